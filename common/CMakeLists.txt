@@ -1,0 +1,8 @@
+hailstone_library(hailstone_common
+  FOLDERS . collatz benchmark input
+  LINK hailstone_proto PkgConfig::GMP absl::status absl::statusor absl::strings absl::str_format
+       absl::time)
+# The tests' oracles lean on this arithmetic, so it is optimised in every build type.
+target_compile_options(hailstone_common PRIVATE -O2)
+set_source_files_properties(version.cc PROPERTIES
+  COMPILE_DEFINITIONS HAILSTONE_VERSION="${PROJECT_VERSION}")

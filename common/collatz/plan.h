@@ -1,0 +1,76 @@
+// A block's plan: all that decides its answers, and nothing that decides only its speed.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/status.h"
+#include "common/uint128.h"
+
+namespace hailstone::collatz {
+
+inline constexpr uint32_t kRuleVersion = 1;
+inline constexpr uint64_t kDefaultFloor = uint64_t{1} << 20;
+inline constexpr uint32_t kDefaultStepBudget = 100'000;
+
+enum class Steps { kStandard, kShortcut };
+enum class Engine { kBounded, kExhaustive };
+
+// A start is A·2^k + B. A block is 9·2^task_size_kernel2 starts; a task is 2^task_size values of B.
+struct Geometry {
+  uint32_t k = 0;
+  uint32_t task_size = 0;
+  uint32_t task_size_kernel2 = 0;
+
+  uint64_t TaskCount() const { return uint64_t{1} << (k - task_size); }
+  Uint128 BlockSize() const { return Uint128{9} << task_size_kernel2; }
+  uint64_t TaskOf(Uint128 n) const {
+    return static_cast<uint64_t>(n >> task_size) & (TaskCount() - 1);
+  }
+  bool operator==(const Geometry&) const = default;
+};
+
+struct Stair {
+  Uint128 n = 0;
+  uint32_t delay = 0;
+
+  bool operator==(const Stair&) const = default;
+};
+
+// Every record below `frontier`, ascending.
+struct Staircase {
+  std::vector<Stair> stairs;
+  Uint128 frontier = 1;
+
+  bool operator==(const Staircase&) const = default;
+};
+
+// The fields are those of v1::CollatzPlan, which describes them.
+struct Plan {
+  uint32_t rule_version = kRuleVersion;
+  Geometry geometry;
+  Uint128 block = 0;  // TASK_ID_KERNEL2
+  Uint128 lo = 1;     // [lo, hi) lies within the block.
+  Uint128 hi = 1;
+  Engine engine = Engine::kBounded;
+  Steps steps = Steps::kStandard;
+  uint32_t min_delay = 0;
+  bool records_only = false;
+  bool mod9 = false;
+  uint32_t delta_n = 0;
+  uint32_t k2 = 16;
+  Staircase staircase;
+  uint64_t floor = kDefaultFloor;
+  uint32_t slack_numerator = 1001;
+  uint32_t slack_denominator = 1000;
+  bool lists_witnesses = false;
+  uint32_t step_budget = kDefaultStepBudget;
+
+  bool operator==(const Plan&) const = default;
+};
+
+// Refuses, naming the cause, what the kernels cannot run or the rules' proof does not cover.
+absl::Status ValidateGeometry(const Geometry& geometry);
+absl::Status ValidatePlan(const Plan& plan);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,1 @@
+hailstone_library(hailstone_os FOLDERS . LINK hailstone_common Threads::Threads)

@@ -1,0 +1,77 @@
+// The coordinator's logic. All its state is in the ledger, so a restart or a failed commit needs
+// no recovery, and an operator's command may open the same ledger from another process.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "rpc/api.h"
+#include "server/ledger/access_mode.h"
+#include "server/policy.h"
+
+namespace hailstone {
+
+struct CoordinatorOptions {
+  std::filesystem::path ledger;
+  AccessMode mode = AccessMode::kServe;
+  Policy policy;
+  // Milliseconds since 1970; it may jump. Default: the system's clock.
+  std::function<int64_t()> clock;
+  // For tokens, lease ids and the choice of audits. Default: the system's secure source.
+  std::function<uint64_t()> random;
+};
+
+// Refuses a job that Submit would refuse, without touching a ledger.
+absl::Status ValidateSubmission(const v1::SubmitRequest& request);
+
+// Not thread-safe. Each call is atomic, and durable when it returns unless it is part of a Batch.
+// Invite gives a token only: addresses and keys are the adapters' business.
+class Coordinator final : public OperatorApi {
+ public:
+  static absl::StatusOr<std::unique_ptr<Coordinator>> Open(CoordinatorOptions options);
+  ~Coordinator() override;
+
+  // Makes the calls in `calls` share one commit. On an error none of them happened, whatever each
+  // returned.
+  absl::Status Batch(const std::function<void()>& calls);
+
+  // Lapses leases and closes campaigns. Call it about once a second while serving.
+  absl::Status Tick();
+
+  // For a process that is the only worker: takes back an owner's leases, retires its tokens and
+  // gives a new trusted operator's token, which may also work.
+  absl::StatusOr<std::string> AdoptLocalOwner(const std::string& owner);
+
+  absl::StatusOr<v1::HelloResponse> Hello(const std::string& token,
+                                          const v1::HelloRequest& request);
+  absl::StatusOr<v1::AcquireResponse> Acquire(const std::string& token,
+                                              const v1::AcquireRequest& request);
+  absl::StatusOr<v1::ReportResponse> Report(const std::string& token,
+                                            const v1::ReportRequest& request);
+  absl::StatusOr<v1::RenewResponse> Renew(const std::string& token,
+                                          const v1::RenewRequest& request);
+
+  // A remote caller must pass this before any OperatorApi call.
+  absl::Status AuthorizeOperator(const std::string& token);
+
+  absl::StatusOr<v1::Campaign> Submit(const v1::SubmitRequest& request) override;
+  absl::StatusOr<v1::Campaign> Control(const v1::ControlRequest& request) override;
+  absl::StatusOr<v1::StatusResponse> GetStatus(const v1::StatusRequest& request) override;
+  absl::StatusOr<v1::RecordsResponse> ListRecords(const v1::RecordsRequest& request) override;
+  absl::StatusOr<v1::WorkersResponse> ListWorkers(const v1::WorkersRequest& request) override;
+  absl::StatusOr<v1::ResultsResponse> ListResults(const v1::ResultsRequest& request) override;
+  absl::StatusOr<v1::InviteResponse> Invite(const v1::InviteRequest& request) override;
+  absl::StatusOr<v1::Owner> Revoke(const v1::OwnerRequest& request) override;
+  absl::StatusOr<v1::Owner> Reinstate(const v1::OwnerRequest& request) override;
+
+ private:
+  struct Parts;
+  explicit Coordinator(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,27 @@
+// The coordinator's settings. docs/trust.md and docs/protocol.md give the reasons.
+#pragma once
+
+#include <cstdint>
+
+namespace hailstone {
+
+struct Policy {
+  // A lease not reported on or renewed for this long lapses.
+  int64_t lease_timeout_ms = 300'000;
+  int64_t lease_target_ms = 60'000;
+
+  // A device's audit share starts at 1, and falls once it has this many confirmed leases.
+  int64_t probation_leases = 5;
+  // An owner with this many convictions is quarantined as a whole.
+  int64_t faults_per_owner = 3;
+
+  double witnesses_per_lease = 100;
+  // Blocks where even the longest-lived starts are denser than this use checksums instead: at
+  // 10^14 numbers a second it keeps the ledger under 1 MB an hour.
+  double max_witness_density = 4e-14;
+
+  int64_t max_workers_per_owner = 1024;
+  double requests_per_second_per_owner = 1000;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,12 @@
+hailstone_library(hailstone_opencl
+  FOLDERS opencl
+  LINK hailstone_os hailstone_kernels OpenCL::OpenCL OpenSSL::Crypto spdlog::spdlog)
+target_compile_definitions(hailstone_opencl INTERFACE CL_TARGET_OPENCL_VERSION=120)
+
+hailstone_library(hailstone_collatz_runner FOLDERS collatz LINK hailstone_opencl)
+
+hailstone_library(hailstone_benchmark_runner FOLDERS benchmark LINK hailstone_opencl)
+
+hailstone_library(hailstone_worker
+  FOLDERS .
+  LINK hailstone_collatz_runner hailstone_benchmark_runner)
