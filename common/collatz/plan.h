@@ -12,6 +12,8 @@ namespace hailstone::collatz {
 inline constexpr uint32_t kRuleVersion = 1;
 inline constexpr uint64_t kDefaultFloor = uint64_t{1} << 20;
 inline constexpr uint32_t kDefaultStepBudget = 100'000;
+// After k steps a start is below 2^96·1.5^k, which must fit in 128 bits.
+inline constexpr uint32_t kMaxK = 54;
 
 enum class Steps { kStandard, kShortcut };
 enum class Engine { kBounded, kExhaustive };
@@ -71,6 +73,7 @@ struct Plan {
 
 // Refuses, naming the cause, what the kernels cannot run or the rules' proof does not cover.
 absl::Status ValidateGeometry(const Geometry& geometry);
+absl::Status ValidateStaircase(const Staircase& staircase);
 absl::Status ValidatePlan(const Plan& plan);
 
 }  // namespace hailstone::collatz

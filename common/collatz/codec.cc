@@ -1,0 +1,114 @@
+#include "common/collatz/codec.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace hailstone::collatz {
+
+absl::StatusOr<Uint128> WideField(const char* name, const std::string& digits) {
+  if (const std::optional<Uint128> value = FromDecimal(digits)) return *value;
+  return absl::InvalidArgumentError(absl::StrCat(name, " is not a decimal number below 2^128"));
+}
+
+v1::Steps ToProto(Steps steps) {
+  return steps == Steps::kShortcut ? v1::STEPS_SHORTCUT : v1::STEPS_STANDARD;
+}
+
+v1::Engine ToProto(Engine engine) {
+  return engine == Engine::kExhaustive ? v1::ENGINE_EXHAUSTIVE : v1::ENGINE_BOUNDED;
+}
+
+v1::Geometry ToProto(const Geometry& geometry) {
+  v1::Geometry message;
+  message.set_k(geometry.k);
+  message.set_task_size(geometry.task_size);
+  message.set_task_size_kernel2(geometry.task_size_kernel2);
+  return message;
+}
+
+v1::Staircase ToProto(const Staircase& staircase) {
+  v1::Staircase message;
+  for (const Stair& stair : staircase.stairs) {
+    v1::Stair& added = *message.add_stairs();
+    added.set_n(ToDecimal(stair.n));
+    added.set_delay(stair.delay);
+  }
+  message.set_frontier(ToDecimal(staircase.frontier));
+  return message;
+}
+
+v1::CollatzPlan ToProto(const Plan& plan) {
+  v1::CollatzPlan message;
+  message.set_rule_version(plan.rule_version);
+  *message.mutable_geometry() = ToProto(plan.geometry);
+  message.set_task_id_kernel2(ToDecimal(plan.block));
+  message.set_lo(ToDecimal(plan.lo));
+  message.set_hi(ToDecimal(plan.hi));
+  message.set_engine(ToProto(plan.engine));
+  message.set_steps(ToProto(plan.steps));
+  message.set_min_delay(plan.min_delay);
+  message.set_records_only(plan.records_only);
+  message.set_mod9(plan.mod9);
+  message.set_delta_n(plan.delta_n);
+  message.set_k2(plan.k2);
+  *message.mutable_staircase() = ToProto(plan.staircase);
+  message.set_floor(plan.floor);
+  message.set_slack_numerator(plan.slack_numerator);
+  message.set_slack_denominator(plan.slack_denominator);
+  message.set_lists_witnesses(plan.lists_witnesses);
+  message.set_step_budget(plan.step_budget);
+  return message;
+}
+
+Steps FromProto(v1::Steps steps) {
+  return steps == v1::STEPS_SHORTCUT ? Steps::kShortcut : Steps::kStandard;
+}
+
+Engine FromProto(v1::Engine engine) {
+  return engine == v1::ENGINE_EXHAUSTIVE ? Engine::kExhaustive : Engine::kBounded;
+}
+
+Geometry FromProto(const v1::Geometry& message) {
+  return {.k = message.k(),
+          .task_size = message.task_size(),
+          .task_size_kernel2 = message.task_size_kernel2()};
+}
+
+absl::StatusOr<Staircase> FromProto(const v1::Staircase& message) {
+  Staircase staircase;
+  for (const v1::Stair& stair : message.stairs()) {
+    ASSIGN_OR_RETURN(const Uint128 n, WideField("a record", stair.n()));
+    staircase.stairs.push_back({n, stair.delay()});
+  }
+  ASSIGN_OR_RETURN(staircase.frontier, WideField("the frontier", message.frontier()));
+  RETURN_IF_ERROR(ValidateStaircase(staircase));
+  return staircase;
+}
+
+absl::StatusOr<Plan> FromProto(const v1::CollatzPlan& message) {
+  if (!v1::Engine_IsValid(message.engine()) || !v1::Steps_IsValid(message.steps())) {
+    return absl::InvalidArgumentError("the plan names an unknown engine or step convention");
+  }
+  Plan plan;
+  plan.rule_version = message.rule_version();
+  plan.geometry = FromProto(message.geometry());
+  ASSIGN_OR_RETURN(plan.block, WideField("TASK_ID_KERNEL2", message.task_id_kernel2()));
+  ASSIGN_OR_RETURN(plan.lo, WideField("the plan's start", message.lo()));
+  ASSIGN_OR_RETURN(plan.hi, WideField("the plan's end", message.hi()));
+  plan.engine = FromProto(message.engine());
+  plan.steps = FromProto(message.steps());
+  plan.min_delay = message.min_delay();
+  plan.records_only = message.records_only();
+  plan.mod9 = message.mod9();
+  plan.delta_n = message.delta_n();
+  plan.k2 = message.k2();
+  ASSIGN_OR_RETURN(plan.staircase, FromProto(message.staircase()));
+  plan.floor = message.floor();
+  plan.slack_numerator = message.slack_numerator();
+  plan.slack_denominator = message.slack_denominator();
+  plan.lists_witnesses = message.lists_witnesses();
+  plan.step_budget = message.step_budget();
+  RETURN_IF_ERROR(ValidatePlan(plan));
+  return plan;
+}
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,95 @@
+#include "common/collatz/layout.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/collatz/codec.h"
+
+namespace hailstone::collatz {
+namespace {
+
+int FloorLog2(Uint128 value) {
+  int log = 0;
+  while ((value >>= 1) != 0) ++log;
+  return log;
+}
+
+// A short block has a tight bound and a fresh staircase, but each block costs a round trip and its
+// tables. So blocks are long while they take no time, and then a seventh to a fourteenth of their
+// start.
+int BlockBits(Uint128 lo) {
+  const int bits = FloorLog2(lo);
+  if (bits < 22) return std::max(7, bits - 1);
+  if (bits < 36) return bits - 3;
+  if (bits < 44) return bits - 5;
+  return std::min(bits - 6, 58);
+}
+
+}  // namespace
+
+Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
+  Plan plan;
+  plan.engine = lo / 2 > kDefaultFloor ? engine : Engine::kExhaustive;
+  const bool bounded = plan.engine == Engine::kBounded;
+  const int block_bits = BlockBits(lo);
+  const Uint128 size = Uint128{9} << block_bits;
+  plan.lo = lo;
+  plan.hi = std::min(limit, (lo / size + 1) * size);
+
+  // Enough values of A to repay the sieve, and a task that a CPU finishes within a second.
+  const int range_bits = FloorLog2(plan.hi - lo);
+  const int k = std::clamp(range_bits - (bounded ? 12 : 8), 4, 48);
+  const int a_bits = std::max(range_bits - k, 0);
+  const int task_size = std::min((bounded ? 32 : 24) - a_bits, k - 2);
+  // A short range far out keeps its small k, and takes the longest block that this k allows.
+  plan.geometry = {.k = static_cast<uint32_t>(k),
+                   .task_size = static_cast<uint32_t>(task_size),
+                   .task_size_kernel2 = static_cast<uint32_t>(std::min(block_bits, k + 27))};
+  plan.block = lo / plan.geometry.BlockSize();
+  plan.hi = std::min(plan.hi, (plan.block + 1) * plan.geometry.BlockSize());
+  plan.delta_n = bounded ? 0 : 16;
+  return plan;
+}
+
+Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {
+  Plan plan;
+  plan.geometry = FromProto(selection.geometry());
+  plan.block = block;
+  plan.lo = std::max(block * plan.geometry.BlockSize(), Uint128{1} << plan.geometry.k);
+  plan.hi = (block + 1) * plan.geometry.BlockSize();
+  plan.engine = Engine::kExhaustive;
+  plan.steps = Steps::kShortcut;
+  plan.min_delay = selection.steps_max() + 1;
+  plan.mod9 = true;
+  plan.delta_n = selection.delta_n();
+  plan.k2 = selection.k2();
+  return plan;
+}
+
+absl::Status ValidateSelection(const v1::TaskSelection& selection) {
+  const Geometry geometry = FromProto(selection.geometry());
+  RETURN_IF_ERROR(ValidateGeometry(geometry));
+  ASSIGN_OR_RETURN(const Uint128 first, WideField("TASK_ID_KERNEL2", selection.first_block()));
+  ASSIGN_OR_RETURN(const Uint128 last, WideField("TASK_ID_KERNEL2", selection.last_block()));
+  if (const Uint128 blocks = kStartLimit / geometry.BlockSize(); last >= blocks) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("TASK_ID_KERNEL2 must be below ", ToDecimal(blocks),
+                     ", since starts are below 2^96, not ", ToDecimal(last)));
+  }
+  if (first > last) return absl::InvalidArgumentError("the range of blocks is reversed");
+  if (selection.last_task() >= geometry.TaskCount()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("TASK_ID must be below 2^(k - task size) = ", geometry.TaskCount(), ", not ",
+                     selection.last_task()));
+  }
+  if (selection.first_task() > selection.last_task()) {
+    return absl::InvalidArgumentError("the range of tasks is reversed");
+  }
+  if (selection.steps_max() >= kDefaultStepBudget) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--steps-max must be below ", kDefaultStepBudget));
+  }
+  return ValidatePlan(PlanTask(selection, last));
+}
+
+}  // namespace hailstone::collatz

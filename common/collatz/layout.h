@@ -1,0 +1,19 @@
+// Cuts a search into blocks and tasks.
+#pragma once
+
+#include "common/collatz/plan.h"
+#include "hailstone/v1/collatz.pb.h"
+
+namespace hailstone::collatz {
+
+// The block that starts at `lo` and ends at `limit` or before, 1 ≤ lo < limit ≤ 2^96. Fills in
+// geometry, block, lo, hi, engine, k2 and delta_n. The engine is the exhaustive one, whatever was
+// asked, while a staircase that reaches lo/2 would not pass the floor.
+Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine);
+
+// A block as Knockel's program runs it. That program leaves out A = 0, so block 0 starts at 2^k.
+Plan PlanTask(const v1::TaskSelection& selection, Uint128 block);
+
+absl::Status ValidateSelection(const v1::TaskSelection& selection);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,88 @@
+#include "common/collatz/plan.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace hailstone::collatz {
+namespace {
+
+absl::Status CheckBetween(const char* name, uint64_t value, uint64_t least, uint64_t most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " must be from ", least, " to ", most, ", not ", value));
+}
+
+absl::Status ValidatePlanRange(const Plan& plan) {
+  if (plan.lo < 1 || plan.lo >= plan.hi) {
+    return absl::InvalidArgumentError("the plan's range is empty or starts below 1");
+  }
+  if (plan.hi > kStartLimit) return absl::InvalidArgumentError("starts must be below 2^96");
+  const Uint128 size = plan.geometry.BlockSize();
+  if (plan.lo / size != plan.block || (plan.hi - 1) / size != plan.block) {
+    return absl::InvalidArgumentError("the plan's range is not within its block");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateBound(const Plan& plan) {
+  // 2 is a record that the mod 9 rule would drop.
+  if (plan.lo < 3) return absl::InvalidArgumentError("the bounded engine starts at 3");
+  if (plan.floor < 3) return absl::InvalidArgumentError("the floor must be at least 3");
+  if (plan.slack_denominator == 0 || plan.slack_numerator <= plan.slack_denominator) {
+    return absl::InvalidArgumentError("the slack must be above 1");
+  }
+  const std::vector<Stair>& stairs = plan.staircase.stairs;
+  if (plan.staircase.frontier > 1 && (stairs.empty() || stairs.front().n != 1)) {
+    return absl::InvalidArgumentError("the staircase does not start at 1");
+  }
+  return ValidateStaircase(plan.staircase);
+}
+
+}  // namespace
+
+absl::Status ValidateGeometry(const Geometry& geometry) {
+  RETURN_IF_ERROR(CheckBetween("--k", geometry.k, 2, kMaxK));
+  RETURN_IF_ERROR(CheckBetween("--task-size", geometry.task_size, 0, std::min(geometry.k, 24U)));
+  // A block's values of A are counted in 32 bits.
+  return CheckBetween("--task-size-kernel2", geometry.task_size_kernel2, geometry.k,
+                      geometry.k + 27);
+}
+
+absl::Status ValidateStaircase(const Staircase& staircase) {
+  if (staircase.frontier < 1 || staircase.frontier > kStartLimit) {
+    return absl::InvalidArgumentError("the staircase's frontier must be from 1 to 2^96");
+  }
+  const Stair* previous = nullptr;
+  for (const Stair& stair : staircase.stairs) {
+    if (stair.n < 1 || stair.n >= staircase.frontier) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the record ", ToDecimal(stair.n), " is outside its staircase"));
+    }
+    if (previous != nullptr && (stair.n <= previous->n || stair.delay <= previous->delay)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the staircase does not rise at ", ToDecimal(stair.n)));
+    }
+    previous = &stair;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidatePlan(const Plan& plan) {
+  if (plan.rule_version != kRuleVersion) {
+    return absl::InvalidArgumentError(absl::StrCat("the plan has rule version ", plan.rule_version,
+                                                   " and this program has ", kRuleVersion));
+  }
+  RETURN_IF_ERROR(ValidateGeometry(plan.geometry));
+  RETURN_IF_ERROR(ValidatePlanRange(plan));
+  RETURN_IF_ERROR(CheckBetween("the step budget", plan.step_budget, 1, 10'000'000));
+  if (plan.engine == Engine::kBounded) return ValidateBound(plan);
+  if (plan.lists_witnesses) {
+    return absl::InvalidArgumentError("the exhaustive engine has no witnesses to list");
+  }
+  // 3^k2 must fit in 32 bits.
+  RETURN_IF_ERROR(CheckBetween("--k2", plan.k2, 2, 20));
+  return CheckBetween("--delta-n", plan.delta_n, 0, 1024);
+}
+
+}  // namespace hailstone::collatz

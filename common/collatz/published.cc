@@ -1,0 +1,38 @@
+#include "common/collatz/published.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+
+namespace hailstone {
+
+// Defined by hailstone_embed.
+std::string_view DataFile(std::string_view name);
+
+namespace collatz {
+
+Staircase PublishedRecords(Steps steps) {
+  const bool standard = steps == Steps::kStandard;
+  const std::string table(DataFile("delay-records.csv"));
+  Staircase all{.stairs = {}, .frontier = Uint128{465} * 100'000'000'000'000'000};
+  for (const absl::string_view line : absl::StrSplit(table, '\n')) {
+    const std::vector<std::string> cells = absl::StrSplit(line, ',');
+    if (const std::optional<Uint128> n = FromDecimal(cells[0])) {
+      all.stairs.push_back({*n, static_cast<uint32_t>(std::stoul(cells[standard ? 1 : 2]))});
+    }
+  }
+  return standard ? all : Below(all, Uint128{9} << 47);
+}
+
+Staircase Below(const Staircase& staircase, Uint128 limit) {
+  Staircase below = staircase;
+  below.frontier = std::min(staircase.frontier, limit);
+  std::erase_if(below.stairs, [limit](const Stair& stair) { return stair.n >= limit; });
+  return below;
+}
+
+}  // namespace collatz
+}  // namespace hailstone

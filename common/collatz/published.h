@@ -1,0 +1,14 @@
+// The published delay records; data/README.md gives their source.
+#pragma once
+
+#include "common/collatz/plan.h"
+
+namespace hailstone::collatz {
+
+// Complete below 46.5·10^18 in standard steps, and below 9·2^47 in shortcut steps.
+Staircase PublishedRecords(Steps steps);
+
+// What `staircase` says of the numbers below `limit`.
+Staircase Below(const Staircase& staircase, Uint128 limit);
+
+}  // namespace hailstone::collatz

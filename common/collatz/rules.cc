@@ -1,0 +1,165 @@
+#include "common/collatz/rules.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "common/collatz/walk.h"
+
+namespace hailstone::collatz {
+namespace {
+
+// The kernels' tables look this far ahead at most. Witnesses of an earlier step would blunt them.
+constexpr uint32_t kLeastWitnessSteps = 256;
+
+// What the rules remember of a path. A run of odd steps is doomed if two halvings after it would
+// put the start out.
+enum Phase : uint8_t {
+  kNoOddStepYet,
+  kInRun,
+  kInDoomedRun,
+  kHalvedOnce,
+  kDoomedAndHalvedOnce,
+  kHalvedEvenTimes,
+  kHalvedOddTimes,
+  kOut,
+};
+
+// The phase after step s, which brought the count of odd steps to c.
+inline Phase NextPhase(const std::vector<uint32_t>& need, Phase phase, bool odd, uint32_t s,
+                       uint32_t c) {
+  static constexpr std::array<Phase, kOut> kAfterHalving = {
+      kNoOddStepYet, kHalvedOnce,     kDoomedAndHalvedOnce, kHalvedEvenTimes,
+      kOut,          kHalvedOddTimes, kHalvedEvenTimes};
+  if (c < need[s]) return kOut;
+  if (odd) {
+    if (phase == kInRun || phase == kInDoomedRun) return phase;
+    return c - 1 < need[s] ? kInDoomedRun : kInRun;
+  }
+  const Phase next = kAfterHalving[phase];
+  return next == kHalvedEvenTimes && c - 1 < need[s - 1] ? kOut : next;
+}
+
+// hi·3^c·slack/2^s, rounded down, from the leading bits of each numerator.
+class ValueBounds {
+ public:
+  ValueBounds(const Plan& plan, uint32_t most_odd_steps) {
+    mpz_class product = ToBig(plan.hi) * plan.slack_numerator;
+    mpz_class scaled;
+    for (uint32_t c = 0; c <= most_odd_steps; ++c, product *= 3) {
+      scaled = product / plan.slack_denominator;
+      const size_t bits = mpz_sizeinbase(scaled.get_mpz_t(), 2);
+      const auto dropped = static_cast<uint32_t>(std::max<size_t>(bits, 128) - 128);
+      scaled >>= dropped;
+      const Uint128 high = mpz_getlimbn(scaled.get_mpz_t(), 1);
+      numerators_.push_back({high << 64 | mpz_getlimbn(scaled.get_mpz_t(), 0), dropped});
+    }
+  }
+
+  // Saturates at 2^128 - 1.
+  Uint128 At(uint32_t s, uint32_t c) const {
+    const auto& [leading, dropped] = numerators_[c];
+    if (s < dropped) return ~Uint128{0};
+    return s - dropped < 128 ? leading >> (s - dropped) : 0;
+  }
+
+ private:
+  struct Numerator {
+    Uint128 leading;
+    uint32_t dropped;
+  };
+  std::vector<Numerator> numerators_;
+};
+
+// (1 + 1/(3·floor))^c ≤ 1/(1 - c/(3·floor)), which is within the slack for c up to this.
+Uint128 StepsWithinSlack(const Plan& plan) {
+  return Uint128{3} * plan.floor * (plan.slack_numerator - plan.slack_denominator) /
+         plan.slack_numerator;
+}
+
+// Follows the distribution of paths over (odd steps, phase), one step at a time.
+std::vector<double> AliveShares(const std::vector<uint32_t>& need, double share) {
+  // Paths further than this above the bound are counted as at this height, which saves time and
+  // moves no share noticeably.
+  constexpr uint32_t kHeight = 64;
+  using Row = std::array<double, kOut + 1>;
+  std::vector<Row> rows(need.size() + 1);
+  rows[0][kNoOddStepYet] = need[0] == 0 ? share : 0;
+  std::vector<double> shares = {rows[0][kNoOddStepYet]};
+  uint32_t lowest = 0;
+  uint32_t highest = 0;
+  for (uint32_t s = 1; s < need.size(); ++s) {
+    const uint32_t ceiling = std::max(lowest, need[s]) + kHeight;
+    double alive = 0;
+    for (uint32_t c = highest + 1; c-- > lowest;) {
+      const Row before = std::exchange(rows[c], Row{});
+      for (uint8_t phase = 0; phase < kOut; ++phase) {
+        for (const bool odd : {false, true}) {
+          const uint32_t count = odd ? c + 1 : c;
+          const Phase next = NextPhase(need, Phase{phase}, odd, s, count);
+          rows[std::min(count, ceiling)][next] += before[phase] / 2;
+          if (next != kOut) alive += before[phase] / 2;
+        }
+      }
+    }
+    lowest = std::max(lowest, need[s]);
+    highest = std::min(highest + 1, ceiling);
+    shares.push_back(alive);
+  }
+  return shares;
+}
+
+}  // namespace
+
+std::vector<uint32_t> NeedTable(const Plan& plan) {
+  const std::vector<Stair>& stairs = plan.staircase.stairs;
+  if (plan.engine != Engine::kBounded || stairs.empty()) return {0};
+  const auto steps = static_cast<uint32_t>(
+      std::min<Uint128>(StepsWithinSlack(plan), std::min(kMaxRuleSteps, plan.min_delay)));
+  const uint32_t weight = plan.steps == Steps::kStandard ? 1 : 0;
+  const ValueBounds bounds(plan, steps);
+  const auto is_out = [&](uint32_t s, uint32_t c) {
+    const Uint128 value = std::max<Uint128>(plan.floor, bounds.At(s, c));
+    if (value >= plan.staircase.frontier) return false;
+    const Stair& stair = *std::prev(std::ranges::upper_bound(stairs, value, {}, &Stair::n));
+    return uint64_t{s} + uint64_t{weight} * c + stair.delay < plan.min_delay;
+  };
+  std::vector<uint32_t> need;
+  uint32_t last_step = 0;
+  for (uint32_t s = 0, c = 0; s <= steps; ++s) {
+    while (c > 0 && !is_out(s, c - 1)) --c;
+    while (c <= s && is_out(s, c)) ++c;
+    need.push_back(c);
+    if (c > 0 && c >= need[last_step]) last_step = s;
+  }
+  need.resize(last_step + 1);
+  return need;
+}
+
+Rules::Rules(std::vector<uint32_t> need, bool mod9)
+    : need_(std::move(need)), mod9_(mod9), alive_share_(AliveShares(need_, mod9 ? 5.0 / 9 : 1)) {}
+
+bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
+  if (need_[0] > 0 || (mod9_ && HasSmallerAncestor(n))) return false;
+  steps = std::min(steps, LastStep());
+  if (steps == 0) return true;
+  Phase phase = kNoOddStepYet;
+  uint32_t s = 0;
+  uint32_t c = 0;
+  Walk(n, [&](bool odd, bool /*reached_one*/) {
+    c += odd ? 1 : 0;
+    phase = NextPhase(need_, phase, odd, ++s, c);
+    return phase != kOut && s < steps;
+  });
+  return phase != kOut;
+}
+
+double Rules::AliveShare(uint32_t steps) const { return alive_share_[std::min(steps, LastStep())]; }
+
+uint32_t Rules::WitnessSteps(double numbers, double wanted) const {
+  uint32_t steps = std::min(kLeastWitnessSteps, LastStep());
+  while (steps < LastStep() && numbers * alive_share_[steps] > wanted) ++steps;
+  return steps;
+}
+
+}  // namespace hailstone::collatz
