@@ -1,7 +1,7 @@
 hailstone_library(hailstone_opencl
   FOLDERS opencl
   LINK hailstone_os hailstone_kernels OpenCL::OpenCL OpenSSL::Crypto spdlog::spdlog)
-target_compile_definitions(hailstone_opencl INTERFACE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(hailstone_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)
 
 hailstone_library(hailstone_collatz_runner FOLDERS collatz LINK hailstone_opencl)
 

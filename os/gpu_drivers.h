@@ -1,0 +1,40 @@
+// What the system says about GPUs and their drivers, apart from OpenCL itself.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace hailstone::os {
+
+inline constexpr char kNvidiaOpenClLibrary[] = "libnvidia-opencl.so.1";
+
+// The vendors ("NVIDIA", "AMD", "Intel") of the display and compute cards on the PCI bus, once
+// each.
+std::vector<std::string> InstalledGpuVendors(
+    const std::filesystem::path& pci_devices = "/sys/bus/pci/devices");
+
+bool CanLoadLibrary(const std::string& name);
+
+// Whether the user has told the OpenCL loader where to look.
+bool IcdLoaderIsConfigured();
+
+// While it lives, the OpenCL loader sees `library` beside the system's drivers. Containers often
+// hold a driver's library without the ICD file that names it. Does nothing if the library is
+// absent or already named, or if the user has configured the loader.
+//
+// It changes the environment, so it is best made before other threads start.
+class ExtraIcd {
+ public:
+  explicit ExtraIcd(const std::string& library,
+                    const std::filesystem::path& system_icds = "/etc/OpenCL/vendors");
+  ExtraIcd(const ExtraIcd&) = delete;
+  ExtraIcd& operator=(const ExtraIcd&) = delete;
+  ~ExtraIcd();
+
+ private:
+  bool active_ = false;
+  std::filesystem::path folder_;
+};
+
+}  // namespace hailstone::os
