@@ -1,0 +1,60 @@
+#include "cli/commands/table.h"
+
+#include <utility>
+
+namespace hailstone::cli {
+
+// Each is defined in the file of its name, and gives one command or a list of them.
+
+// Searching on one machine.
+
+// Single tasks and numbers.
+Command CheckCommand();
+
+// Devices and benchmarks.
+
+// Running a fleet.
+
+// Campaigns and their results.
+
+namespace {
+
+void Add(std::vector<Command>& table, Command command) { table.push_back(std::move(command)); }
+
+[[maybe_unused]] void Add(std::vector<Command>& table, const std::vector<Command>& commands) {
+  table.insert(table.end(), commands.begin(), commands.end());
+}
+
+Command BenchGroup() {
+  return {.name = "bench",
+          .summary = "Time one job on this machine",
+          .examples = {"bench collatz --at 2^64", "bench radix-sort --n 2^24"}};
+}
+
+Command SubmitGroup() {
+  return {.name = "submit",
+          .summary = "Start a campaign for the fleet, and print its id",
+          .examples = {"submit collatz --to 1e16", "submit radix-sort"}};
+}
+
+}  // namespace
+
+std::vector<Command> AllCommands() {
+  std::vector<Command> table;
+  // Searching on one machine.
+
+  // Single tasks and numbers.
+  Add(table, CheckCommand());
+  Add(table, BenchGroup());
+
+  // Devices and benchmarks.
+
+  // Running a fleet.
+
+  // Campaigns and their results.
+  Add(table, SubmitGroup());
+
+  return table;
+}
+
+}  // namespace hailstone::cli

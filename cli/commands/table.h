@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace hailstone::cli {
+
+// In the order of the help. A group comes before its members.
+std::vector<Command> AllCommands();
+
+}  // namespace hailstone::cli

@@ -1,0 +1,39 @@
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "cli/commands/table.h"
+#include "cli/logging.h"
+#include "cli/output.h"
+#include "cli/parser.h"
+
+namespace hailstone::cli {
+namespace {
+
+absl::Status RunProgram(const std::vector<std::string>& words) {
+  const std::vector<Command> commands = AllCommands();
+  ASSIGN_OR_RETURN(const Invocation invocation, ParseCommandLine(commands, words));
+  if (invocation.command == nullptr) return Print(invocation.reply);
+  const Arguments& arguments = invocation.arguments;
+  SetUpLogging(arguments.Text("--log-level"), arguments.Text("--log-format"));
+  RETURN_IF_ERROR(invocation.command->run(arguments));
+  return Print("");
+}
+
+int ExitStatus(const absl::Status& status) {
+  if (status.ok()) return 0;
+  PrintError(std::string(status.message()));
+  if (absl::IsInvalidArgument(status)) return 2;
+  return absl::IsCancelled(status) ? 130 : 1;
+}
+
+}  // namespace
+}  // namespace hailstone::cli
+
+int main(int argc, char** argv) {
+  try {
+    return hailstone::cli::ExitStatus(hailstone::cli::RunProgram({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    return hailstone::cli::ExitStatus(absl::InternalError(error.what()));
+  }
+}

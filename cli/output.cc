@@ -1,0 +1,171 @@
+#include "cli/output.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/humanize.h"
+#include "common/text.h"
+
+namespace hailstone::cli {
+namespace {
+
+constexpr size_t kMostHeldRows = 1000;
+// A longer cell overflows its column, and does not widen the other rows.
+constexpr size_t kWidestColumn = 64;
+
+absl::Status FlushStream(std::ostream& out) {
+  if (out.flush()) return absl::OkStatus();
+  return absl::UnavailableError("cannot write the output: the disk is full, or the pipe is closed");
+}
+
+std::string JsonMember(const std::string& name, const Cell& value) {
+  return absl::StrCat(JsonString(name), ": ", value.Json());
+}
+
+}  // namespace
+
+Cell::Cell(bool value) : Cell(Kind::kBoolean, value ? "true" : "false") {
+  shown_ = value ? "yes" : "no";
+}
+
+Cell::Cell(double value) {
+  if (!std::isfinite(value)) return;
+  char digits[32];
+  kind_ = Kind::kNumber;
+  value_.assign(digits, std::to_chars(digits, std::end(digits), value).ptr);
+  shown_ = HumanCount(value);
+}
+
+Cell Cell::Seconds(double seconds) { return Cell(seconds).ShownAs(HumanSeconds(seconds)); }
+
+Cell Cell::Time(int64_t seconds_since_1970) {
+  return seconds_since_1970 == 0 ? Cell() : Cell(IsoTime(seconds_since_1970));
+}
+
+Cell Cell::ShownAs(std::string text) && {
+  shown_ = std::move(text);
+  return std::move(*this);
+}
+
+std::string Cell::Json() const {
+  if (kind_ == Kind::kNone) return "null";
+  return kind_ == Kind::kText || kind_ == Kind::kWide ? JsonString(value_) : value_;
+}
+
+std::string Cell::Csv() const {
+  return kind_ == Kind::kText || kind_ == Kind::kWide ? CsvField(value_) : value_;
+}
+
+std::string Cell::Shown() const {
+  if (!shown_.empty()) return Printable(shown_);
+  return value_.empty() ? "-" : Printable(value_);
+}
+
+TableWriter::TableWriter(std::string format, std::string name, std::vector<Column> columns,
+                         std::ostream* out)
+    : format_(std::move(format)),
+      name_(std::move(name)),
+      columns_(std::move(columns)),
+      out_(out == nullptr ? std::cout : *out),
+      right_aligned_(columns_.size()) {}
+
+void TableWriter::Row(std::vector<Cell> cells) {
+  cells.resize(columns_.size());
+  held_.push_back(std::move(cells));
+  if (held_.size() >= kMostHeldRows) WriteHeld();
+}
+
+absl::Status TableWriter::Flush() {
+  if (!held_.empty()) WriteHeld();
+  return FlushStream(out_);
+}
+
+absl::Status TableWriter::Finish(const Fields& summary) {
+  WriteHeld();
+  if (format_ == "json") {
+    out_ << (wrote_row_ ? "\n]" : "]");
+    for (const auto& [name, value] : summary) out_ << ", " << JsonMember(name, value);
+    out_ << "}\n";
+  }
+  return FlushStream(out_);
+}
+
+void TableWriter::WriteHeld() {
+  for (size_t i = 0; i < columns_.size() && format_ != "csv" && format_ != "json"; ++i) {
+    size_t& width = columns_[i].width;
+    width = std::max(width, columns_[i].name.size());
+    for (const std::vector<Cell>& cells : held_) {
+      width = std::max(width, std::min(kWidestColumn, DisplayWidth(cells[i].Shown())));
+      if (!wrote_header_ && cells[i].is_numeric()) right_aligned_[i] = true;
+    }
+  }
+  if (!wrote_header_) WriteHeader();
+  for (const std::vector<Cell>& cells : held_) WriteRow(cells);
+  held_.clear();
+}
+
+void TableWriter::WriteHeader() {
+  std::vector<std::string> names;
+  names.reserve(columns_.size());
+  for (const Column& column : columns_) names.push_back(column.name);
+  if (format_ == "json") {
+    out_ << '{' << JsonString(name_) << ": [";
+  } else if (format_ == "csv") {
+    out_ << absl::StrJoin(names, ",") << '\n';
+  } else {
+    WriteAligned(names);
+  }
+  wrote_header_ = true;
+}
+
+void TableWriter::WriteRow(const std::vector<Cell>& cells) {
+  std::vector<std::string> texts(cells.size());
+  if (format_ == "json") {
+    for (size_t i = 0; i < cells.size(); ++i) texts[i] = JsonMember(columns_[i].name, cells[i]);
+    out_ << (wrote_row_ ? ",\n  {" : "\n  {") << absl::StrJoin(texts, ", ") << '}';
+  } else if (format_ == "csv") {
+    std::ranges::transform(cells, texts.begin(), &Cell::Csv);
+    out_ << absl::StrJoin(texts, ",") << '\n';
+  } else {
+    std::ranges::transform(cells, texts.begin(), &Cell::Shown);
+    WriteAligned(texts);
+  }
+  wrote_row_ = true;
+}
+
+void TableWriter::WriteAligned(const std::vector<std::string>& texts) {
+  std::string line;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const size_t width = columns_[i].width;
+    const std::string padding(width - std::min(width, DisplayWidth(texts[i])), ' ');
+    absl::StrAppend(&line, right_aligned_[i] ? padding + texts[i] : texts[i] + padding, "  ");
+  }
+  absl::StripTrailingAsciiWhitespace(&line);
+  out_ << line << '\n';
+}
+
+absl::Status PrintFields(const std::string& format, const Fields& fields) {
+  std::vector<std::string> names;
+  std::vector<std::string> texts;
+  int width = 0;
+  for (const auto& field : fields) width = std::max(width, static_cast<int>(field.first.size()));
+  for (const auto& [name, value] : fields) {
+    names.push_back(name);
+    texts.push_back(format == "json"  ? JsonMember(name, value)
+                    : format == "csv" ? value.Csv()
+                                      : absl::StrFormat("%-*s  %s\n", width, name, value.Shown()));
+  }
+  if (format == "json") return Print("{\n  " + absl::StrJoin(texts, ",\n  ") + "\n}\n");
+  if (format != "csv") return Print(absl::StrJoin(texts, ""));
+  return Print(absl::StrJoin(names, ",") + "\n" + absl::StrJoin(texts, ",") + "\n");
+}
+
+absl::Status Print(const std::string& text) { return FlushStream(std::cout << text); }
+
+}  // namespace hailstone::cli

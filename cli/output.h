@@ -1,0 +1,100 @@
+// Results on standard output, as a table, CSV or JSON.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/status.h"
+#include "common/uint128.h"
+
+namespace hailstone::cli {
+
+// One value. Text, booleans, doubles and integers convert to it; text may hold anything.
+class Cell {
+ public:
+  Cell() = default;  // No value: null in JSON.
+  Cell(std::string text) : Cell(Kind::kText, std::move(text)) {}
+  Cell(const char* text) : Cell(Kind::kText, text) {}
+  Cell(bool value);
+  Cell(double value);
+  // A JSON number. Use Wide for what can pass 2^53.
+  template <std::integral T>
+    requires(sizeof(T) <= sizeof(uint64_t))
+  Cell(T value) : Cell(Kind::kNumber, std::to_string(value)) {}
+
+  // An integer that is a string in JSON.
+  static Cell Wide(Uint128 value) { return Wide(ToDecimal(value)); }
+  static Cell Wide(std::string digits) { return {Kind::kWide, std::move(digits)}; }
+  static Cell Seconds(double seconds);
+  static Cell Time(int64_t seconds_since_1970);
+
+  // The same value, which a table shows as `text`.
+  Cell ShownAs(std::string text) &&;
+
+  std::string Json() const;
+  std::string Csv() const;
+  std::string Shown() const;
+  bool is_numeric() const { return kind_ == Kind::kNumber || kind_ == Kind::kWide; }
+
+ private:
+  enum class Kind { kNone, kText, kBoolean, kNumber, kWide };
+
+  Cell(Kind kind, std::string value) : kind_(kind), value_(std::move(value)) {}
+
+  Kind kind_ = Kind::kNone;
+  std::string value_;
+  std::string shown_;
+};
+
+using Fields = std::vector<std::pair<std::string, Cell>>;
+
+struct Column {
+  Column(const char* name, size_t least_width = 0) : name(name), width(least_width) {}
+
+  std::string name;
+  size_t width;  // Give one where rows are flushed before the widest is known.
+};
+
+// Streams any number of rows. JSON is {"NAME": [{column: value, ...}, ...]}. Nothing is written
+// before the first row, so an early error leaves the output empty.
+class TableWriter {
+ public:
+  // `format` is "csv" or "json"; anything else gives a table. `out` defaults to standard output.
+  TableWriter(std::string format, std::string name, std::vector<Column> columns,
+              std::ostream* out = nullptr);
+
+  void Row(std::vector<Cell> cells);
+
+  // Shows the rows so far. Fails if the output cannot be written.
+  absl::Status Flush();
+
+  // Call it once, last. JSON also gets `summary`, at its top level.
+  absl::Status Finish(const Fields& summary = {});
+
+ private:
+  void WriteHeld();
+  void WriteHeader();
+  void WriteRow(const std::vector<Cell>& cells);
+  void WriteAligned(const std::vector<std::string>& texts);
+
+  std::string format_;
+  std::string name_;
+  std::vector<Column> columns_;
+  std::ostream& out_;
+  std::vector<std::vector<Cell>> held_;  // So that a table's columns can be sized.
+  std::vector<bool> right_aligned_;
+  bool wrote_header_ = false;
+  bool wrote_row_ = false;
+};
+
+// One result: a JSON object, a CSV header and row, or a line for each field.
+absl::Status PrintFields(const std::string& format, const Fields& fields);
+
+// Writes to standard output as it is, for a command's own formats, and flushes.
+absl::Status Print(const std::string& text);
+
+}  // namespace hailstone::cli

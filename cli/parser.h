@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+
+namespace hailstone::cli {
+
+struct Invocation {
+  const Command* command = nullptr;  // Null if only `reply` is wanted.
+  Arguments arguments;
+  std::string reply;  // Help, or the version.
+};
+
+// `words` is the command line without the program's name.
+absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands,
+                                            const std::vector<std::string>& words);
+
+}  // namespace hailstone::cli

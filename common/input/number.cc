@@ -1,0 +1,187 @@
+#include "common/input/number.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "common/text.h"
+
+namespace hailstone {
+namespace {
+
+// Bounds the depth of the recursion too.
+constexpr int kMaxOperands = 256;
+
+size_t BitLength(const mpz_class& value) { return mpz_sizeinbase(value.get_mpz_t(), 2); }
+
+// Commas part the digits in threes, or in sixes as the tables of records do.
+bool IsWellGrouped(absl::string_view digits) {
+  if (digits.back() == '_' || absl::StrContains(digits, "__")) return false;
+  const std::vector<absl::string_view> groups = absl::StrSplit(digits, ',');
+  if (groups.size() == 1) return true;
+  const size_t width = groups[1].size();
+  return (width == 3 || width == 6) && digits.front() != '0' && !absl::StrContains(digits, '_') &&
+         groups[0].size() <= width &&
+         std::all_of(groups.begin() + 1, groups.end(),
+                     [width](absl::string_view group) { return group.size() == width; });
+}
+
+class NumberParser {
+ public:
+  explicit NumberParser(std::string_view text) : text_(text), rest_(text.data(), text.size()) {}
+
+  absl::StatusOr<mpz_class> Parse() {
+    ASSIGN_OR_RETURN(mpz_class value, Sum());
+    if (!absl::StripAsciiWhitespace(rest_).empty()) return NoNumber();
+    return value;
+  }
+
+ private:
+  absl::StatusOr<mpz_class> Sum() {
+    mpz_class sum = 0;
+    bool minus = Take("-");
+    do {
+      ASSIGN_OR_RETURN(const mpz_class term, Product());
+      sum += minus ? mpz_class(-term) : term;
+      minus = Take("-");
+    } while (minus || Take("+"));
+    return WithinLimit(sum);
+  }
+
+  absl::StatusOr<mpz_class> Product() {
+    mpz_class product = 1;
+    do {
+      ASSIGN_OR_RETURN(const mpz_class factor, Power());
+      ASSIGN_OR_RETURN(product, WithinLimit(product * factor));
+    } while (Take("*"));
+    return product;
+  }
+
+  absl::StatusOr<mpz_class> Power() {
+    ASSIGN_OR_RETURN(mpz_class base, Operand());
+    if (!Take("^") && !Take("**")) return base;
+    if (Take("-")) return NotWhole();
+    ASSIGN_OR_RETURN(const mpz_class exponent, Power());
+    return Raise(base, exponent);
+  }
+
+  absl::StatusOr<mpz_class> Operand() {
+    if (++operands_ > kMaxOperands) {
+      return Refuse(absl::StrCat("has more than ", kMaxOperands, " terms"));
+    }
+    if (Take("(")) {
+      ASSIGN_OR_RETURN(mpz_class value, Sum());
+      if (!Take(")")) return NoNumber();
+      return value;
+    }
+    if (Take("0x") || Take("0X")) return FromDigits(TakeRun("0123456789abcdefABCDEF_"), 16);
+    return Decimal();
+  }
+
+  absl::StatusOr<mpz_class> Decimal() {
+    if (rest_.empty() || !absl::ascii_isdigit(rest_.front())) return NoNumber();
+    const absl::string_view whole = TakeRun("0123456789_,");
+    if (!IsWellGrouped(whole)) {
+      return Refuse("is not a whole number: separators must part its digits in threes or sixes");
+    }
+    const bool has_point = absl::ConsumePrefix(&rest_, ".");
+    const absl::string_view fraction = has_point ? TakeRun("0123456789") : "";
+    ASSIGN_OR_RETURN(mpz_class value, FromDigits(absl::StrCat(whole, fraction), 10));
+    if (!absl::ConsumePrefix(&rest_, "e") && !absl::ConsumePrefix(&rest_, "E")) {
+      // Even 1.000, which is one to some readers and a thousand to others.
+      if (has_point) return NotWhole();
+      return value;
+    }
+    // In 1,500e3 the comma may be a decimal comma.
+    if (absl::StrContains(whole, ',')) return Refuse("has both a comma and an exponent");
+    if (absl::ConsumePrefix(&rest_, "-")) return NotWhole();
+    absl::ConsumePrefix(&rest_, "+");
+    ASSIGN_OR_RETURN(const mpz_class exponent, FromDigits(TakeRun("0123456789"), 10));
+    return Scale(value, exponent - fraction.size());
+  }
+
+  absl::StatusOr<mpz_class> Scale(const mpz_class& value, const mpz_class& exponent) const {
+    ASSIGN_OR_RETURN(const mpz_class power, Raise(10, abs(exponent)));
+    if (exponent >= 0) return WithinLimit(value * power);
+    if (value % power != 0) return NotWhole();
+    return mpz_class(value / power);
+  }
+
+  absl::StatusOr<mpz_class> Raise(const mpz_class& base, const mpz_class& exponent) const {
+    if (exponent < 0) return NotWhole();
+    if (exponent > kMaxNumberBits || exponent * (BitLength(base) - 1) > kMaxNumberBits) {
+      return TooLarge();
+    }
+    mpz_class power;
+    mpz_pow_ui(power.get_mpz_t(), base.get_mpz_t(), exponent.get_ui());
+    return WithinLimit(power);
+  }
+
+  absl::StatusOr<mpz_class> FromDigits(absl::string_view grouped, int base) const {
+    const std::string digits = absl::StrReplaceAll(grouped, {{",", ""}, {"_", ""}});
+    if (digits.empty()) return NoNumber();
+    if (digits.size() > kMaxNumberBits / 3) return TooLarge();
+    return WithinLimit(mpz_class(digits, base));
+  }
+
+  absl::StatusOr<mpz_class> WithinLimit(const mpz_class& value) const {
+    if (BitLength(value) > kMaxNumberBits) return TooLarge();
+    return value;
+  }
+
+  bool Take(absl::string_view token) {
+    rest_ = absl::StripLeadingAsciiWhitespace(rest_);
+    return absl::ConsumePrefix(&rest_, token);
+  }
+
+  absl::string_view TakeRun(absl::string_view characters) {
+    const absl::string_view run = rest_.substr(0, rest_.find_first_not_of(characters));
+    rest_.remove_prefix(run.size());
+    return run;
+  }
+
+  absl::Status Refuse(absl::string_view why) const {
+    return absl::InvalidArgumentError(absl::StrCat(Quoted(text_), " ", why));
+  }
+  absl::Status NoNumber() const {
+    return Refuse("is not a number (write it like 1000000, 1e12 or 2^64+1)");
+  }
+  absl::Status NotWhole() const { return Refuse("is not a whole number"); }
+  absl::Status TooLarge() const {
+    return Refuse(absl::StrCat("is too large: the limit is ", kMaxNumberBits, " bits"));
+  }
+
+  std::string_view text_;
+  absl::string_view rest_;
+  int operands_ = 0;
+};
+
+std::string DescribeBound(Uint128 bound) {
+  for (int bits = 32; bits < 128; ++bits) {
+    const Uint128 power = Uint128{1} << bits;
+    if (bound == power) return absl::StrCat("2^", bits);
+    if (bound == power - 1) return absl::StrCat("2^", bits, "-1");
+  }
+  return ToDecimal(bound);
+}
+
+}  // namespace
+
+absl::StatusOr<mpz_class> ParseNumber(std::string_view text) { return NumberParser(text).Parse(); }
+
+absl::StatusOr<Uint128> ParseNumberBetween(std::string_view text, Uint128 least, Uint128 most) {
+  ASSIGN_OR_RETURN(const mpz_class number, ParseNumber(text));
+  const std::optional<Uint128> value = FromDecimal(number.get_str());
+  if (value && *value >= least && *value <= most) return *value;
+  return absl::InvalidArgumentError(absl::StrCat(Quoted(text), " is out of range: it must be from ",
+                                                 DescribeBound(least), " to the limit of ",
+                                                 DescribeBound(most)));
+}
+
+}  // namespace hailstone

@@ -1,0 +1,24 @@
+// Whole numbers as people write them, read exactly: 1e12, 46.5e18, 2^64+2^40, 9*2^47, 2**50-1,
+// 0xff, 1_000_000, 1,000,000 and 46,500000,000000,000000. Errors are kInvalidArgument.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstddef>
+#include <string_view>
+
+#include "common/status.h"
+#include "common/uint128.h"
+
+namespace hailstone {
+
+// No number, nor any part of an expression, may be longer. This bounds the parser's time.
+inline constexpr size_t kMaxNumberBits = size_t{1} << 20;
+
+// May be negative.
+absl::StatusOr<mpz_class> ParseNumber(std::string_view text);
+
+// Refuses what lies outside [least, most].
+absl::StatusOr<Uint128> ParseNumberBetween(std::string_view text, Uint128 least, Uint128 most);
+
+}  // namespace hailstone

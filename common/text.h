@@ -1,0 +1,26 @@
+// Text from strangers, made harmless for each place that shows it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hailstone {
+
+// For terminals and logs: one line, with control characters, direction overrides and bytes that
+// are not UTF-8 written as escapes.
+std::string Printable(std::string_view text);
+
+// For error messages: printable, in quotes, and cut short if long.
+std::string Quoted(std::string_view text);
+
+// A JSON string, with its quotes, that is also safe to print.
+std::string JsonString(std::string_view text);
+
+// A CSV field that no spreadsheet takes for a formula.
+std::string CsvField(std::string_view text);
+
+// The columns that printable text takes in a terminal, at one for each character.
+size_t DisplayWidth(std::string_view text);
+
+}  // namespace hailstone
