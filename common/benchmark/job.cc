@@ -1,0 +1,160 @@
+#include "common/benchmark/job.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/benchmark/energy.h"
+#include "common/benchmark/radix_sort.h"
+#include "common/benchmark/remap.h"
+#include "common/benchmark/tree_search.h"
+
+namespace hailstone::benchmark {
+namespace {
+
+constexpr uint32_t kDefaultRepeats = 5;
+constexpr uint32_t kMaxRepeats = 1000;
+constexpr size_t kSweptSizes = 4;
+constexpr int kSweptWorkStepLog2 = 4;
+
+const Definition* DefinitionOf(const v1::Benchmark& benchmark) {
+  switch (benchmark.parameters_case()) {
+    case v1::Benchmark::kRadixSort:
+      return &RadixSortDefinition();
+    case v1::Benchmark::kRemap:
+      return &RemapDefinition();
+    case v1::Benchmark::kTreeSearch:
+      return &TreeSearchDefinition();
+    case v1::Benchmark::kEnergy:
+      return &EnergyDefinition();
+    case v1::Benchmark::PARAMETERS_NOT_SET:
+      break;
+  }
+  return nullptr;
+}
+
+Definition::Traits TraitsOf(const v1::Benchmark& benchmark) {
+  const Definition* definition = DefinitionOf(benchmark);
+  return definition == nullptr ? Definition::Traits{} : definition->traits();
+}
+
+uint64_t SizeOf(const v1::Benchmark& benchmark) {
+  return *DefinitionOf(benchmark)->Size(WithDefaults(benchmark));
+}
+
+// Ascending.
+std::vector<uint64_t> SweptSizes(const v1::Benchmark& asked) {
+  const Definition::Traits traits = TraitsOf(asked);
+  std::vector<uint64_t> sizes = {SizeOf(asked)};
+  while (sizes.size() < kSweptSizes) {
+    const uint64_t smaller = sizes.front() >> (kSweptWorkStepLog2 / traits.size_exponent);
+    if (smaller < traits.least_size) break;
+    sizes.insert(sizes.begin(), smaller);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+std::string KindOf(const v1::Benchmark& benchmark) { return TraitsOf(benchmark).kind; }
+
+std::string MeritUnit(const v1::Benchmark& benchmark) { return TraitsOf(benchmark).merit_unit; }
+
+std::vector<std::string> VariantsOf(const v1::Benchmark& benchmark) {
+  return TraitsOf(benchmark).variants;
+}
+
+absl::Status Validate(const v1::Benchmark& benchmark) {
+  const Definition* definition = DefinitionOf(benchmark);
+  if (definition == nullptr) return absl::InvalidArgumentError("the benchmark names no known job");
+  const v1::Benchmark filled = WithDefaults(benchmark);
+  const std::vector<std::string> variants = VariantsOf(filled);
+  if (std::ranges::count(variants, filled.variant()) == 0) {
+    constexpr size_t kLongestEcho = 40;
+    return absl::InvalidArgumentError(
+        absl::StrCat("variant must be one of ", absl::StrJoin(variants, ", "), ", not '",
+                     absl::CHexEscape(filled.variant().substr(0, kLongestEcho)), "'"));
+  }
+  RETURN_IF_ERROR(CheckRange("repeats", filled.repeats(), 1, kMaxRepeats));
+  return definition->Validate(filled);
+}
+
+v1::Benchmark WithDefaults(v1::Benchmark benchmark) {
+  const Definition* definition = DefinitionOf(benchmark);
+  if (definition == nullptr) return benchmark;
+  if (benchmark.variant().empty()) benchmark.set_variant(VariantsOf(benchmark).front());
+  if (benchmark.repeats() == 0) benchmark.set_repeats(kDefaultRepeats);
+  definition->FillDefaults(benchmark);
+  return benchmark;
+}
+
+std::optional<v1::Benchmark> Shrink(const v1::Benchmark& asked, v1::Benchmark ran) {
+  const Definition& definition = *DefinitionOf(ran);
+  const uint64_t half = SizeOf(ran) / 2;
+  if (definition.Size(asked).has_value() || half < definition.traits().least_size) return {};
+  definition.Resize(ran, half);
+  return ran;
+}
+
+bool RanAsAsked(const v1::Benchmark& asked, const v1::Benchmark& ran) {
+  if (!Validate(asked).ok()) return false;
+  const std::string wire = ran.SerializeAsString();
+  std::optional<v1::Benchmark> allowed = WithDefaults(asked);
+  while (allowed && allowed->SerializeAsString() != wire) allowed = Shrink(asked, *allowed);
+  return allowed.has_value();
+}
+
+std::vector<v1::Benchmark> Sweep(const v1::Benchmark& asked) {
+  const std::vector<std::string> variants =
+      asked.variant().empty() ? VariantsOf(asked) : std::vector{asked.variant()};
+  std::vector<v1::Benchmark> runs;
+  for (const uint64_t size : SweptSizes(asked)) {
+    for (const std::string& variant : variants) {
+      v1::Benchmark run = asked;
+      run.set_variant(variant);
+      if (size > SizeOf(run)) continue;  // A slow variant stops at its own, smaller default.
+      if (size < SizeOf(run)) DefinitionOf(run)->Resize(run, size);
+      if (Validate(run).ok()) runs.push_back(run);
+    }
+  }
+  return runs;
+}
+
+double WorkOf(const v1::Benchmark& ran) {
+  return std::pow(static_cast<double>(SizeOf(ran)), TraitsOf(ran).size_exponent);
+}
+
+std::string Describe(const v1::Benchmark& benchmark) {
+  if (DefinitionOf(benchmark) == nullptr) return "";
+  const v1::Benchmark filled = WithDefaults(benchmark);
+  return absl::StrCat(DefinitionOf(filled)->DescribeParameters(filled), " seed=", filled.seed(),
+                      " variant=", filled.variant());
+}
+
+std::string QuestionKey(const v1::Benchmark& ran) {
+  if (DefinitionOf(ran) == nullptr) return "";
+  return absl::StrCat(KindOf(ran), " ", DefinitionOf(ran)->DescribeParameters(WithDefaults(ran)),
+                      " seed=", ran.seed());
+}
+
+std::optional<v1::BenchmarkResult> CheapReference(const v1::Benchmark& ran) {
+  if (!Validate(ran).ok()) return {};
+  const v1::Benchmark filled = WithDefaults(ran);
+  std::optional<v1::BenchmarkResult> reference = DefinitionOf(filled)->CheapReference(filled);
+  if (reference) {
+    *reference->mutable_ran() = filled;
+    reference->set_verified(true);
+  }
+  return reference;
+}
+
+bool AnswersAgree(const v1::BenchmarkResult& a, const v1::BenchmarkResult& b) {
+  if (a.has_digest() && b.has_digest()) return a.digest() == b.digest();
+  return a.has_energy() && b.has_energy() &&
+         EnergiesAgree(a.energy(), b.energy(), a.ran().energy().precision()) &&
+         EnergiesAgree(a.energy(), b.energy(), b.ran().energy().precision());
+}
+
+}  // namespace hailstone::benchmark
