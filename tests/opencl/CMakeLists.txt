@@ -1,0 +1,1 @@
+hailstone_test(opencl_test LINK hailstone_opencl)
