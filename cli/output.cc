@@ -48,6 +48,16 @@ Cell Cell::Time(int64_t seconds_since_1970) {
   return seconds_since_1970 == 0 ? Cell() : Cell(IsoTime(seconds_since_1970));
 }
 
+Cell Cell::List(const std::vector<Fields>& objects) {
+  std::vector<std::string> lines;
+  for (const Fields& fields : objects) {
+    std::vector<std::string> members;
+    for (const auto& [name, value] : fields) members.push_back(JsonMember(name, value));
+    lines.push_back("\n  {" + absl::StrJoin(members, ", ") + "}");
+  }
+  return {Kind::kList, "[" + absl::StrJoin(lines, ",") + "\n]"};
+}
+
 Cell Cell::ShownAs(std::string text) && {
   shown_ = std::move(text);
   return std::move(*this);

@@ -13,6 +13,9 @@
 
 namespace hailstone::cli {
 
+class Cell;
+using Fields = std::vector<std::pair<std::string, Cell>>;
+
 // One value. Text, booleans, doubles and integers convert to it; text may hold anything.
 class Cell {
  public:
@@ -31,6 +34,8 @@ class Cell {
   static Cell Wide(std::string digits) { return {Kind::kWide, std::move(digits)}; }
   static Cell Seconds(double seconds);
   static Cell Time(int64_t seconds_since_1970);
+  // An array of objects, for JSON only.
+  static Cell List(const std::vector<Fields>& objects);
 
   // The same value, which a table shows as `text`.
   Cell ShownAs(std::string text) &&;
@@ -41,7 +46,7 @@ class Cell {
   bool is_numeric() const { return kind_ == Kind::kNumber || kind_ == Kind::kWide; }
 
  private:
-  enum class Kind { kNone, kText, kBoolean, kNumber, kWide };
+  enum class Kind { kNone, kText, kBoolean, kNumber, kWide, kList };
 
   Cell(Kind kind, std::string value) : kind_(kind), value_(std::move(value)) {}
 
@@ -49,8 +54,6 @@ class Cell {
   std::string value_;
   std::string shown_;
 };
-
-using Fields = std::vector<std::pair<std::string, Cell>>;
 
 struct Column {
   Column(const char* name, size_t least_width = 0) : name(name), width(least_width) {}

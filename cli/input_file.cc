@@ -1,0 +1,46 @@
+#include "cli/input_file.h"
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "cli/logging.h"
+
+namespace hailstone::cli {
+namespace {
+
+constexpr size_t kMaxInputMebibytes = 32;
+
+// In pieces, since a pipe or a device has no size to check first.
+absl::StatusOr<NumberFile> ParseStream(std::istream& stream) {
+  std::string bytes;
+  std::array<char, 1 << 16> piece{};
+  while (stream) {
+    stream.read(piece.data(), piece.size());
+    bytes.append(piece.data(), static_cast<size_t>(stream.gcount()));
+    if (bytes.size() > kMaxInputMebibytes << 20) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the file is past the limit of ", kMaxInputMebibytes, " MiB"));
+    }
+  }
+  if (!stream.eof()) return absl::InvalidArgumentError(std::strerror(errno));
+  return ParseNumberFile(bytes);
+}
+
+}  // namespace
+
+absl::StatusOr<NumberFile> ReadNumberFile(const Arguments& arguments, const std::string& option) {
+  const std::string path = arguments.Text(option);
+  std::ifstream stream;
+  if (path != "-") stream.open(path, std::ios::binary);
+  absl::StatusOr<NumberFile> file = ParseStream(path == "-" ? std::cin : stream);
+  if (!file.ok())
+    return arguments.Refuse(option, absl::StrCat(path, ": ", file.status().message()));
+  for (const std::string& warning : file->warnings) Warn(absl::StrCat(path, ": ", warning));
+  return file;
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,31 @@
+// The read-only HTTP side of a coordinator: the dashboard at /, /api/status, /metrics and /healthz.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "common/status.h"
+
+namespace hailstone {
+
+// Serves on its own threads until it is destroyed. It reads the ledger through a connection of its
+// own, so visitors never wait in the workers' queue.
+class HttpServer {
+ public:
+  // Start it once the ledger exists. `host` has no brackets; port 0 takes any free port. A port
+  // that is in use is refused with kUnavailable.
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::filesystem::path& ledger,
+                                                           const std::string& host, int port);
+  ~HttpServer();
+
+  int port() const;
+
+ private:
+  struct Parts;
+  explicit HttpServer(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace hailstone
