@@ -3,7 +3,7 @@ hailstone_embed(hailstone_data DataFile FILES ${PROJECT_SOURCE_DIR}/data/delay-r
 hailstone_library(hailstone_common
   FOLDERS . collatz benchmark input
   LINK hailstone_data hailstone_proto PkgConfig::GMP absl::status absl::statusor absl::strings absl::str_format
-       absl::time)
+       absl::time OpenSSL::Crypto)
 # The tests' oracles lean on this arithmetic, so it is optimised in every build type.
 target_compile_options(hailstone_common PRIVATE -O2)
 set_source_files_properties(version.cc PROPERTIES

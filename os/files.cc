@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
@@ -34,7 +36,7 @@ absl::Status SyncPath(const std::filesystem::path& path) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FileError("read", path);
   const absl::Cleanup closer = [descriptor] { close(descriptor); };
@@ -45,23 +47,17 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
     if (size < 0) return FileError("read", path);
     if (size == 0) return contents;
     contents.append(buffer.data(), static_cast<size_t>(size));
+    if (contents.size() > max_bytes) {
+      return absl::OutOfRangeError(
+          absl::StrFormat("%s is longer than %d bytes", path.string(), max_bytes));
+    }
   }
 }
 
 absl::Status WriteFileAtomically(const std::filesystem::path& path, std::string_view contents) {
-  std::string draft = path.string() + ".draft-XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) return FileError("write", path);
-  const absl::Cleanup remover = [&] {
-    close(descriptor);
-    unlink(draft.c_str());
-  };
-  while (!contents.empty()) {
-    const ssize_t size = TEMP_FAILURE_RETRY(write(descriptor, contents.data(), contents.size()));
-    if (size < 0) return FileError("write", path);
-    contents.remove_prefix(static_cast<size_t>(size));
-  }
-  return RenameDurably(draft, path);
+  ASSIGN_OR_RETURN(const auto draft, DraftFile::Create(path));
+  RETURN_IF_ERROR(draft->Append(contents));
+  return draft->Commit();
 }
 
 absl::Status RenameDurably(const std::filesystem::path& from, const std::filesystem::path& to) {
@@ -76,6 +72,58 @@ absl::Status MakePrivateFolder(const std::filesystem::path& path) {
   return error ? FileError("create the folder", path, error.value()) : absl::OkStatus();
 }
 
+absl::StatusOr<std::unique_ptr<DraftFile>> DraftFile::Create(const std::filesystem::path& path) {
+  std::string draft_path = path.string() + ".draft-XXXXXX";
+  const int descriptor = mkostemp(draft_path.data(), O_CLOEXEC);
+  if (descriptor < 0) return FileError("write", path);
+  std::unique_ptr<DraftFile> draft(new DraftFile);
+  draft->path_ = path;
+  draft->draft_path_ = draft_path;
+  draft->descriptor_ = descriptor;
+  return draft;
+}
+
+DraftFile::~DraftFile() {
+  close(descriptor_);
+  unlink(draft_path_.c_str());
+}
+
+absl::Status DraftFile::Append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
+    if (size < 0) return FileError("write", path_);
+    bytes.remove_prefix(static_cast<size_t>(size));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<TemporaryFolder>> TemporaryFolder::Create() {
+  std::error_code ignored;
+  std::string path = std::filesystem::temp_directory_path(ignored) / "hailstone-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) return FileError("create the folder", path);
+  return std::unique_ptr<TemporaryFolder>(new TemporaryFolder(path));
+}
+
+TemporaryFolder::~TemporaryFolder() { Remove(path_); }
+
+std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+void Remove(const std::filesystem::path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
+
 absl::StatusOr<FileLock> FileLock::TryAcquire(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (descriptor < 0) return FileError("lock", path);
@@ -83,6 +131,24 @@ absl::StatusOr<FileLock> FileLock::TryAcquire(const std::filesystem::path& path)
   if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno != EWOULDBLOCK) return FileError("lock", path);
   return absl::AlreadyExistsError(path.string() + " is locked by another process");
+}
+
+absl::StatusOr<FileLock> FileLock::Acquire(const std::filesystem::path& path,
+                                           std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (true) {
+    absl::StatusOr<FileLock> lock = TryAcquire(path);
+    if (!absl::IsAlreadyExists(lock.status()) || std::chrono::steady_clock::now() >= deadline) {
+      return lock;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+bool FileLock::IsHeld(const std::filesystem::path& path) {
+  const FileLock probe(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return probe.descriptor_ >= 0 && flock(probe.descriptor_, LOCK_SH | LOCK_NB) != 0 &&
+         errno == EWOULDBLOCK;
 }
 
 FileLock::FileLock(FileLock&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}

@@ -8,6 +8,9 @@
 
 namespace hailstone {
 
+// What a client answers when the peer does not prove to be the coordinator of the invitation.
+inline constexpr absl::StatusCode kWrongCertificate = absl::StatusCode::kDataLoss;
+
 class WorkerApi {
  public:
   virtual ~WorkerApi() = default;
@@ -16,6 +19,9 @@ class WorkerApi {
   virtual absl::StatusOr<v1::AcquireResponse> Acquire(const v1::AcquireRequest& request) = 0;
   virtual absl::StatusOr<v1::ReportResponse> Report(const v1::ReportRequest& request) = 0;
   virtual absl::StatusOr<v1::RenewResponse> Renew(const v1::RenewRequest& request) = 0;
+
+  // Makes calls in flight, and all later ones, fail at once. Any thread may call it.
+  virtual void Cancel() {}
 };
 
 class OperatorApi {

@@ -1,0 +1,41 @@
+// How a command reaches a coordinator: over gRPC if it was given a join string, and otherwise
+// through the ledger in --data, which is safe beside a running `serve`.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/command.h"
+#include "os/files.h"
+#include "rpc/api.h"
+#include "rpc/join_string.h"
+#include "server/ledger/access_mode.h"
+
+namespace hailstone::cli {
+
+// --join (or HAILSTONE_JOIN) and --join-file. Every command that calls a function below takes them.
+std::vector<Option> JoinOptions();
+
+// The join string that was given, if any.
+absl::StatusOr<std::optional<Invitation>> ReadInvitation(const Arguments& arguments);
+
+// The same for an operator's command, where --data on the command line outranks a join string from
+// the environment or the configuration file.
+absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const Arguments& arguments);
+
+// `mode` is kRead or kWrite.
+absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments, AccessMode mode);
+
+// A ledger to open read-only: the one in --data, or a downloaded copy that lasts as long as this.
+struct LedgerSnapshot {
+  std::filesystem::path path;
+  std::unique_ptr<os::TemporaryFolder> download;
+};
+absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments);
+
+// Writes a backup of the coordinator, with its keys, to `destination`.
+absl::Status FetchBackup(const Arguments& arguments, const std::filesystem::path& destination);
+
+}  // namespace hailstone::cli

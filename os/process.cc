@@ -1,0 +1,97 @@
+#include "os/process.h"
+
+#include <pthread.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+
+namespace hailstone::os {
+namespace {
+
+sigset_t WatchedSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) sigaddset(&signals, number);
+  return signals;
+}
+
+Signal SignalOf(int number) {
+  if (number == SIGINT) return Signal::kInterrupt;
+  if (number == SIGTERM) return Signal::kTerminate;
+  return number == SIGUSR1 ? Signal::kPause : Signal::kResume;
+}
+
+}  // namespace
+
+std::string HostName() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
+std::string RandomHex(size_t bytes) {
+  std::string random(bytes, '\0');
+  if (TEMP_FAILURE_RETRY(getrandom(random.data(), bytes, 0)) != static_cast<ssize_t>(bytes)) {
+    throw std::system_error(errno, std::generic_category(), "getrandom");
+  }
+  return absl::BytesToHexString(random);
+}
+
+void AllowManyOpenFiles() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void AdoptUpperCaseProxySettings() {
+  for (const char* name : {"https_proxy", "no_proxy"}) {
+    const char* value = std::getenv(absl::AsciiStrToUpper(name).c_str());
+    if (value != nullptr) setenv(name, value, /*replace=*/0);
+  }
+}
+
+void ExitNow(int status) {
+  std::cout.flush();
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+void ExitAfter(std::chrono::milliseconds delay, int status) {
+  // No flush: a reader that has stopped reading may be what holds the process up.
+  std::thread([delay, status] {
+    std::this_thread::sleep_for(delay);
+    _exit(status);
+  }).detach();
+}
+
+void HoldSignals() {
+  const sigset_t signals = WatchedSignals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+SignalWatcher::SignalWatcher(std::function<void(Signal)> on_signal) {
+  HoldSignals();
+  thread_ = std::thread([this, on_signal = std::move(on_signal)] {
+    const sigset_t signals = WatchedSignals();
+    int number = 0;
+    while (sigwait(&signals, &number) == 0 && !closing_) on_signal(SignalOf(number));
+  });
+}
+
+SignalWatcher::~SignalWatcher() {
+  closing_ = true;
+  pthread_kill(thread_.native_handle(), SIGUSR2);
+  thread_.join();
+}
+
+}  // namespace hailstone::os

@@ -1,0 +1,53 @@
+// This process and its host.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <thread>
+
+namespace hailstone::os {
+
+std::string HostName();
+
+// Twice `bytes` hexadecimal digits from the kernel's secure source.
+std::string RandomHex(size_t bytes);
+
+// Every connection is an open file, and the usual soft limit is 1,024.
+void AllowManyOpenFiles();
+
+// Gives https_proxy and no_proxy the values of their upper-case twins where they have none, since
+// gRPC reads only the lower case. Call it before any thread starts.
+void AdoptUpperCaseProxySettings();
+
+// Flushes the standard streams and ends the process, whatever its other threads are doing.
+[[noreturn]] void ExitNow(int status);
+
+// Ends the process after `delay`, if it is still there.
+void ExitAfter(std::chrono::milliseconds delay, int status);
+
+enum class Signal {
+  kInterrupt,  // SIGINT
+  kTerminate,  // SIGTERM
+  kPause,      // SIGUSR1
+  kResume,     // SIGUSR2
+};
+
+// Holds those signals back for a SignalWatcher. Call it before any thread starts. They are blocked
+// rather than handled because OpenCL compilers built on LLVM replace the process's handlers.
+void HoldSignals();
+
+// Calls `on_signal` on a thread of its own for each signal held back, earlier ones included.
+class SignalWatcher {
+ public:
+  explicit SignalWatcher(std::function<void(Signal)> on_signal);
+  ~SignalWatcher();
+
+ private:
+  std::atomic<bool> closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace hailstone::os

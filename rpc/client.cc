@@ -1,0 +1,223 @@
+#include "rpc/client.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "hailstone/v1/operator.grpc.pb.h"
+#include "hailstone/v1/worker.grpc.pb.h"
+#include "rpc/transport.h"
+
+namespace hailstone {
+namespace {
+
+constexpr std::chrono::seconds kCallDeadline{60};
+constexpr std::chrono::hours kBackupDeadline{6};
+constexpr int kPingTimeoutMs = 10'000;
+constexpr int kMaxResponseBytes = 64 << 20;
+
+grpc::ChannelArguments ChannelArgumentsFor(const Endpoint& endpoint, Route route) {
+  grpc::ChannelArguments arguments;
+  arguments.SetSslTargetNameOverride(endpoint.server_name);
+  arguments.SetMaxReceiveMessageSize(kMaxResponseBytes);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kClientKeepaliveMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  // gRPC leaves the coordinator's name for the proxy to look up.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, route == Route::kUsual ? 1 : 0);
+  return arguments;
+}
+
+// The part of gRPC's message that says what went wrong.
+std::string CauseOf(const std::string& message) {
+  const std::string cause = message.substr(0, message.find(" {"));
+  const size_t last = cause.rfind(": ");
+  return last == std::string::npos ? cause : cause.substr(last + 2);
+}
+
+// One connection to the coordinator, and the calls on it.
+class Line {
+ public:
+  Line(Invitation invitation, Route route) : invitation_(std::move(invitation)), route_(route) {
+    CaptureGrpcLog();
+    const std::string& authority = invitation_.endpoint.authority;
+    grpc::SslCredentialsOptions options;
+    if (!authority.empty()) options.pem_root_certs = CertificatePem(authority);
+    credentials_ = grpc::SslCredentials(options);
+  }
+
+  using Exchange =
+      std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
+
+  absl::Status Run(std::chrono::seconds deadline, const Exchange& exchange) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + deadline);
+    context.AddMetadata(kAuthorizationHeader, kBearerPrefix + invitation_.token);
+    const std::shared_ptr<grpc::Channel> channel = Begin(context);
+    if (channel == nullptr) return absl::CancelledError("the call was cancelled");
+    const grpc::Status status = exchange(channel, context);
+    const bool broken =
+        status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::DEADLINE_EXCEEDED;
+    End(context, broken);
+    if (broken) return Explain(status.error_message());
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                const Request& request) {
+    Response response;
+    RETURN_IF_ERROR(Run(kCallDeadline, [&](const auto& channel, grpc::ClientContext& context) {
+      return (Stub(channel).*method)(&context, request, &response);
+    }));
+    return response;
+  }
+
+  void Cancel() {
+    const std::lock_guard lock(mutex_);
+    cancelled_ = true;
+    for (grpc::ClientContext* call : calls_) call->TryCancel();
+  }
+
+ private:
+  std::shared_ptr<grpc::Channel> Begin(grpc::ClientContext& context) {
+    const std::lock_guard lock(mutex_);
+    if (cancelled_) return nullptr;
+    if (channel_ == nullptr) {
+      const Endpoint& endpoint = invitation_.endpoint;
+      channel_ = grpc::CreateCustomChannel("dns:///" + endpoint.address.ToString(), credentials_,
+                                           ChannelArgumentsFor(endpoint, route_));
+    }
+    calls_.insert(&context);
+    return channel_;
+  }
+
+  // A new channel looks the name up again and connects at once. An old one would add its own
+  // back-off to the caller's, and fail calls in the meantime with a stale reason.
+  void End(grpc::ClientContext& context, bool broken) {
+    const std::lock_guard lock(mutex_);
+    calls_.erase(&context);
+    if (broken) channel_ = nullptr;
+  }
+
+  absl::Status Explain(const std::string& message) const {
+    const std::string address = invitation_.endpoint.address.ToString();
+    if (absl::StrContains(message, "Ssl handshake failed") ||
+        absl::StrContains(message, "not in peer certificate")) {
+      return {kWrongCertificate,
+              absl::StrCat("refusing the server at ", address,
+                           ": its certificate is not one that the join string trusts; check this "
+                           "machine's date, then ask the operator for a new join string")};
+    }
+    const bool proxied = route_ == Route::kUsual && std::getenv("https_proxy") != nullptr;
+    return absl::UnavailableError(absl::StrCat("cannot reach the coordinator at ", address,
+                                               proxied ? " (https_proxy is set): " : ": ",
+                                               CauseOf(message)));
+  }
+
+  const Invitation invitation_;
+  const Route route_;
+  std::shared_ptr<grpc::ChannelCredentials> credentials_;
+
+  std::mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::set<grpc::ClientContext*> calls_;
+  bool cancelled_ = false;
+};
+
+class GrpcWorkerClient final : public WorkerApi {
+ public:
+  GrpcWorkerClient(Invitation invitation, Route route) : line_(std::move(invitation), route) {}
+
+  absl::StatusOr<v1::HelloResponse> Hello(const v1::HelloRequest& request) override {
+    return line_.Call(&Stub::Hello, request);
+  }
+  absl::StatusOr<v1::AcquireResponse> Acquire(const v1::AcquireRequest& request) override {
+    return line_.Call(&Stub::Acquire, request);
+  }
+  absl::StatusOr<v1::ReportResponse> Report(const v1::ReportRequest& request) override {
+    return line_.Call(&Stub::Report, request);
+  }
+  absl::StatusOr<v1::RenewResponse> Renew(const v1::RenewRequest& request) override {
+    return line_.Call(&Stub::Renew, request);
+  }
+  void Cancel() override { line_.Cancel(); }
+
+ private:
+  using Stub = v1::WorkerService::Stub;
+
+  Line line_;
+};
+
+class GrpcOperatorClient final : public OperatorClient {
+ public:
+  GrpcOperatorClient(Invitation invitation, Route route) : line_(std::move(invitation), route) {}
+
+  absl::StatusOr<v1::Campaign> Submit(const v1::SubmitRequest& request) override {
+    return line_.Call(&Stub::Submit, request);
+  }
+  absl::StatusOr<v1::Campaign> Control(const v1::ControlRequest& request) override {
+    return line_.Call(&Stub::Control, request);
+  }
+  absl::StatusOr<v1::StatusResponse> GetStatus(const v1::StatusRequest& request) override {
+    return line_.Call(&Stub::GetStatus, request);
+  }
+  absl::StatusOr<v1::RecordsResponse> ListRecords(const v1::RecordsRequest& request) override {
+    return line_.Call(&Stub::ListRecords, request);
+  }
+  absl::StatusOr<v1::WorkersResponse> ListWorkers(const v1::WorkersRequest& request) override {
+    return line_.Call(&Stub::ListWorkers, request);
+  }
+  absl::StatusOr<v1::ResultsResponse> ListResults(const v1::ResultsRequest& request) override {
+    return line_.Call(&Stub::ListResults, request);
+  }
+  absl::StatusOr<v1::InviteResponse> Invite(const v1::InviteRequest& request) override {
+    return line_.Call(&Stub::Invite, request);
+  }
+  absl::StatusOr<v1::Owner> Revoke(const v1::OwnerRequest& request) override {
+    return line_.Call(&Stub::Revoke, request);
+  }
+  absl::StatusOr<v1::Owner> Reinstate(const v1::OwnerRequest& request) override {
+    return line_.Call(&Stub::Reinstate, request);
+  }
+
+  absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) override {
+    absl::Status written;
+    const absl::Status read =
+        line_.Run(kBackupDeadline, [&](const auto& channel, grpc::ClientContext& context) {
+          Stub stub(channel);
+          const auto reader = stub.Backup(&context, {});
+          v1::BackupChunk chunk;
+          while (written.ok() && reader->Read(&chunk)) written = write(chunk.data());
+          if (!written.ok()) context.TryCancel();
+          return reader->Finish();
+        });
+    return written.ok() ? read : written;
+  }
+
+ private:
+  using Stub = v1::OperatorService::Stub;
+
+  Line line_;
+};
+
+}  // namespace
+
+std::unique_ptr<WorkerApi> MakeWorkerClient(Invitation invitation, Route route) {
+  return std::make_unique<GrpcWorkerClient>(std::move(invitation), route);
+}
+
+std::unique_ptr<OperatorClient> MakeOperatorClient(Invitation invitation, Route route) {
+  return std::make_unique<GrpcOperatorClient>(std::move(invitation), route);
+}
+
+}  // namespace hailstone

@@ -1,0 +1,30 @@
+// The two services, called over gRPC and TLS. Every call has a deadline, and a connection that
+// fails is replaced at the next call. Clients are thread-safe, and each has its own connection.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "rpc/api.h"
+#include "rpc/join_string.h"
+
+namespace hailstone {
+
+enum class Route {
+  kUsual,   // Through https_proxy, if it is set and no_proxy allows.
+  kDirect,  // For a coordinator in this process.
+};
+
+class OperatorClient : public OperatorApi {
+ public:
+  // Hands a backup to `write`, piece by piece.
+  virtual absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) = 0;
+};
+
+// Neither connects before its first call.
+std::unique_ptr<WorkerApi> MakeWorkerClient(Invitation invitation, Route route = Route::kUsual);
+std::unique_ptr<OperatorClient> MakeOperatorClient(Invitation invitation,
+                                                   Route route = Route::kUsual);
+
+}  // namespace hailstone

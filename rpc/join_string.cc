@@ -1,0 +1,69 @@
+#include "rpc/join_string.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "common/checksum.h"
+
+namespace hailstone {
+namespace {
+
+constexpr char kJoinFormat[] = "hailstone1";
+enum JoinField { kFormat, kHost, kPort, kServerName, kAuthority, kToken, kChecksum, kFieldCount };
+
+absl::Status DamagedJoinString() {
+  return absl::InvalidArgumentError(
+      "the join string is cut short or damaged; copy the whole line that `hailstone invite` "
+      "printed");
+}
+
+absl::Status CheckJoinFormat(const std::string& format) {
+  if (format == kJoinFormat) return absl::OkStatus();
+  if (absl::StartsWith(format, "hailstone") && absl::ascii_isdigit(format.back())) {
+    return absl::InvalidArgumentError(
+        "the join string is from a newer version of Hailstone; upgrade this program");
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("that is no join string: one starts with ", kJoinFormat,
+                   "/ and comes from the operator's `hailstone invite`"));
+}
+
+}  // namespace
+
+std::string FormatJoinString(const Invitation& invitation) {
+  const Endpoint& endpoint = invitation.endpoint;
+  const std::string body =
+      absl::StrCat(kJoinFormat, "/", endpoint.address.host, "/", endpoint.address.port, "/",
+                   endpoint.server_name, "/", absl::WebSafeBase64Escape(endpoint.authority), "/",
+                   invitation.token);
+  return absl::StrCat(body, "/", Checksum(body));
+}
+
+absl::StatusOr<Invitation> ParseJoinString(std::string text) {
+  std::erase_if(text, absl::ascii_isspace);
+  const std::vector<std::string> fields = absl::StrSplit(text, '/');
+  RETURN_IF_ERROR(CheckJoinFormat(fields[kFormat]));
+  if (fields.size() != kFieldCount ||
+      fields[kChecksum] != Checksum(text.substr(0, text.rfind('/')))) {
+    return DamagedJoinString();
+  }
+  const std::string& host = fields[kHost];
+  Invitation invitation;
+  ASSIGN_OR_RETURN(
+      invitation.endpoint.address,
+      ParseAddress((absl::StrContains(host, ':') ? "[" + host + "]" : host) + ":" + fields[kPort]));
+  invitation.endpoint.server_name = fields[kServerName];
+  invitation.token = fields[kToken];
+  if (!absl::WebSafeBase64Unescape(fields[kAuthority], &invitation.endpoint.authority) ||
+      !std::ranges::all_of(invitation.token, absl::ascii_isgraph)) {
+    return DamagedJoinString();
+  }
+  return invitation;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,37 @@
+// An invitation, as one line that needs no quoting in a shell:
+//
+//   hailstone1/HOST/PORT/SERVER_NAME/AUTHORITY/TOKEN/CHECKSUM
+//
+// AUTHORITY is a DER certificate in base64url without padding. CHECKSUM covers all before its
+// slash.
+#pragma once
+
+#include <string>
+
+#include "common/status.h"
+#include "rpc/address.h"
+
+namespace hailstone {
+
+// Where a coordinator is, and how to know that it is the one.
+struct Endpoint {
+  Address address;
+  std::string server_name;  // The name in its certificate.
+  std::string authority;    // Who signed that certificate, as DER. Empty: the system's authorities.
+
+  bool operator==(const Endpoint&) const = default;
+};
+
+struct Invitation {
+  Endpoint endpoint;
+  std::string token;
+
+  bool operator==(const Invitation&) const = default;
+};
+
+std::string FormatJoinString(const Invitation& invitation);
+
+// Ignores white space, which mail programs add. No error repeats the text, since it is a secret.
+absl::StatusOr<Invitation> ParseJoinString(std::string text);
+
+}  // namespace hailstone

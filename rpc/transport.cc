@@ -1,0 +1,29 @@
+#include "rpc/transport.h"
+
+#include <grpc/support/log.h>
+#include <spdlog/spdlog.h>
+
+#include <mutex>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+namespace hailstone {
+
+void CaptureGrpcLog() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
+  });
+}
+
+std::string CertificatePem(const std::string& der) {
+  const std::string base64 = absl::Base64Escape(der);
+  return absl::StrCat("-----BEGIN CERTIFICATE-----\n",
+                      absl::StrJoin(absl::StrSplit(base64, absl::ByLength(64)), "\n"),
+                      "\n-----END CERTIFICATE-----\n");
+}
+
+}  // namespace hailstone

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "common/status.h"
+#include "os/files.h"
+
+namespace hailstone {
+
+// Where things are in --data.
+struct DataFolder {
+  std::filesystem::path root;
+
+  std::filesystem::path Ledger() const { return root / "ledger.sqlite"; }
+  std::filesystem::path Keys() const { return root / "keys"; }
+  std::filesystem::path Spool() const { return root / "spool"; }
+};
+
+// The right to run a coordinator on a data folder.
+class FolderClaim {
+ public:
+  enum class Purpose { kServe, kSearch };
+
+  // Creates the folder if need be. If it is taken, the error says by what, and what to do.
+  static absl::StatusOr<FolderClaim> Take(const DataFolder& folder);
+
+  // Tells other processes what this one is doing. `serve` does so once it has recorded its address.
+  absl::Status Announce(Purpose purpose);
+
+ private:
+  FolderClaim(DataFolder folder, os::FileLock lock)
+      : folder_(std::move(folder)), lock_(std::move(lock)) {}
+
+  DataFolder folder_;
+  os::FileLock lock_;
+  std::optional<os::FileLock> announcement_;
+};
+
+// Lets a `serve` that is starting at this moment record its address.
+void AwaitStartingCoordinator(const DataFolder& folder);
+
+}  // namespace hailstone

@@ -1,0 +1,40 @@
+// A Coordinator behind gRPC and TLS.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "rpc/join_string.h"
+#include "server/coordinator.h"
+#include "server/grpc/data_folder.h"
+#include "server/grpc/server_identity.h"
+
+namespace hailstone {
+
+struct GrpcServerOptions {
+  DataFolder folder;
+  Address listen = {"127.0.0.1", 0};  // Port 0 takes any free one.
+  // Default: where it listens, under this host's name if that is every interface.
+  std::optional<Address> advertise;
+  TlsOptions tls;
+};
+
+class GrpcServer {
+ public:
+  // Nothing else may use `coordinator` until the server is destroyed.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(Coordinator& coordinator,
+                                                           const GrpcServerOptions& options);
+  // Gives calls in flight a moment to end.
+  ~GrpcServer();
+
+  uint16_t port() const;
+  Endpoint endpoint() const;
+
+ private:
+  struct Parts;
+  explicit GrpcServer(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace hailstone

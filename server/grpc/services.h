@@ -1,0 +1,24 @@
+// The two gRPC services. Each call waits its turn on the coordinator's thread without holding a
+// thread of its own.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "rpc/join_string.h"
+#include "server/grpc/coordinator_thread.h"
+#include "server/grpc/data_folder.h"
+
+namespace grpc {
+class Service;
+}
+
+namespace hailstone {
+
+std::unique_ptr<grpc::Service> MakeWorkerService(CoordinatorThread& thread);
+
+// `endpoint` says what invitations should point at.
+std::unique_ptr<grpc::Service> MakeOperatorService(CoordinatorThread& thread, DataFolder folder,
+                                                   std::function<Endpoint()> endpoint);
+
+}  // namespace hailstone
