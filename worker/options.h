@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace hailstone {
+
+struct WorkerTiming {
+  using Duration = std::chrono::milliseconds;
+
+  // The next lease is asked for when this much of the current one remains: time for a round trip
+  // and a kernel build.
+  Duration fetch_ahead = std::chrono::seconds(8);
+  Duration first_retry = std::chrono::milliseconds(100);
+  Duration longest_retry = std::chrono::seconds(30);
+  Duration self_test_interval = std::chrono::hours(1);
+  Duration adoption_interval = std::chrono::seconds(10);
+  // Once told to stop, how long the device has to return, and the coordinator to take the reports.
+  Duration device_grace = std::chrono::milliseconds(1500);
+  Duration network_grace = std::chrono::seconds(3);
+};
+
+struct WorkerOptions {
+  std::string name;
+  uint64_t campaign_id = 0;  // 0 means any.
+  double duty = 1;           // The share of the time that a device may be busy.
+  bool exit_when_idle = false;
+  bool logs_standing = true;
+
+  std::filesystem::path spool;  // Empty for none.
+  std::string coordinator_id;   // Keeps the spools for different coordinators apart.
+
+  WorkerTiming timing;
+};
+
+}  // namespace hailstone
