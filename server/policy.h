@@ -9,6 +9,8 @@ struct Policy {
   // A lease not reported on or renewed for this long lapses.
   int64_t lease_timeout_ms = 300'000;
   int64_t lease_target_ms = 60'000;
+  // A device's first lease, before its rate is known: a second or two on a CPU.
+  double first_lease_numbers = 1.6e10;
 
   // A device's audit share starts at 1, and falls once it has this many confirmed leases.
   int64_t probation_leases = 5;

@@ -1,0 +1,17 @@
+#include "server/context.h"
+
+#include "absl/strings/str_format.h"
+
+namespace hailstone {
+
+std::string Context::RandomHex(int words) const {
+  std::string hex;
+  for (int word = 0; word < words; ++word) absl::StrAppendFormat(&hex, "%016x", random());
+  return hex;
+}
+
+bool Context::Chance(double probability) const {
+  return static_cast<double>(random() >> 11) * 0x1p-53 < probability;
+}
+
+}  // namespace hailstone

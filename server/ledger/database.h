@@ -1,0 +1,131 @@
+// One SQLite connection with cached statements. Every error throws a Failure that names the file.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "common/uint128.h"
+#include "server/ledger/failure.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace hailstone {
+
+struct Blob {
+  std::string bytes;
+};
+
+// A value for a statement's `?`.
+class SqlValue {
+ public:
+  SqlValue(std::nullopt_t /*null*/) {}
+  SqlValue(std::integral auto value) : value_(static_cast<int64_t>(value)) {}
+  SqlValue(Uint128 value);
+  SqlValue(double value) : value_(value) {}
+  SqlValue(const char* text) : value_(std::string(text)) {}
+  SqlValue(std::string text) : value_(std::move(text)) {}
+  SqlValue(Blob blob) : value_(std::move(blob)) {}
+  template <typename T>
+  SqlValue(const std::optional<T>& value) : SqlValue(value ? SqlValue(*value) : std::nullopt) {}
+
+  int Bind(sqlite3_stmt* statement, int index) const;
+
+ private:
+  std::variant<std::monostate, int64_t, double, std::string, Blob> value_;
+};
+
+using SqlValues = std::initializer_list<SqlValue>;
+
+// Row ids start at 1, so the structs use 0 for "none" and the tables NULL.
+inline SqlValue IdOrNull(int64_t id) { return id == 0 ? SqlValue(std::nullopt) : SqlValue(id); }
+
+class Database;
+
+// A query's rows. The getters take the current row's columns in order; NULL reads as 0 or "".
+class Cursor {
+ public:
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor();
+
+  bool Next();
+  // For a row that must exist.
+  Cursor& Expect();
+
+  bool NextIsNull() const;
+  int64_t Int();
+  std::optional<int64_t> OptionalInt();
+  uint32_t Uint32() { return static_cast<uint32_t>(Int()); }
+  bool Bool() { return Int() != 0; }
+  double Real();
+  std::string Text();  // Blobs too.
+  Uint128 Wide();
+
+  template <typename Message>
+  Message Parsed() {
+    Message message;
+    if (!message.ParseFromString(Text())) Damaged("a stored message does not parse");
+    return message;
+  }
+
+ private:
+  friend class Database;
+  Cursor(Database& database, std::string_view sql, SqlValues values);
+  [[noreturn]] void Damaged(const char* how) const;
+
+  Database& database_;
+  std::vector<sqlite3_stmt*>& idle_;
+  sqlite3_stmt* statement_ = nullptr;
+  int column_ = 0;
+};
+
+class Database {
+ public:
+  Database(std::filesystem::path path, bool create);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // Several statements, not cached.
+  void Script(const std::string& sql);
+
+  // Do not change a table while a cursor reads it: collect the ids first.
+  Cursor Query(std::string_view sql, SqlValues values = {}) { return {*this, sql, values}; }
+  // Returns the number of rows changed.
+  int64_t Run(std::string_view sql, SqlValues values = {});
+  // Returns the new row's id.
+  int64_t Insert(std::string_view sql, SqlValues values = {});
+  bool Exists(std::string_view sql, SqlValues values = {}) { return Query(sql, values).Next(); }
+  // The first column of the first row, or 0.
+  int64_t Int(std::string_view sql, SqlValues values = {});
+  std::vector<int64_t> Ints(std::string_view sql, SqlValues values = {});
+
+  bool InTransaction() const;
+  int64_t TotalChanges() const;
+
+ private:
+  friend class Cursor;
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::vector<sqlite3_stmt*>& IdleStatements(std::string_view sql);
+  absl::Status LastError() const;
+
+  std::filesystem::path path_;
+  sqlite3* connection_ = nullptr;
+  std::unordered_map<std::string, std::vector<sqlite3_stmt*>, TextHash, std::equal_to<>> idle_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,96 @@
+#include "server/ledger/schema.h"
+
+#include <chrono>
+#include <thread>
+
+#include "absl/strings/str_format.h"
+#include "os/files.h"
+
+namespace hailstone {
+
+std::string_view MigrationSource(std::string_view name);
+
+namespace {
+
+constexpr int64_t kApplicationId = 0x4861696C;  // "Hail"
+
+// 0 for an empty file.
+int64_t VersionOf(Database& database) {
+  Cursor row = database.Query(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+      "FROM pragma_application_id, pragma_user_version");
+  const int64_t application = row.Expect().Int();
+  const int64_t version = row.Int();
+  const std::string file = database.path().string();
+  std::error_code ignored;
+  // SQLite takes a file of one byte for an empty one.
+  const bool empty = application == 0 && row.Int() == 0 && file_size(database.path(), ignored) != 1;
+  if (empty) return 0;
+  if (application != kApplicationId) {
+    throw Failure(absl::FailedPreconditionError(file + " is not a Hailstone ledger"));
+  }
+  if (version > kSchemaVersion) {
+    throw Failure(absl::FailedPreconditionError(absl::StrFormat(
+        "the ledger %s is from a newer version of Hailstone (schema %d; this one reads up to %d): "
+        "upgrade the program",
+        file, version, kSchemaVersion)));
+  }
+  return version;
+}
+
+// Two processes that switch a new file at once get SQLITE_BUSY without the busy handler's wait.
+void UseWriteAheadLog(Database& database) {
+  for (int attempts_left = 100;; --attempts_left) {
+    try {
+      database.Script("PRAGMA journal_mode = WAL");
+      return;
+    } catch (const Failure& failure) {
+      if (!absl::IsUnavailable(failure.status()) || attempts_left == 0) throw;
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  }
+}
+
+void Migrate(Database& database) {
+  database.Script("BEGIN IMMEDIATE");
+  for (int64_t next = VersionOf(database) + 1; next <= kSchemaVersion; ++next) {
+    database.Script(
+        std::string(MigrationSource(absl::StrFormat("ledger/migrations/%d.sql", next))));
+  }
+  database.Script(absl::StrFormat("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                                  kApplicationId, kSchemaVersion));
+}
+
+std::unique_ptr<Database> OpenToRead(const std::filesystem::path& path) {
+  const absl::Status missing = absl::NotFoundError("there is no ledger at " + path.string());
+  std::error_code error;
+  if (!exists(path, error) && !error) throw Failure(missing);
+  auto database = std::make_unique<Database>(path, /*create=*/false);
+  const int64_t version = VersionOf(*database);
+  if (version == 0) throw Failure(missing);
+  if (version < kSchemaVersion) {
+    throw Failure(absl::FailedPreconditionError(absl::StrFormat(
+        "the ledger %s is from an older version: start `hailstone serve` once to upgrade it",
+        path.string())));
+  }
+  database->Script("PRAGMA query_only = ON");
+  return database;
+}
+
+}  // namespace
+
+std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMode mode) {
+  if (mode == AccessMode::kRead) return OpenToRead(path);
+  if (path.has_parent_path()) OrFail(os::MakePrivateFolder(path.parent_path()));
+  auto database = std::make_unique<Database>(path, /*create=*/true);
+  const int64_t version = VersionOf(*database);
+  UseWriteAheadLog(*database);
+  database->Script(
+      "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
+      "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 4096;"
+      "PRAGMA journal_size_limit = 67108864");
+  if (version < kSchemaVersion) Migrate(*database);
+  return database;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,48 @@
+#include "server/ledger/transactions.h"
+
+namespace hailstone {
+
+absl::Status Transactions::Run(bool writes, const std::function<void()>& body) {
+  return open_ ? RunNested(body) : RunOutermost(writes, body);
+}
+
+absl::Status Transactions::RunOutermost(bool writes, const std::function<void()>& body) {
+  open_ = true;
+  batch_error_ = absl::OkStatus();
+  absl::Status status = Attempt([&] {
+    const int64_t changes = db_.TotalChanges();
+    db_.Run(writes ? "BEGIN IMMEDIATE" : "BEGIN");
+    body();
+    OrFail(batch_error_);
+    if (db_.TotalChanges() != changes) before_commit_();
+    db_.Run("COMMIT");
+  });
+  open_ = false;
+  if (db_.InTransaction()) status.Update(Attempt([&] { db_.Run("ROLLBACK"); }));
+  return status;
+}
+
+absl::Status Transactions::RunNested(const std::function<void()>& body) {
+  RETURN_IF_ERROR(batch_error_);
+  absl::Status status = Attempt([&] {
+    db_.Run("SAVEPOINT call");
+    body();
+    db_.Run("RELEASE call");
+  });
+  if (status.ok()) return status;
+  const bool undone = db_.InTransaction() && Attempt([&] {
+                                               db_.Run("ROLLBACK TO call");
+                                               db_.Run("RELEASE call");
+                                             }).ok();
+  if (!undone) batch_error_ = status;
+  return status;
+}
+
+absl::Status Transactions::Attempt(const std::function<void()>& body) {
+  return Catching([&] {
+    body();
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace hailstone

@@ -1,0 +1,31 @@
+// Makes each call atomic, alone or within a batch that shares one commit.
+#pragma once
+
+#include <functional>
+
+#include "server/ledger/database.h"
+
+namespace hailstone {
+
+class Transactions {
+ public:
+  // `before_commit` runs at the end of each transaction that changed something.
+  Transactions(Database& db, std::function<void()> before_commit)
+      : db_(db), before_commit_(std::move(before_commit)) {}
+
+  // A Failure thrown by `body` undoes its writes. If SQLite has rolled back the whole batch, as it
+  // may on a full disk, every later call in that batch fails too, and so does the batch.
+  absl::Status Run(bool writes, const std::function<void()>& body);
+
+ private:
+  absl::Status RunOutermost(bool writes, const std::function<void()>& body);
+  absl::Status RunNested(const std::function<void()>& body);
+  static absl::Status Attempt(const std::function<void()>& body);
+
+  Database& db_;
+  std::function<void()> before_commit_;
+  bool open_ = false;
+  absl::Status batch_error_;
+};
+
+}  // namespace hailstone
