@@ -43,7 +43,7 @@ absl::Status ValidateBound(const Plan& plan) {
 
 absl::Status ValidateGeometry(const Geometry& geometry) {
   RETURN_IF_ERROR(CheckBetween("--k", geometry.k, 2, kMaxK));
-  RETURN_IF_ERROR(CheckBetween("--task-size", geometry.task_size, 0, std::min(geometry.k, 24U)));
+  RETURN_IF_ERROR(CheckBetween("--task-size", geometry.task_size, 0, std::min(geometry.k, 32U)));
   // A block's values of A are counted in 32 bits.
   return CheckBetween("--task-size-kernel2", geometry.task_size_kernel2, geometry.k,
                       geometry.k + 27);
@@ -82,7 +82,7 @@ absl::Status ValidatePlan(const Plan& plan) {
   }
   // 3^k2 must fit in 32 bits.
   RETURN_IF_ERROR(CheckBetween("--k2", plan.k2, 2, 20));
-  return CheckBetween("--delta-n", plan.delta_n, 0, 1024);
+  return CheckBetween("--delta-n", plan.delta_n, 0, kMaxDeltaN);
 }
 
 }  // namespace hailstone::collatz

@@ -14,6 +14,7 @@ inline constexpr uint64_t kDefaultFloor = uint64_t{1} << 20;
 inline constexpr uint32_t kDefaultStepBudget = 100'000;
 // After k steps a start is below 2^96·1.5^k, which must fit in 128 bits.
 inline constexpr uint32_t kMaxK = 54;
+inline constexpr uint32_t kMaxDeltaN = 1024;
 
 enum class Steps { kStandard, kShortcut };
 enum class Engine { kBounded, kExhaustive };

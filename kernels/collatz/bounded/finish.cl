@@ -1,0 +1,53 @@
+// The end of the test stage: takes each survivor from its start again, by the exact rules, and
+// runs those that are alive down to 1.
+
+typedef struct {
+  Path path;
+  uint steps_to_one;  // 0 until it gets there.
+  uint odd_steps_to_one;
+  bool deferred;
+} Ending;
+
+// The rules go on through 1, so a path may have to go further than its delay.
+INLINE Ending EndingOf(Wide x, uint step_budget, global const uint* need, uint last_step) {
+  Ending ending = {PathAtStart(need), 0, 0, false};
+  Path* path = &ending.path;
+  while (path->phase != OUT && (ending.steps_to_one == 0 || path->steps < last_step)) {
+    if (x.high >> 63 != 0 || (ending.steps_to_one == 0 && path->steps >= step_budget)) {
+      ending.deferred = true;
+      break;
+    }
+    Extend(path, Step(&x), need, last_step);
+    if (ending.steps_to_one == 0 && x.high == 0 && x.low == 1) {
+      ending.steps_to_one = path->steps;
+      ending.odd_steps_to_one = path->odd_steps;
+    }
+  }
+  return ending;
+}
+
+// `alive_kinds` is WITNESS if every start that is alive is to be reported.
+KERNEL void Finish(Batch batch, global const Wide* survivors, global const uint* need,
+                   uint last_step, uint alive_kinds, global Tally* tally,
+                   global Finding* findings) {
+  if (tally->survivors > batch.survivor_capacity) return;
+  ulong count = 0;
+  ulong checksum = 0;
+  for (uint i = get_global_id(0); i < tally->survivors; i += get_global_size(0)) {
+    const Wide n = survivors[i];
+    const Ending ending = EndingOf(n, batch.step_budget, need, last_step);
+    if (ending.path.phase == OUT) continue;
+    uint kinds = DEFERRED;
+    if (!ending.deferred) {
+      const uint delay = ending.steps_to_one + batch.odd_weight * ending.odd_steps_to_one;
+      count += 1;
+      checksum += n.low * (delay + 1);
+      kinds = alive_kinds | (delay >= batch.min_delay ? HIT : 0);
+    }
+    if (kinds != 0) {
+      Report(&batch, tally, findings, n, kinds, ending.steps_to_one, ending.odd_steps_to_one);
+    }
+  }
+  AddToSum(tally->count, count);
+  AddToSum(tally->checksum, checksum);
+}

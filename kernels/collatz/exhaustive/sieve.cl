@@ -1,0 +1,33 @@
+// Keeps the residues B that do not merge with a smaller one. If B and B - m have the same value
+// and the same number of odd steps after k steps, then A·2^k + B has the delay of a smaller start.
+//
+// Defined by the host:
+//   MAX_DELTA_N  the largest delta_n
+
+// Two residues within delta_n of each other and with as many odd steps end less than 2^64 apart,
+// so their values' low halves tell them apart.
+KERNEL void Sieve(Batch batch, uint count, uint delta_n, uint counter, global Tally* tally,
+                  global uint* residues) {
+  local ulong values[GROUP_SIZE + MAX_DELTA_N];
+  local uchar odd_steps[GROUP_SIZE + MAX_DELTA_N];
+  const ulong group_b = batch.first_b + get_group_id(0) * GROUP_SIZE;
+  for (uint i = get_local_id(0); i < GROUP_SIZE + delta_n; i += GROUP_SIZE) {
+    Wide x = Widen(group_b + i - delta_n);
+    uint c = 0;
+    for (uint s = 0; s < batch.k; ++s) c += Step(&x);
+    values[i] = x.low;
+    odd_steps[i] = c;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint own = get_local_id(0) + delta_n;
+  const ulong b = group_b + get_local_id(0);
+  bool kept = get_global_id(0) < count;
+  for (uint m = 1; kept && m <= delta_n && m + 2 <= b; ++m) {
+    kept = values[own - m] != values[own] || odd_steps[own - m] != odd_steps[own];
+  }
+  if (kept) {
+    const uint slot = atomic_inc(&tally->residues[counter]);
+    if (slot < batch.residue_capacity) residues[slot] = get_global_id(0);
+  }
+}

@@ -1,0 +1,228 @@
+// Drives kernels/collatz/bounded/. An item is a live prefix with a value for the rest of B.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "worker/collatz/pipeline.h"
+
+namespace hailstone::collatz {
+namespace {
+
+constexpr uint32_t kBoundedWindow = 4096;
+constexpr uint32_t kMostPrefixBits = 20;
+// 5/8 is close to log 2/log 3, the share of odd steps that keeps a value level.
+constexpr int32_t kLevelOdd = 8;
+constexpr int32_t kLevelStep = 5;
+
+struct Prefix {
+  std::array<uint32_t, 4> words;
+};
+
+struct PrefixRun {
+  uint32_t bits;
+  uint32_t count;
+  uint32_t first;
+  uint32_t items;
+};
+
+// Enough for the last turn of the test to run past the rules' end.
+uint32_t MaxBars(const Tuning& tuning) { return kMaxRuleSteps / tuning.jump_steps + 16; }
+
+// The bar of each jump from step k. A bar of 0 stops nothing.
+std::vector<int32_t> BarsOf(const Order& order, const Tuning& tuning) {
+  const uint32_t width = tuning.jump_steps;
+  std::vector<int32_t> bars;
+  for (uint32_t s = order.plan.geometry.k; s + width <= order.last_step(); s += width) {
+    int32_t bar = std::numeric_limits<int32_t>::max();
+    for (uint32_t j = 1; j <= width; ++j) {
+      bar = std::min(
+          bar, static_cast<int32_t>(kLevelOdd * order.need[s + j] + kLevelStep * (width - j)));
+    }
+    bars.push_back(bar);
+  }
+  return bars;
+}
+
+// All that the prefixes and the look-ahead depend on.
+struct TableKey {
+  uint32_t k = 0;
+  uint32_t prefix_bits = 0;
+  uint32_t look_ahead = 0;
+  std::vector<uint32_t> need;
+
+  bool operator==(const TableKey&) const = default;
+};
+
+class BoundedPipeline : public Pipeline {
+ public:
+  BoundedPipeline(opencl::Device& device, opencl::Queue& queue, const Tuning& tuning)
+      : device_(device), queue_(queue), tuning_(tuning) {}
+
+  void Build(const Plan& /*plan*/) override {
+    if (finish_.get() != nullptr) return;
+    const opencl::Program program = device_.Build(BoundedProgram(tuning_, device_.info()));
+    list_prefixes_ = program.MakeKernel("ListPrefixes");
+    sieve_ = program.MakeKernel("Sieve");
+    list_jumps_ = program.MakeKernel("ListJumps");
+    list_look_ahead_ = program.MakeKernel("ListLookAhead");
+    test_ = program.MakeKernel("Test");
+    finish_ = program.MakeKernel("Finish");
+  }
+
+  Workload Load(const Order& order) override {
+    if (jumps_.size() == 0) Allocate();
+    order_ = &order;
+    std::vector<int32_t> bars = BarsOf(order, tuning_);
+    jump_count_ = static_cast<uint32_t>(bars.size());
+    bars.resize(bars_.size());
+    queue_.Write(bars_, bars);
+    queue_.Write(need_, order.need);
+    if (TableKey key = KeyOf(order); key != key_) MakeTables(std::move(key));
+
+    const Plan& plan = order.plan;
+    const uint32_t k = plan.geometry.k;
+    const double prefix_share = std::ldexp(prefix_count_, -static_cast<int>(key_.prefix_bits));
+    const auto alive_per_item = [&](uint32_t steps) {
+      return order.rules.AliveShare(std::min(steps, order.last_step())) /
+             std::max(prefix_share, 1e-9);
+    };
+    progressions_per_item_ = 9 * alive_per_item(k);
+    // Offsets of residues have 32 bits, and a batch may start late in its first round.
+    const uint64_t rounds = (uint64_t{1} << (32 - key_.prefix_bits)) - 1;
+    workload_.items_per_task = uint64_t{prefix_count_}
+                               << (plan.geometry.task_size - key_.prefix_bits);
+    workload_.max_items = std::min(MostItems(plan, kBoundedWindow), rounds * prefix_count_);
+    workload_.work_per_item =
+        static_cast<double>(CountOfA(plan.lo, plan.hi, k)) *
+            (alive_per_item(k + key_.look_ahead) + 200 * alive_per_item(order.last_step())) +
+        10 * progressions_per_item_ + 2;
+    return workload_;
+  }
+
+  Launches Enqueue(const Batch& batch, const Output& output) override {
+    const Plan& plan = order_->plan;
+    const uint32_t last_step = order_->last_step();
+    BatchArguments arguments = ArgumentsOf(plan, batch, workload_, kBoundedWindow, output);
+    arguments.first_b = (batch.task << plan.geometry.task_size) +
+                        (batch.first_item / prefix_count_ << key_.prefix_bits);
+    const PrefixRun run{.bits = key_.prefix_bits,
+                        .count = prefix_count_,
+                        .first = static_cast<uint32_t>(batch.first_item % prefix_count_),
+                        .items = static_cast<uint32_t>(batch.items)};
+    // The kernels loop over whatever these two guesses leave out.
+    const auto progressions = static_cast<size_t>(1 + 1.02 * progressions_per_item_ * run.items *
+                                                          static_cast<double>(arguments.windows));
+    const size_t finishers = size_t{device_.info().compute_units} * 256;
+    Launches launches;
+    launches.sieve = {queue_.Launch(sieve_, Items(run.items), arguments, run, prefixes_, need_,
+                                    last_step, least_odd_steps_, output.tally, residues_)};
+    launches.test = {
+        queue_.Launch(test_, Items(progressions), arguments, residues_, jumps_, bars_, jump_count_,
+                      vectors_, VectorWords(key_.look_ahead), output.tally, survivors_),
+        queue_.Launch(finish_, Items(finishers), arguments, survivors_, need_, last_step,
+                      plan.lists_witnesses ? Finding::kWitness : 0U, output.tally,
+                      output.findings)};
+    return launches;
+  }
+
+ private:
+  opencl::Range Items(size_t count) const { return {count, tuning_.group_size}; }
+  static uint32_t VectorWords(uint32_t look_ahead) { return 1U << (look_ahead - 5); }
+
+  // Each of the large buffers gets at most a share of the memory, and batches shrink to fit them.
+  void Allocate() {
+    const uint64_t share = std::min(device_.memory_left() / 4, device_.info().max_buffer_bytes);
+    const uint64_t units = std::max(device_.info().compute_units, 4U);
+    const auto most = [share](uint64_t bytes_each, uint64_t wanted) {
+      return static_cast<uint32_t>(std::clamp<uint64_t>(share / bytes_each, 256, wanted));
+    };
+    workload_.residue_capacity = most(sizeof(uint32_t) * kClasses, units << 15);
+    workload_.survivor_capacity = most(4 * sizeof(Wide), units << 12);
+    most_prefix_bits_ = std::bit_width(most(sizeof(Prefix), 1U << kMostPrefixBits)) - 1;
+    most_look_ahead_ = std::bit_width(most(kClasses / 8, 1U << tuning_.look_ahead)) - 1;
+    residues_ = device_.Allocate<uint32_t>(size_t{kClasses} * workload_.residue_capacity);
+    survivors_ = device_.Allocate<Wide>(workload_.survivor_capacity);
+    prefixes_ = device_.Allocate<Prefix>(size_t{1} << most_prefix_bits_);
+    vectors_ = device_.Allocate<uint32_t>(size_t{kClasses} * VectorWords(most_look_ahead_));
+    counter_ = device_.Allocate<uint32_t>(1);
+    need_ = device_.Allocate<uint32_t>(kMaxRuleSteps + 1);
+    bars_ = device_.Allocate<int32_t>(MaxBars(tuning_));
+    jumps_ = device_.Allocate<uint32_t>(size_t{1} << tuning_.jump_steps);
+    queue_.Launch(list_jumps_, Items(jumps_.size()), jumps_);
+  }
+
+  TableKey KeyOf(const Order& order) const {
+    const Plan& plan = order.plan;
+    // One more step saves 4% of the test and doubles the table; this is where the two meet.
+    const double worthwhile = std::log2(static_cast<double>(plan.hi - plan.lo)) - 16;
+    TableKey key{
+        .k = plan.geometry.k,
+        .prefix_bits = std::min(plan.geometry.task_size, most_prefix_bits_),
+        .look_ahead = static_cast<uint32_t>(std::clamp<double>(worthwhile, 8, most_look_ahead_)),
+        .need = order.need};
+    key.need.resize(std::min<size_t>(key.need.size(), key.k + key.look_ahead + 1));
+    return key;
+  }
+
+  void MakeTables(TableKey key) {
+    key_ = {};
+    const uint32_t last_step = order_->last_step();
+    least_odd_steps_ =
+        *std::max_element(key.need.begin(), key.need.begin() + std::min(key.k, last_step) + 1);
+    for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
+      queue_.Launch(list_look_ahead_, Items(VectorWords(key.look_ahead)), key.k, key.look_ahead,
+                    class_index, least_odd_steps_, jumps_, bars_, need_, last_step, vectors_);
+    }
+    queue_.Fill(counter_, 0);
+    queue_.Launch(list_prefixes_, Items(size_t{1} << key.prefix_bits), key.prefix_bits, need_,
+                  last_step, counter_, prefixes_);
+    prefix_count_ = queue_.Read(counter_).front();
+    key_ = std::move(key);
+  }
+
+  opencl::Device& device_;
+  opencl::Queue& queue_;
+  const Tuning tuning_;
+  opencl::Kernel list_prefixes_, sieve_, list_jumps_, list_look_ahead_, test_, finish_;
+
+  opencl::Buffer<uint32_t> jumps_, need_, counter_, vectors_, residues_;
+  opencl::Buffer<int32_t> bars_;
+  opencl::Buffer<Prefix> prefixes_;
+  opencl::Buffer<Wide> survivors_;
+  uint32_t most_prefix_bits_ = 0;
+  uint32_t most_look_ahead_ = 0;
+
+  const Order* order_ = nullptr;
+  TableKey key_;
+  Workload workload_;
+  uint32_t prefix_count_ = 0;
+  uint32_t least_odd_steps_ = 0;  // Of a residue that is alive after k steps.
+  uint32_t jump_count_ = 0;
+  double progressions_per_item_ = 0;
+};
+
+}  // namespace
+
+opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInfo& device) {
+  opencl::ProgramSpec spec = ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl",
+                                        "bounded/test.cl", "bounded/finish.cl"},
+                                       tuning.group_size, kBoundedWindow);
+  spec.defines.insert({{"JUMP_STEPS", tuning.jump_steps},
+                       {"LEVEL_ODD", kLevelOdd},
+                       {"LEVEL_STEP", kLevelStep},
+                       {"KNOWN_JUMPS", tuning.look_ahead / tuning.jump_steps},
+                       {"FIRST_SIFT", tuning.first_sift},
+                       {"SECOND_SIFT", tuning.second_sift},
+                       {"FOLLOW_JUMPS", tuning.follow_jumps},
+                       {"MAX_BARS", MaxBars(tuning)},
+                       {"STORE_ALWAYS", device.is_gpu ? 0 : 1}});
+  return spec;
+}
+
+std::unique_ptr<Pipeline> MakeBoundedPipeline(opencl::Device& device, opencl::Queue& queue,
+                                              const Tuning& tuning) {
+  return std::make_unique<BoundedPipeline>(device, queue, tuning);
+}
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,49 @@
+// Takes tasks through an engine's pipeline, in batches whose size follows the device's speed. The
+// next batch is queued while one runs, so the device does not wait for the host.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "worker/collatz/pipeline.h"
+#include "worker/runner.h"
+
+namespace hailstone::collatz {
+
+// Throws opencl::Error.
+class Searcher {
+ public:
+  Searcher(opencl::Device& device, const Tuning& tuning);
+
+  // Publishes the tasks [first_task, end_task), until `control` says stop.
+  void Run(const Order& order, uint64_t first_task, uint64_t end_task, RunControl& control);
+
+  // How many residues the sieve kept in the last run.
+  uint64_t residues_kept() const { return residues_kept_; }
+
+ private:
+  class TaskRun;
+
+  struct Stages {
+    std::unique_ptr<Pipeline> pipeline;
+    // Carried from lease to lease. It starts small enough for the slowest device.
+    double work_per_batch = 1e5;
+  };
+
+  // The answers of one batch, on the device and on the host.
+  struct Slot {
+    Output output;
+    opencl::Pinned<Tally> tally;
+    opencl::Pinned<Finding> findings;
+  };
+
+  const Tuning tuning_;
+  std::array<Slot, 2> slots_;
+  opencl::Queue queue_;
+  Stages bounded_;
+  Stages exhaustive_;
+  uint64_t residues_kept_ = 0;
+};
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,116 @@
+#include "worker/collatz/tuning.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "common/text.h"
+#include "os/files.h"
+#include "worker/opencl/program_cache.h"
+
+namespace hailstone::collatz {
+namespace {
+
+struct Setting {
+  const char* name;
+  uint32_t Tuning::*field;
+  uint32_t least;
+  uint32_t most;
+};
+
+constexpr std::array<Setting, 7> kSettings = {{
+    {"group_size", &Tuning::group_size, 8, 1024},
+    {"jump_steps", &Tuning::jump_steps, 8, 13},
+    {"look_ahead", &Tuning::look_ahead, 8, 29},
+    {"first_sift", &Tuning::first_sift, 1, 14},
+    {"second_sift", &Tuning::second_sift, 0, 14},
+    {"follow_jumps", &Tuning::follow_jumps, 1, 8},
+    {"batch_ms", &Tuning::batch_ms, 1, 100},
+}};
+
+// The jump table, and room for the smaller tables beside it.
+uint64_t LocalBytesFor(uint32_t jump_steps) { return (uint64_t{4} << jump_steps) + 2048; }
+
+std::filesystem::path TuningFile(const opencl::DeviceInfo& device) {
+  const std::filesystem::path folder = opencl::CacheFolder();
+  std::string name = absl::StrCat(device.model, " ", device.driver).substr(0, 200);
+  std::ranges::replace_if(
+      name, [](char c) { return !absl::ascii_isalnum(c); }, '-');
+  return folder.empty() ? folder : folder / "tuning" / (name + ".txt");
+}
+
+}  // namespace
+
+Tuning DefaultTuning(const opencl::DeviceInfo& device) {
+  Tuning tuning;
+  if (!device.is_gpu) {
+    tuning.group_size = 32;
+  } else if (device.compute_units >= 64) {
+    tuning.look_ahead = 28;
+  }
+  tuning.group_size = std::min<size_t>(tuning.group_size, device.max_group_size);
+  while (LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) --tuning.jump_steps;
+  return tuning;
+}
+
+absl::Status ValidateTuning(const Tuning& tuning, const opencl::DeviceInfo& device) {
+  for (const auto& [name, field, least, most] : kSettings) {
+    if (tuning.*field < least || tuning.*field > most) {
+      return absl::InvalidArgumentError(absl::StrCat(name, " must be from ", least, " to ", most));
+    }
+  }
+  if (tuning.group_size > device.max_group_size) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("group_size must be at most ", device.max_group_size, " on this device"));
+  }
+  if (LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) {
+    return absl::InvalidArgumentError("jump_steps is too large for this device's local memory");
+  }
+  return absl::OkStatus();
+}
+
+std::string ToText(const Tuning& tuning) {
+  std::string text;
+  for (const Setting& setting : kSettings) {
+    absl::StrAppend(&text, text.empty() ? "" : ",", setting.name, "=", tuning.*setting.field);
+  }
+  return text;
+}
+
+absl::StatusOr<Tuning> ParseTuning(std::string_view text, const Tuning& base) {
+  Tuning tuning = base;
+  const std::vector<std::string> parts =
+      absl::StrSplit(std::string(text), absl::ByAnyChar(",\n"), absl::SkipWhitespace());
+  for (const std::string& part : parts) {
+    const std::pair<std::string, std::string> sides = absl::StrSplit(part, absl::MaxSplits('=', 1));
+    const auto* setting = std::ranges::find(kSettings, sides.first, &Setting::name);
+    if (setting == kSettings.end() || !absl::SimpleAtoi(sides.second, &(tuning.*setting->field))) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(Quoted(part), " is not a setting such as those of ", ToText(base)));
+    }
+  }
+  return tuning;
+}
+
+Tuning SavedTuning(const opencl::DeviceInfo& device) {
+  const Tuning fallback = DefaultTuning(device);
+  const absl::StatusOr<Tuning> saved =
+      ParseTuning(os::ReadFile(TuningFile(device)).value_or(""), fallback);
+  return saved.ok() && ValidateTuning(*saved, device).ok() ? *saved : fallback;
+}
+
+absl::Status SaveTuning(const Tuning& tuning, const opencl::DeviceInfo& device) {
+  const std::filesystem::path path = TuningFile(device);
+  if (path.empty()) {
+    return absl::FailedPreconditionError("there is no cache folder: set XDG_CACHE_HOME or HOME");
+  }
+  RETURN_IF_ERROR(os::MakePrivateFolder(path.parent_path()));
+  return os::WriteFileAtomically(path, ToText(tuning) + "\n");
+}
+
+}  // namespace hailstone::collatz
