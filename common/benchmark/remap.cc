@@ -93,7 +93,9 @@ class Remap : public Definition {
 
   // The slow variants are held to sizes at which a run takes seconds.
   static Sizes SizesOf(const v1::Benchmark& benchmark) {
-    if (benchmark.variant().ends_with("brute-force")) return {1 << 12, 1 << 16};
+    if (benchmark.variant() == "brute-force") return {1 << 12, 1 << 16};
+    if (benchmark.variant() == "host-brute-force") return {1 << 12, 1 << 15};
+    if (benchmark.variant() == "host-kd-tree") return {1 << 20, 1 << 21};
     if (benchmark.variant().starts_with("host-")) return {1 << 20, 1 << 24};
     return {1 << 24, 1 << 28};
   }

@@ -29,10 +29,9 @@ cl_int FinishAndRelease(cl_command_queue queue) {
 
 [[noreturn]] void RefuseBuffer(uint64_t bytes, const char* limit, uint64_t limit_bytes) {
   constexpr double kMebibyte = 1 << 20;
-  throw Error(absl::StatusCode::kFailedPrecondition,
-              absl::StrFormat("not enough device memory: a buffer needs %.1f MiB, and %s %.1f MiB",
-                              static_cast<double>(bytes) / kMebibyte, limit,
-                              static_cast<double>(limit_bytes) / kMebibyte));
+  throw OutOfMemory(absl::StrFormat(
+      "not enough device memory: %.1f MiB is needed at once, and %s %.1f MiB",
+      static_cast<double>(bytes) / kMebibyte, limit, static_cast<double>(limit_bytes) / kMebibyte));
 }
 
 }  // namespace
@@ -64,6 +63,10 @@ Queue Device::MakeQueue() {
 }
 
 Program Device::Build(const ProgramSpec& spec) { return programs_->Build(spec); }
+
+void Device::RequireMemory(uint64_t bytes) const {
+  if (bytes > memory_left()) RefuseBuffer(bytes, "what is left is", memory_left());
+}
 
 Handle<cl_mem> Device::AllocateBytes(size_t bytes) {
   if (bytes > info_.max_buffer_bytes) {

@@ -38,7 +38,7 @@ class Device {
   Program Build(const ProgramSpec& spec);
 
   // Uninitialised, and counted against the memory limit until its last copy is gone. Past the
-  // limit, the error is kFailedPrecondition.
+  // limit, the error is OutOfMemory.
   template <typename T>
   Buffer<T> Allocate(size_t count) {
     return {AllocateBytes(count * sizeof(T)), count};
@@ -47,6 +47,9 @@ class Device {
   Pinned<T> AllocatePinned(size_t count) {
     return {AllocatePinnedBytes(count * sizeof(T)), count};
   }
+
+  // Fails as allocating this much would, but takes nothing.
+  void RequireMemory(uint64_t bytes) const;
 
   uint64_t memory_limit() const { return memory_limit_; }
   uint64_t memory_left() const { return memory_limit_ - *memory_used_; }

@@ -35,9 +35,12 @@ const char* MeaningOf(cl_int code) {
 
 void Check(cl_int code, std::string_view action) {
   if (code == CL_SUCCESS) return;
-  const bool no_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-  throw Error(no_memory ? absl::StatusCode::kFailedPrecondition : absl::StatusCode::kInternal,
-              absl::StrFormat("%s: %s (OpenCL error %d)", action, MeaningOf(code), code));
+  const std::string message =
+      absl::StrFormat("%s: %s (OpenCL error %d)", action, MeaningOf(code), code);
+  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY) {
+    throw OutOfMemory(message);
+  }
+  throw Error(absl::StatusCode::kInternal, message);
 }
 
 }  // namespace hailstone::opencl

@@ -25,6 +25,12 @@ class Error : public std::runtime_error {
   absl::StatusCode code_;
 };
 
+class OutOfMemory : public Error {
+ public:
+  explicit OutOfMemory(const std::string& message)
+      : Error(absl::StatusCode::kFailedPrecondition, message) {}
+};
+
 // Throws unless `code` is CL_SUCCESS. `action` reads like "launching a kernel".
 void Check(cl_int code, std::string_view action);
 

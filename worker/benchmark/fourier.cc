@@ -1,0 +1,71 @@
+#include "worker/benchmark/fourier.h"
+
+#include <mutex>
+#include <string>
+
+#define VKFFT_BACKEND 3  // OpenCL
+#include <vkFFT.h>
+
+namespace hailstone::benchmark {
+namespace {
+
+void CheckVkFft(VkFFTResult result, const std::string& action) {
+  if (result == VKFFT_SUCCESS) return;
+  // A device for which VkFFT has no plan may still be sound at everything else.
+  throw opencl::Error(
+      absl::StatusCode::kFailedPrecondition,
+      "VkFFT cannot " + action + " on this device (its error " + std::to_string(result) + ")");
+}
+
+}  // namespace
+
+// VkFFT keeps pointers to all of these.
+struct Fourier::Plan {
+  cl_device_id device;
+  cl_context context;
+  cl_command_queue queue;
+  uint64_t bytes;
+  opencl::Buffer<uint8_t> scratch;
+  cl_mem scratch_memory;
+  cl_mem buffer = nullptr;
+  VkFFTApplication application = {};
+};
+
+Fourier::Fourier(TimedDevice& device, uint32_t side, bool fp64, bool needs_inverse)
+    : plan_(std::make_unique<Plan>()) {
+  plan_->device = device.info().id;
+  plan_->context = device.device().context();
+  plan_->queue = device.queue().get();
+  plan_->bytes = uint64_t{side} * (side + 2) * (fp64 ? sizeof(double) : sizeof(float));
+  plan_->scratch = device.Allocate<uint8_t>(plan_->bytes);
+  plan_->scratch_memory = plan_->scratch.get();
+
+  VkFFTConfiguration configuration = {};
+  configuration.FFTdim = 2;
+  configuration.size[0] = configuration.size[1] = side;
+  configuration.performR2C = 1;
+  configuration.doublePrecision = fp64 ? 1 : 0;
+  configuration.makeForwardPlanOnly = needs_inverse ? 0 : 1;
+  configuration.device = &plan_->device;
+  configuration.context = &plan_->context;
+  configuration.bufferSize = configuration.tempBufferSize = &plan_->bytes;
+  configuration.userTempBuffer = 1;
+  configuration.tempBuffer = &plan_->scratch_memory;
+
+  static std::mutex planning;  // VkFFT sets the process's locale while it writes its kernels.
+  const std::lock_guard lock(planning);
+  const ScopeTimer timer = device.TimeBuild();
+  CheckVkFft(initializeVkFFT(&plan_->application, configuration), "plan the transform");
+}
+
+Fourier::~Fourier() { deleteVkFFT(&plan_->application); }
+
+void Fourier::Transform(cl_mem buffer, int direction) {
+  plan_->buffer = buffer;
+  VkFFTLaunchParams launch = {};
+  launch.commandQueue = &plan_->queue;
+  launch.buffer = &plan_->buffer;
+  CheckVkFft(VkFFTAppend(&plan_->application, direction, &launch), "run the transform");
+}
+
+}  // namespace hailstone::benchmark

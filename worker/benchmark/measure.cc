@@ -1,0 +1,93 @@
+#include "worker/benchmark/measure.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "common/benchmark/job.h"
+#include "worker/benchmark/workload.h"
+
+namespace hailstone::benchmark {
+namespace {
+
+// One warm-up does for a long computation. A short one gets more, for the clocks to rise.
+constexpr int kMostWarmUps = 3;
+constexpr double kEnoughWarmUpSeconds = 0.1;
+
+std::unique_ptr<Workload> MakeWorkload(TimedDevice& device, const v1::Benchmark& ran) {
+  switch (ran.parameters_case()) {
+    case v1::Benchmark::kRadixSort:
+      return MakeSortWorkload(device, ran);
+    case v1::Benchmark::kRemap:
+      return MakeRemapWorkload(device, ran);
+    case v1::Benchmark::kTreeSearch:
+      return MakeSearchWorkload(device, ran);
+    case v1::Benchmark::kEnergy:
+      return MakeEnergyWorkload(device, ran);
+    case v1::Benchmark::PARAMETERS_NOT_SET:
+      break;
+  }
+  throw opencl::Error(absl::StatusCode::kInvalidArgument, "no workload for this benchmark");
+}
+
+// Ascending.
+std::vector<double> TimeRepeats(TimedDevice& device, Workload& workload, uint32_t repeats) {
+  const auto run = [&] {
+    device.AskToGoOn();
+    workload.Generate();
+    return device.Time([&] { workload.Compute(); });
+  };
+  double warm_up_seconds = 0;
+  for (int i = 0; i < kMostWarmUps && warm_up_seconds < kEnoughWarmUpSeconds; ++i) {
+    warm_up_seconds += run();
+  }
+  std::vector<double> seconds(repeats);
+  std::ranges::generate(seconds, run);
+  std::ranges::sort(seconds);
+  return seconds;
+}
+
+v1::BenchmarkResult MeasureAtSize(TimedDevice& device, const v1::Benchmark& ran) {
+  const std::unique_ptr<Workload> workload = MakeWorkload(device, ran);
+  const std::vector<double> seconds = TimeRepeats(device, *workload, ran.repeats());
+  v1::BenchmarkResult result = workload->Verify();
+  *result.mutable_ran() = ran;
+  if (const auto reference = CheapReference(ran); reference && !AnswersAgree(result, *reference)) {
+    result.set_verified(false);
+  }
+  result.set_seconds((seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2);
+  result.set_fastest_seconds(seconds.front());
+  result.set_slowest_seconds(seconds.back());
+  result.set_rate(result.seconds() > 0 ? WorkOf(ran) / result.seconds() : 0);
+  result.set_build_seconds(device.build_seconds());
+  result.set_transfer_seconds(device.transfer_seconds());
+  return result;
+}
+
+v1::BenchmarkResult MeasureWhatFits(opencl::Device& device, const v1::Benchmark& asked,
+                                    const std::function<bool()>& keep_going) {
+  v1::Benchmark ran = WithDefaults(asked);
+  for (bool shrunk = false;; shrunk = true) {
+    try {
+      TimedDevice timed(device, keep_going);
+      v1::BenchmarkResult result = MeasureAtSize(timed, ran);
+      result.set_shrunk(shrunk);
+      return result;
+    } catch (const opencl::OutOfMemory&) {
+      const std::optional<v1::Benchmark> smaller = Shrink(asked, ran);
+      if (!smaller) throw;
+      ran = *smaller;
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<v1::BenchmarkResult> Measure(opencl::Device& device, const v1::Benchmark& asked,
+                                            const std::function<bool()>& keep_going) {
+  RETURN_IF_ERROR(Validate(asked));
+  return opencl::Catching([&]() -> absl::StatusOr<v1::BenchmarkResult> {
+    return MeasureWhatFits(device, asked, keep_going);
+  });
+}
+
+}  // namespace hailstone::benchmark

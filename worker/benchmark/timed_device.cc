@@ -1,0 +1,66 @@
+#include "worker/benchmark/timed_device.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace hailstone::benchmark {
+
+TimedDevice::TimedDevice(opencl::Device& device, std::function<bool()> keep_going)
+    : device_(device),
+      keep_going_(std::move(keep_going)),
+      group_(std::bit_floor(std::min<size_t>(info().is_cpu ? 64 : 256, info().max_group_size))),
+      queue_(device.MakeQueue()) {}
+
+opencl::Program TimedDevice::Build(opencl::ProgramSpec spec) {
+  const ScopeTimer timer = TimeBuild();
+  spec.defines.try_emplace("GROUP", group_);
+  return device_.Build(spec);
+}
+
+void TimedDevice::RequireFp64() const {
+  if (info().fp64) return;
+  throw opencl::Error(absl::StatusCode::kFailedPrecondition,
+                      "the job needs fp64, which this device lacks");
+}
+
+double TimedDevice::Time(const std::function<void()>& compute) {
+  constexpr double kBriefSeconds = 0.1;
+  first_noted_ = last_noted_ = {};
+  computed_seconds_ = 0;
+  compute();
+  CountNotedCommands();
+  brief_ = computed_seconds_ < kBriefSeconds;
+  return computed_seconds_;
+}
+
+void TimedDevice::AskToGoOn() {
+  CountNotedCommands();
+  if (keep_going_ && !keep_going_()) throw opencl::Error(absl::StatusCode::kCancelled, "stopped");
+}
+
+void TimedDevice::Checkpoint() {
+  if (!brief_) AskToGoOn();
+}
+
+void TimedDevice::InBatches(uint32_t count, uint64_t batch,
+                            const std::function<void(uint32_t, uint32_t)>& launch) {
+  for (uint32_t first = 0; first < count;) {
+    const uint32_t end = first + std::clamp<uint64_t>(batch, 1, count - first);
+    launch(first, end);
+    Checkpoint();
+    first = end;
+  }
+}
+
+void TimedDevice::Note(const opencl::Event& event) {
+  if (event.get() == nullptr) return;
+  if (first_noted_.get() == nullptr) first_noted_ = event;
+  last_noted_ = event;
+}
+
+void TimedDevice::CountNotedCommands() {
+  computed_seconds_ += last_noted_.SecondsSince(first_noted_);
+  first_noted_ = last_noted_ = {};
+}
+
+}  // namespace hailstone::benchmark
