@@ -5,6 +5,7 @@
 #include "server/coordinator.h"
 #include "server/grpc/data_folder.h"
 #include "server/grpc/folder_backup.h"
+#include "server/ledger/backup.h"
 
 namespace hailstone::cli {
 namespace {
@@ -17,6 +18,7 @@ absl::StatusOr<Invitation> ReadJoinFile(const std::filesystem::path& path) {
 }
 
 absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::path& destination) {
+  RETURN_IF_ERROR(CheckBackupDestination(destination));
   ASSIGN_OR_RETURN(const auto draft, os::DraftFile::Create(destination));
   RETURN_IF_ERROR(MakeOperatorClient(remote)->Backup(
       [&draft](std::string_view bytes) { return draft->Append(bytes); }));

@@ -38,6 +38,8 @@ std::string HostName() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
+bool ErrorsGoToTerminal() { return isatty(STDERR_FILENO) == 1; }
+
 std::string RandomHex(size_t bytes) {
   std::string random(bytes, '\0');
   if (TEMP_FAILURE_RETRY(getrandom(random.data(), bytes, 0)) != static_cast<ssize_t>(bytes)) {

@@ -12,6 +12,8 @@ namespace hailstone::os {
 
 std::string HostName();
 
+bool ErrorsGoToTerminal();
+
 // Twice `bytes` hexadecimal digits from the kernel's secure source.
 std::string RandomHex(size_t bytes);
 

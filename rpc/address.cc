@@ -45,4 +45,10 @@ absl::StatusOr<Address> ParseAddress(const std::string& text) {
   return Address{std::string(host), static_cast<uint16_t>(port)};
 }
 
+absl::StatusOr<Address> ParseRemoteAddress(const std::string& text) {
+  ASSIGN_OR_RETURN(Address address, ParseAddress(text));
+  if (address.port != 0 && !address.IsWildcard()) return address;
+  return absl::InvalidArgumentError(Quoted(text) + " is no address that a worker can connect to");
+}
+
 }  // namespace hailstone

@@ -22,4 +22,7 @@ struct Address {
 // Reads HOST:PORT or [IPV6]:PORT.
 absl::StatusOr<Address> ParseAddress(const std::string& text);
 
+// The same, for an address that others are to connect to.
+absl::StatusOr<Address> ParseRemoteAddress(const std::string& text);
+
 }  // namespace hailstone

@@ -165,7 +165,6 @@ std::optional<absl::Status> Courier::AsFinal(const absl::Status& failure) const 
   switch (failure.code()) {
     case absl::StatusCode::kUnauthenticated:
     case absl::StatusCode::kPermissionDenied:
-      return turned_away("; ask the operator for a new join string");
     case absl::StatusCode::kFailedPrecondition:
       return turned_away("");
     case absl::StatusCode::kUnimplemented:

@@ -7,6 +7,7 @@ namespace hailstone::cli {
 // Each is defined in the file of its name, and gives one command or a list of them.
 
 // Searching on one machine.
+Command SearchCommand();
 
 // Single tasks and numbers.
 Command CheckCommand();
@@ -14,6 +15,9 @@ Command CheckCommand();
 // Devices and benchmarks.
 
 // Running a fleet.
+Command InviteCommand();
+Command WorkCommand();
+std::vector<Command> BackupCommands();
 
 // Campaigns and their results.
 
@@ -42,6 +46,7 @@ Command SubmitGroup() {
 std::vector<Command> AllCommands() {
   std::vector<Command> table;
   // Searching on one machine.
+  Add(table, SearchCommand());
 
   // Single tasks and numbers.
   Add(table, CheckCommand());
@@ -50,6 +55,9 @@ std::vector<Command> AllCommands() {
   // Devices and benchmarks.
 
   // Running a fleet.
+  Add(table, InviteCommand());
+  Add(table, WorkCommand());
+  Add(table, BackupCommands());
 
   // Campaigns and their results.
   Add(table, SubmitGroup());

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/commands/table.h"
+#include "cli/exit.h"
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "cli/parser.h"
@@ -18,13 +19,6 @@ absl::Status RunProgram(const std::vector<std::string>& words) {
   SetUpLogging(arguments.Text("--log-level"), arguments.Text("--log-format"));
   RETURN_IF_ERROR(invocation.command->run(arguments));
   return Print("");
-}
-
-int ExitStatus(const absl::Status& status) {
-  if (status.ok()) return 0;
-  PrintError(std::string(status.message()));
-  if (absl::IsInvalidArgument(status)) return 2;
-  return absl::IsCancelled(status) ? 130 : 1;
 }
 
 }  // namespace

@@ -51,13 +51,16 @@ void CopyLedger(Database& source, const fs::path& destination, const Finish& fin
 
 }  // namespace
 
+absl::Status CheckBackupDestination(const fs::path& destination) {
+  if (IsReplaceable(destination)) return absl::OkStatus();
+  return absl::InvalidArgumentError(destination.string() +
+                                    " exists and is no earlier backup: choose another name");
+}
+
 absl::Status BackUpLedger(const fs::path& ledger,
                           const std::map<std::string, std::string>& key_files,
                           const fs::path& destination) {
-  if (!IsReplaceable(destination)) {
-    return absl::InvalidArgumentError(destination.string() +
-                                      " exists and is no earlier backup: choose another name");
-  }
+  RETURN_IF_ERROR(CheckBackupDestination(destination));
   return Catching([&] {
     const auto source = OpenLedger(ledger, AccessMode::kRead);
     source->Script("PRAGMA query_only = OFF");  // VACUUM INTO counts as a write.

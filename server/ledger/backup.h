@@ -9,6 +9,9 @@
 
 namespace hailstone {
 
+// Refuses a `destination` that exists and is no earlier backup.
+absl::Status CheckBackupDestination(const std::filesystem::path& destination);
+
 // Safe beside a running coordinator. `destination` is replaced only by a complete copy, and only
 // if it is an earlier backup.
 absl::Status BackUpLedger(const std::filesystem::path& ledger,

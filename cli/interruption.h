@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "os/process.h"
+
+namespace hailstone::cli {
+
+// Lets a long command wait for a signal. Make it, or call os::HoldSignals, before any thread
+// starts. From SIGINT or SIGTERM on, the process has under five seconds left, whatever it does.
+class Interruption {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Interruption();
+
+  // The next signal; nothing at `deadline`, or once Wake has been called.
+  std::optional<os::Signal> Await(Clock::time_point deadline = Clock::time_point::max());
+
+  // The same, for SIGINT and SIGTERM alone.
+  std::optional<os::Signal> AwaitStop(Clock::time_point deadline = Clock::time_point::max());
+
+  // Any thread may call it.
+  void Wake();
+
+ private:
+  void Receive(os::Signal signal);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<os::Signal> signals_;
+  bool woken_ = false;
+  os::SignalWatcher watcher_;
+};
+
+inline bool IsStop(os::Signal signal) {
+  return signal == os::Signal::kInterrupt || signal == os::Signal::kTerminate;
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,89 @@
+#include "cli/search_progress.h"
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/humanize.h"
+#include "cli/logging.h"
+#include "common/uint128.h"
+
+namespace hailstone::cli {
+namespace {
+
+// Log lines grow sparser as a search goes on.
+constexpr std::chrono::seconds kFirstProgressLine{2};
+constexpr std::chrono::seconds kLongestProgressGap{300};
+
+Uint128 BoundOf(const std::string& digits) { return FromDecimal(digits).value_or(0); }
+
+}  // namespace
+
+SearchProgress::SearchProgress(const v1::CollatzJob& job, const v1::Campaign& campaign,
+                               bool rewrites_line)
+    : has_range_(!job.has_tasks()),
+      is_listing_(job.has_min_delay()),
+      rewrites_line_(rewrites_line),
+      done_before_(campaign.work_done()),
+      total_(has_range_
+                 ? static_cast<double>(BoundOf(job.to()) - BoundOf(campaign.collatz().from()))
+                 : campaign.work_total()),
+      log_at_(started_at_ + kFirstProgressLine) {}
+
+void SearchProgress::Introduce(const v1::Campaign& campaign) const {
+  const v1::CollatzProgress& progress = campaign.collatz();
+  if (!has_range_ || (progress.basis() != "published" && progress.basis() != "ledger")) return;
+  Notice(absl::StrCat(
+      "taking the records below ", progress.basis_frontier(), " from ",
+      progress.basis() == "ledger" ? "this ledger's own searches" : "the published table"));
+  if (BoundOf(progress.basis_frontier()) >= BoundOf(progress.from())) return;
+  const std::string gap = absl::StrCat("there is a gap: nothing is known from ",
+                                       progress.basis_frontier(), " to ", progress.from());
+  is_listing_ ? Notice(gap + "; the listing is exact all the same")
+              : Warn(gap + ", so the records found are only candidates");
+}
+
+void SearchProgress::Show(const v1::Campaign& campaign) {
+  const Clock::time_point now = Clock::now();
+  if (rewrites_line_) {
+    std::cerr << "\r" + Describe(campaign) + "\033[K" << std::flush;
+    line_shown_ = true;
+  } else if (now >= log_at_) {
+    Notice(Describe(campaign));
+    log_at_ = now + std::clamp<Clock::duration>((now - started_at_) / 4, kFirstProgressLine,
+                                                kLongestProgressGap);
+  }
+}
+
+void SearchProgress::Clear() {
+  if (std::exchange(line_shown_, false)) std::cerr << "\r\033[K" << std::flush;
+}
+
+void SearchProgress::Conclude(const v1::Campaign& campaign) const {
+  const double done = campaign.work_done() - done_before_;
+  Notice(absl::StrCat("searched ", HumanCount(done), " numbers in ", HumanSeconds(ElapsedSeconds()),
+                      ", ", HumanCount(done / ElapsedSeconds()), " a second"));
+}
+
+std::string SearchProgress::Describe(const v1::Campaign& campaign) const {
+  const double done = std::min(campaign.work_done(), total_);
+  std::string line = absl::StrFormat("%.1f%% done", 100 * done / total_);
+  if (has_range_) {
+    const auto frontier = static_cast<double>(BoundOf(campaign.collatz().searched_to()));
+    absl::StrAppend(&line, ", searched to ", HumanCount(frontier));
+  }
+  const double rate = campaign.rate() > 0
+                          ? campaign.rate()
+                          : (campaign.work_done() - done_before_) / ElapsedSeconds();
+  if (rate <= 0) return line + ", getting the device ready";
+  return absl::StrCat(line, ", ", HumanCount(rate), " numbers/s, ",
+                      HumanSeconds((total_ - done) / rate), " left");
+}
+
+double SearchProgress::ElapsedSeconds() const {
+  return std::chrono::duration<double>(Clock::now() - started_at_).count();
+}
+
+}  // namespace hailstone::cli

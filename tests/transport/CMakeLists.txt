@@ -1,0 +1,1 @@
+hailstone_test(transport_test LINK hailstone_grpc_server)

@@ -1,0 +1,52 @@
+#include "server/grpc/keys.h"
+
+#include <gmock/gmock.h>
+
+#include <future>
+
+#include "server/grpc/certificates.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/status_checks.h"
+
+namespace hailstone {
+namespace {
+
+TEST(KeyFolder, RacersGetOneAuthority) {
+  const ScratchFolder scratch;
+  const KeyFolder keys(DataFolder{scratch.path() / "new"});
+  std::vector<std::future<Endpoint>> racers(8);
+  for (auto& racer : racers) {
+    racer = std::async(std::launch::async, [&] { return Must(keys.LastEndpoint()); });
+  }
+  for (auto& racer : racers) EXPECT_EQ(racer.get(), Must(keys.LastEndpoint()));
+}
+
+TEST(KeyFolder, ADamagedAuthorityIsNamedAndNotReplaced) {
+  const ScratchFolder scratch;
+  const DataFolder folder{scratch.path()};
+  Must(KeyFolder(folder).LastEndpoint());
+  Must(os::WriteFileAtomically(folder.Keys() / "authority.pem", ""));
+  EXPECT_THAT(KeyFolder(folder).LastEndpoint(),
+              FailsWith(absl::StatusCode::kInternal, "authority.pem is damaged"));
+}
+
+TEST(Certificates, AnUnusableOneIsRefusedWithItsFault) {
+  const std::string authority = Must(MakeAuthorityIdentity());
+  const auto issue = [&](std::chrono::seconds lifetime) {
+    return Must(IssueServerIdentity(authority, {"example.org", "::1"}, lifetime));
+  };
+  const std::string good = issue(std::chrono::hours(1));
+  const std::string expired = issue(std::chrono::hours(-1));
+  Must(CheckServerCertificate(good, good, "example.org"));
+  Must(CheckServerCertificate(good, good, "::1"));
+  const auto refused = [](const char* words) {
+    return FailsWith(absl::StatusCode::kInvalidArgument, words);
+  };
+  EXPECT_THAT(CheckServerCertificate(good, good, "example.com"), refused("not for example.com"));
+  EXPECT_THAT(CheckServerCertificate(good, expired, "example.org"), refused("does not belong"));
+  EXPECT_THAT(CheckServerCertificate(expired, expired, "example.org"), refused("expired"));
+  EXPECT_THAT(CheckServerCertificate("text", good, "example.org"), refused("no PEM certificate"));
+}
+
+}  // namespace
+}  // namespace hailstone

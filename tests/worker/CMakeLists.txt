@@ -1,0 +1,1 @@
+hailstone_test(worker_test LINK hailstone_worker)

@@ -1,0 +1,315 @@
+#include "worker/crew.h"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "os/files.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/status_checks.h"
+#include "tests/worker/stand_ins.h"
+
+namespace hailstone {
+namespace {
+
+using Books = BookkeepingCoordinator::Books;
+using std::chrono::milliseconds;
+
+class CrewTest : public testing::Test {
+ protected:
+  CrewTest() {
+    options_.exit_when_idle = true;
+    options_.logs_standing = false;
+    options_.spool = scratch_.path();
+    options_.timing.first_retry = milliseconds(1);
+    options_.timing.longest_retry = milliseconds(5);
+  }
+  ~CrewTest() override { runner_.building = false; }
+
+  // Leases "0", "1" and so on.
+  void Queue(int leases, uint64_t tasks) {
+    coordinator_.With([&](Books& books) {
+      for (int i = 0; i < leases; ++i) {
+        books.queued.push_back(LeaseOfTasks(absl::StrCat(queued_++), tasks));
+      }
+    });
+  }
+
+  Crew& Start(std::vector<WorkerDevice> devices = {}) {
+    devices.push_back(DeviceRunning(runner_));
+    return crew_.emplace(
+        std::move(devices), [this] { return coordinator_.Connect(); }, options_);
+  }
+
+  // Starts on lease "0", and holds still after `tasks` of it.
+  Crew& StartAndHoldAfter(uint64_t tasks) {
+    runner_.allowance = tasks;
+    Crew& crew = Start();
+    EXPECT_TRUE(coordinator_.Sees([&](Books& books) {
+      return books.issued.contains("0") && books.issued["0"].tasks_done == tasks;
+    }));
+    return crew;
+  }
+
+  void Fail(const absl::Status& failure) {
+    coordinator_.With([&](Books& books) { books.failure = failure; });
+  }
+
+  Books::Issued Issued(const std::string& id) { return coordinator_.books().issued.at(id); }
+
+  uint64_t TasksReported() {
+    uint64_t tasks = 0;
+    for (const auto& [id, issued] : coordinator_.books().issued) tasks += issued.tasks_done;
+    return tasks;
+  }
+
+  // Leaves lease "0" with 3 tasks acknowledged and 4 more in the spool alone.
+  void StopDuringAnOutage() {
+    Queue(1, 100);
+    Crew& crew = StartAndHoldAfter(3);
+    Fail(absl::UnavailableError("gone"));
+    runner_.allowance = 7;
+    ASSERT_TRUE(Eventually([&] { return runner_.tasks_done == 7; }));
+    crew.Stop();
+    Must(crew.Wait());
+    crew_.reset();
+    Fail(absl::OkStatus());
+    ASSERT_EQ(TasksReported(), 3);
+  }
+
+  ScratchFolder scratch_;
+  BookkeepingCoordinator coordinator_;
+  PacedRunner runner_;
+  PacedRunner second_runner_;
+  WorkerOptions options_;
+  int queued_ = 0;
+  std::optional<Crew> crew_;
+};
+
+TEST_F(CrewTest, FinishesEveryLeaseAndLeavesNothingBehind) {
+  Queue(50, 20);
+  Must(Start().Wait());
+  EXPECT_EQ(TasksReported(), 1000);
+  EXPECT_EQ(runner_.self_tests, 1);
+  EXPECT_EQ(coordinator_.books().left, coordinator_.books().workers);
+  EXPECT_TRUE(os::ListFolder(os::ListFolder(scratch_.path()).at(0)).empty());
+}
+
+TEST_F(CrewTest, FetchesAndPreparesOneLeaseAhead) {
+  Queue(5, 10);
+  options_.timing.fetch_ahead = std::chrono::hours(1);
+  Crew& crew = StartAndHoldAfter(5);
+  ASSERT_TRUE(coordinator_.Sees(
+      [](Books& books) { return books.issued.contains("1") && books.issued["1"].renewals > 2; }));
+  ASSERT_TRUE(Eventually([&] { return runner_.prepared == 1; }));
+  EXPECT_EQ(coordinator_.books().issued.size(), 2);
+  runner_.allowance = UINT64_MAX;
+  Must(crew.Wait());
+  EXPECT_EQ(coordinator_.books().most_held, 2);
+}
+
+TEST_F(CrewTest, DoesNotFetchAheadWhileMuchRemains) {
+  Queue(2, 1'000'000'000);
+  runner_.task_time = milliseconds(1);
+  StartAndHoldAfter(5);
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.issued["0"].renewals > 2; }));
+  EXPECT_EQ(coordinator_.books().acquires, 1);
+}
+
+TEST_F(CrewTest, AsksAgainAsSoonAsALeaseIsSettled) {
+  Queue(1, 10);
+  options_.timing.fetch_ahead = std::chrono::hours(1);
+  coordinator_.With([](Books& books) { books.retry_after_ms = 600'000; });
+  StartAndHoldAfter(5);
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.acquires == 2; }));
+  Queue(1, 10);
+  runner_.allowance = UINT64_MAX;
+  EXPECT_TRUE(Eventually([&] { return TasksReported() == 20; }));
+}
+
+TEST_F(CrewTest, TheDeviceWorksOnThroughAnOutage) {
+  Queue(2, 10);
+  options_.timing.fetch_ahead = std::chrono::hours(1);
+  Crew& crew = StartAndHoldAfter(1);
+  ASSERT_TRUE(Eventually([&] { return runner_.prepared == 1; }));
+  coordinator_.With([](Books& books) { books.hangs = true; });
+  runner_.allowance = UINT64_MAX;
+  ASSERT_TRUE(Eventually([&] { return runner_.tasks_done == 20; }));
+  coordinator_.With([](Books& books) {
+    books.hangs = false;
+    books.replies_to_lose = 3;
+  });
+  Must(crew.Wait());
+  EXPECT_EQ(TasksReported(), 20);
+}
+
+TEST_F(CrewTest, KeepsTryingUntilTheCoordinatorAppears) {
+  Queue(1, 10);
+  Fail(absl::UnavailableError("not yet"));
+  Crew& crew = Start();
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.failures_served > 10; }));
+  Fail(absl::OkStatus());
+  Must(crew.Wait());
+  EXPECT_EQ(TasksReported(), 10);
+}
+
+TEST_F(CrewTest, SaysHelloAgainWhenItIsForgotten) {
+  Queue(1, 10);
+  Crew& crew = StartAndHoldAfter(5);
+  coordinator_.With([](Books& books) { books.workers.clear(); });
+  Queue(1, 10);
+  runner_.allowance = UINT64_MAX;
+  Must(crew.Wait());
+  EXPECT_EQ(TasksReported(), 20);
+}
+
+TEST_F(CrewTest, HandsBackWhenToldToStop) {
+  Queue(1, 10);
+  Crew& crew = StartAndHoldAfter(4);
+  coordinator_.With([](Books& books) { books.to_stop = {"0"}; });
+  Must(crew.Wait());
+  EXPECT_TRUE(Issued("0").handed_back);
+}
+
+TEST_F(CrewTest, GivesUpALeaseWhoseReportIsRefused) {
+  Queue(1, UINT32_MAX);
+  Queue(1, 10);
+  runner_.task_time = milliseconds(1);
+  coordinator_.With([](Books& books) { books.to_refuse = {"0"}; });
+  Must(Start().Wait());
+  EXPECT_TRUE(Issued("0").handed_back);
+  EXPECT_EQ(TasksReported(), 10);
+}
+
+TEST_F(CrewTest, ReportsADeclineAndGoesOn) {
+  Queue(2, 10);
+  runner_.run_failures["0"] = absl::FailedPreconditionError("no fp64");
+  Must(Start().Wait());
+  EXPECT_EQ(Issued("0").declined, "no fp64");
+  EXPECT_EQ(crew_->LastDecline(), "no fp64");
+  EXPECT_EQ(Issued("1").tasks_done, 10);
+}
+
+TEST_F(CrewTest, OneDeviceFailsWithoutTheOther) {
+  Queue(1, 10);
+  runner_.allowance = second_runner_.allowance = 0;
+  runner_.run_failures["0"] = second_runner_.run_failures["0"] = absl::InternalError("lost");
+  Queue(3, 10);
+  Crew& crew = Start({DeviceRunning(second_runner_)});
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.left.size() == 1; }));
+  runner_.allowance = second_runner_.allowance = UINT64_MAX;
+  Must(crew.Wait());
+  EXPECT_TRUE(Issued("0").handed_back);
+  EXPECT_EQ(Issued("0").declined, "");
+  EXPECT_EQ(TasksReported(), 30);
+  EXPECT_EQ(coordinator_.books().workers.size(), 2);
+}
+
+TEST_F(CrewTest, ADeviceThatFailsItsSelfTestGetsNoWork) {
+  Queue(1, 10);
+  runner_.self_tests_to_pass = 0;
+  EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "self-test: 27 took"));
+  EXPECT_EQ(coordinator_.books().acquires, 0);
+}
+
+TEST_F(CrewTest, RepeatsTheSelfTest) {
+  Queue(5, 10);
+  options_.timing.self_test_interval = milliseconds(0);
+  runner_.self_tests_to_pass = 3;
+  EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "self-test"));
+  EXPECT_EQ(TasksReported(), 20);
+  EXPECT_TRUE(Issued("2").handed_back);
+}
+
+TEST_F(CrewTest, SaysWhyItIsTurnedAway) {
+  const std::pair<absl::Status, const char*> cases[] = {
+      {absl::UnauthenticatedError("revoked"), "away: revoked"},
+      {absl::FailedPreconditionError("too old: upgrade"), "too old: upgrade"},
+      {absl::UnimplementedError(""), "run the operator's version"}};
+  for (const auto& [failure, words] : cases) {
+    Fail(failure);
+    EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kPermissionDenied, words));
+  }
+}
+
+TEST_F(CrewTest, AWrongCertificateIsFinalOnlyAtFirstContact) {
+  Fail({kWrongCertificate, "an impostor"});
+  EXPECT_THAT(Start().Wait(), FailsWith(kWrongCertificate, "an impostor"));
+  Fail(absl::OkStatus());
+  Queue(1, 10);
+  Crew& crew = StartAndHoldAfter(5);
+  Fail({kWrongCertificate, "a login page"});
+  runner_.allowance = UINT64_MAX;
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.failures_served > 5; }));
+  Fail(absl::OkStatus());
+  Must(crew.Wait());
+  EXPECT_EQ(TasksReported(), 10);
+}
+
+TEST_F(CrewTest, WaitsOutAQuarantineUnlessItShouldExitWhenIdle) {
+  Queue(1, 10);
+  coordinator_.With([](Books& books) { books.quarantine_reason = "it left out a witness"; });
+  EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kPermissionDenied, "left out a witness"));
+  options_.exit_when_idle = false;
+  Start();
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.acquires > 3; }));
+  coordinator_.With([](Books& books) { books.quarantine_reason.clear(); });
+  EXPECT_TRUE(Eventually([&] { return TasksReported() == 10; }));
+}
+
+TEST_F(CrewTest, APauseHandsBackAndFreesTheDevice) {
+  Queue(1, 10);
+  Crew& crew = StartAndHoldAfter(4);
+  crew.SetPaused(true);
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.issued["0"].handed_back; }));
+  ASSERT_TRUE(Eventually([&] { return !runner_.open; }));
+  Queue(1, 10);
+  runner_.allowance = UINT64_MAX;
+  std::this_thread::sleep_for(milliseconds(50));
+  EXPECT_EQ(coordinator_.books().issued.size(), 1);
+  crew.SetPaused(false);
+  Must(crew.Wait());
+  EXPECT_EQ(TasksReported(), 14);
+  EXPECT_EQ(runner_.openings, 2);
+}
+
+TEST_F(CrewTest, RestsToKeepItsDuty) {
+  Queue(4, 5);
+  runner_.task_time = milliseconds(2);
+  options_.duty = 0.1;
+  const auto start = std::chrono::steady_clock::now();
+  Must(Start().Wait());
+  // A lower bound, which no load on the machine can break. The last task earns no rest.
+  EXPECT_GE(std::chrono::steady_clock::now() - start, milliseconds(19 * 20));
+}
+
+TEST_F(CrewTest, StopsDuringABuildWithTheCoordinatorSilent) {
+  Queue(1, 10);
+  options_.timing.device_grace = milliseconds(10);
+  options_.timing.network_grace = milliseconds(20);
+  runner_.building = true;
+  Crew& crew = Start();
+  ASSERT_TRUE(Eventually([&] { return runner_.leases_started == 1; }));
+  coordinator_.With([](Books& books) { books.hangs = true; });
+  crew.Stop();
+  Must(crew.Wait());
+  EXPECT_EQ(os::ListFolder(os::ListFolder(os::ListFolder(scratch_.path()).at(0)).at(0)).size(), 1);
+}
+
+TEST_F(CrewTest, TheNextWorkerSendsWhatTheLastCouldNot) {
+  StopDuringAnOutage();
+  Must(Start().Wait());
+  EXPECT_EQ(TasksReported(), 7);
+  EXPECT_TRUE(Issued("0").handed_back);
+}
+
+TEST_F(CrewTest, AnotherOwnersSpoolIsLeftAlone) {
+  StopDuringAnOutage();
+  coordinator_.With([](Books& books) { books.owner = "bob"; });
+  Must(Start().Wait());
+  EXPECT_EQ(TasksReported(), 3);
+}
+
+}  // namespace
+}  // namespace hailstone
