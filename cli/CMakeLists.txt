@@ -1,7 +1,7 @@
 # All of the program but main(), so that tests can link it.
 hailstone_library(hailstone_cli
   FOLDERS . commands
-  LINK hailstone_worker hailstone_grpc_server hailstone_rpc CLI11::CLI11)
+  LINK hailstone_worker hailstone_grpc_server hailstone_monitoring hailstone_rpc CLI11::CLI11)
 
 add_executable(hailstone main/main.cc)
 target_link_libraries(hailstone PRIVATE hailstone_cli)

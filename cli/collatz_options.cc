@@ -70,6 +70,7 @@ absl::StatusOr<v1::SubmitRequest> ParseCollatzRequest(const Arguments& arguments
   v1::SubmitRequest request;
   v1::CollatzJob& job = *request.mutable_job()->mutable_collatz();
   RETURN_IF_ERROR(ParseRangeJob(arguments, job));
+  RETURN_IF_ERROR(ValidateSubmission(request));
   return request;
 }
 

@@ -160,6 +160,19 @@ void TableWriter::WriteAligned(const std::vector<std::string>& texts) {
   out_ << line << '\n';
 }
 
+FieldWriter::FieldWriter(const std::string& format, std::string name,
+                         const std::vector<Column>& all, const std::vector<Column>& brief)
+    : columns_(format == "table" ? brief : all), table_(format, std::move(name), columns_) {}
+
+void FieldWriter::Row(const Fields& fields) {
+  std::vector<Cell> cells;
+  for (const Column& column : columns_) {
+    const auto found = std::ranges::find(fields, column.name, &Fields::value_type::first);
+    cells.push_back(found == fields.end() ? Cell() : found->second);
+  }
+  table_.Row(std::move(cells));
+}
+
 absl::Status PrintFields(const std::string& format, const Fields& fields) {
   std::vector<std::string> names;
   std::vector<std::string> texts;

@@ -94,6 +94,21 @@ class TableWriter {
   bool wrote_row_ = false;
 };
 
+// A TableWriter for rows that name their cells. CSV and JSON get every one of `all`, and a table,
+// which must fit a terminal, only `brief`. A row may lack any.
+class FieldWriter {
+ public:
+  FieldWriter(const std::string& format, std::string name, const std::vector<Column>& all,
+              const std::vector<Column>& brief);
+
+  void Row(const Fields& fields);
+  absl::Status Finish(const Fields& summary = {}) { return table_.Finish(summary); }
+
+ private:
+  std::vector<Column> columns_;
+  TableWriter table_;
+};
+
 // One result: a JSON object, a CSV header and row, or a line for each field.
 absl::Status PrintFields(const std::string& format, const Fields& fields);
 

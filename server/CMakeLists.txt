@@ -9,3 +9,12 @@ hailstone_library(hailstone_server
 hailstone_library(hailstone_grpc_server
   FOLDERS grpc
   LINK hailstone_server hailstone_rpc gRPC::grpc++_reflection)
+
+# What people and programs read: the dashboard, the metrics and the exported evidence.
+file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)
+hailstone_embed(hailstone_dashboard DashboardFile FILES ${dashboard} ${CHART_JS})
+hailstone_embed(hailstone_checker CheckerFile FILES ${PROJECT_SOURCE_DIR}/scripts/check_evidence.py)
+hailstone_library(hailstone_monitoring
+  FOLDERS http export
+  LINK hailstone_server hailstone_dashboard hailstone_checker nlohmann_json::nlohmann_json
+       PkgConfig::HTTPLIB PkgConfig::PROMETHEUS)

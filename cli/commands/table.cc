@@ -20,12 +20,22 @@ Command WorkCommand();
 std::vector<Command> BackupCommands();
 
 // Campaigns and their results.
+Command SubmitCollatzCommand();
+Command StatusCommand();
+Command RecordsCommand();
+Command WorkersCommand();
+Command ResultsCommand();
+std::vector<Command> ControlCommands();
+std::vector<Command> OwnerCommands();
+Command VerifyCommand();
+Command ExportCommand();
+Command CompletionCommand();
 
 namespace {
 
 void Add(std::vector<Command>& table, Command command) { table.push_back(std::move(command)); }
 
-[[maybe_unused]] void Add(std::vector<Command>& table, const std::vector<Command>& commands) {
+void Add(std::vector<Command>& table, const std::vector<Command>& commands) {
   table.insert(table.end(), commands.begin(), commands.end());
 }
 
@@ -61,6 +71,16 @@ std::vector<Command> AllCommands() {
 
   // Campaigns and their results.
   Add(table, SubmitGroup());
+  Add(table, SubmitCollatzCommand());
+  Add(table, StatusCommand());
+  Add(table, RecordsCommand());
+  Add(table, WorkersCommand());
+  Add(table, ResultsCommand());
+  Add(table, ControlCommands());
+  Add(table, OwnerCommands());
+  Add(table, VerifyCommand());
+  Add(table, ExportCommand());
+  Add(table, CompletionCommand());
 
   return table;
 }

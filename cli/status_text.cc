@@ -1,0 +1,126 @@
+#include "cli/status_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/humanize.h"
+#include "common/campaign_text.h"
+#include "common/text.h"
+
+namespace hailstone::cli {
+namespace {
+
+constexpr int kShownBlocks = 4;
+constexpr size_t kBlockMapWidth = 32;
+
+void AddStatusLine(std::string& text, const char* label, const std::string& line) {
+  if (!line.empty()) absl::StrAppendFormat(&text, "  %-9s %s\n", label, Printable(line));
+}
+
+std::string Counted(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+// Rounded down, so that 100% means all.
+std::string ShareText(double part, double whole) {
+  return absl::StrFormat("%.1f%%", std::floor(1000 * part / whole + 1e-9) / 10);
+}
+
+std::string MovingText(const v1::Campaign& campaign, int64_t now) {
+  const std::string last =
+      campaign.has_last_progress_at()
+          ? absl::StrCat("last progress ",
+                         HumanSeconds(std::fdim(now, campaign.last_progress_at())), " ago")
+          : "nothing reported yet";
+  if (campaign.active_leases() == 0) return "no; " + last;
+  const std::string rate = campaign.has_collatz() && campaign.rate() > 0
+                               ? HumanCount(campaign.rate()) + " numbers/s on "
+                               : "";
+  return absl::StrCat(campaign.has_last_progress_at() ? "yes, " : "starting, ", rate,
+                      Counted(campaign.active_leases(), "lease"), "; ", last);
+}
+
+std::string EndingText(const v1::Campaign& campaign) {
+  if (campaign.has_seconds_left()) return "in about " + HumanSeconds(campaign.seconds_left());
+  if (!campaign.has_collatz()) return "when each matching device has reported";
+  return campaign.work_total() == 0 ? "when it is cancelled" : "unknown until it moves";
+}
+
+std::string BlockText(const v1::OpenBlock& block) {
+  const std::string& map = block.map();
+  const size_t width = std::min(map.size(), kBlockMapWidth);
+  std::string bar;
+  for (size_t i = 0; i < width; ++i) {
+    const size_t state = std::string_view("olra").find(map[i * map.size() / width]);
+    bar += state == std::string_view::npos ? '#' : ".>=?"[state];
+  }
+  return absl::StrFormat("[%-*s] %s: %d of %d tasks done", kBlockMapWidth, bar,
+                         block.task_id_kernel2(), block.tasks_done(), block.tasks());
+}
+
+void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
+  const v1::CollatzProgress& progress = campaign.collatz();
+  std::string searched = "to " + CompactNumber(progress.searched_to());
+  if (campaign.work_total() > 0) {
+    absl::StrAppend(&searched, "; ", ShareText(campaign.work_done(), campaign.work_total()),
+                    " of the work is done");
+  }
+  AddStatusLine(text, "searched", searched);
+  std::string verified = "to " + CompactNumber(progress.verified_to());
+  if (campaign.work_done() > 0) {
+    absl::StrAppend(&verified, "; ",
+                    ShareText(campaign.work_computed_twice(), campaign.work_done()),
+                    " was computed twice");
+  }
+  if (campaign.pending_audits() > 0) {
+    absl::StrAppend(&verified, "; ", Counted(campaign.pending_audits(), "audit"), " to go");
+  }
+  AddStatusLine(text, "verified", verified);
+  AddStatusLine(text, "basis", DescribeBasis(campaign));
+  if (progress.unresolved() > 0) {
+    AddStatusLine(text, "warning",
+                  Counted(progress.unresolved(), "unresolved start") + ": see `hailstone records`");
+  }
+}
+
+std::string CampaignText(const v1::Campaign& campaign, int64_t now) {
+  std::string text = Printable(absl::StrCat("Campaign ", campaign.id(), " (", campaign.kind(), ", ",
+                                            campaign.state(), "): ", DescribeCampaign(campaign))) +
+                     "\n";
+  const bool running = campaign.state() == "running";
+  if (running) {
+    AddStatusLine(text, "moving", MovingText(campaign, now));
+    AddStatusLine(text, "ends", EndingText(campaign));
+  }
+  AddStatusLine(text, "hold-up", campaign.holdup());
+  if (!campaign.has_collatz()) {
+    AddStatusLine(text, "done", Counted(static_cast<uint64_t>(campaign.work_done()), "run"));
+    return text;
+  }
+  AddFrontiers(text, campaign);
+  const auto& blocks = campaign.collatz().open_blocks();
+  for (int i = 0; running && i < std::min(blocks.size(), kShownBlocks); ++i) {
+    AddStatusLine(text, "block", BlockText(blocks[i]));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string StatusText(const v1::StatusResponse& status) {
+  std::string text;
+  for (const v1::Campaign& campaign : status.campaigns()) {
+    text += CampaignText(campaign, status.time()) + "\n";
+  }
+  if (text.empty()) text = "No campaigns. Start one with `hailstone submit collatz --to 1e12`.\n";
+  text += Counted(status.live_workers(), "live worker");
+  if (status.quarantined_devices() > 0) {
+    absl::StrAppend(&text, "; ", Counted(status.quarantined_devices(), "device"),
+                    " in quarantine (see `hailstone workers`)");
+  }
+  return text + "\n";
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,28 @@
+// Words for the operator service's messages, the same in the terminal and on the dashboard.
+#pragma once
+
+#include <string>
+
+#include "hailstone/v1/operator.pb.h"
+
+namespace hailstone {
+
+// A Collatz campaign for records, as opposed to a listing or chosen tasks.
+bool IsRecordSearch(const v1::Campaign& campaign);
+
+// Such as "records from 1 to 1e16, in standard steps".
+std::string DescribeCampaign(const v1::Campaign& campaign);
+
+// What a campaign assumes of the records below its start. Empty if it assumes nothing.
+std::string DescribeBasis(const v1::Campaign& campaign);
+
+// "standard" or "shortcut".
+const char* StepsName(v1::Steps steps);
+
+// "quarantined", "trusted", "confirmed" (an audit has agreed with it) or "new".
+const char* StandingName(const v1::Standing& standing);
+
+// Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, or else the digits.
+std::string CompactNumber(const std::string& digits);
+
+}  // namespace hailstone

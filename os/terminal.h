@@ -1,0 +1,7 @@
+#pragma once
+
+namespace hailstone::os {
+
+bool OutputIsTerminal();
+
+}  // namespace hailstone::os

@@ -1,0 +1,165 @@
+#include "server/http/json_views.h"
+
+#include <nlohmann/json.hpp>
+
+#include "common/benchmark/job.h"
+#include "common/campaign_text.h"
+#include "common/collatz/published.h"
+#include "common/text.h"
+#include "common/version.h"
+
+namespace hailstone {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Items, typename View>
+Json ArrayOf(const Items& items, View view) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(view(item));
+  return array;
+}
+
+Json NullUnless(bool present, Json value) { return present ? std::move(value) : Json(); }
+
+// In ASCII, so that a name's control characters are escaped.
+std::string Serialized(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+Json BlockView(const v1::OpenBlock& block) {
+  const v1::Geometry& geometry = block.geometry();
+  return {{"task_id_kernel2", block.task_id_kernel2()},
+          {"revision", block.revision()},
+          {"geometry",
+           {{"k", geometry.k()},
+            {"task_size", geometry.task_size()},
+            {"task_size_kernel2", geometry.task_size_kernel2()}}},
+          {"lo", block.lo()},
+          {"hi", block.hi()},
+          {"tasks", block.tasks()},
+          {"tasks_done", block.tasks_done()},
+          {"tasks_verified", block.tasks_verified()},
+          {"map", block.map()}};
+}
+
+Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
+  return {{"steps", StepsName(job.has_tasks() ? v1::STEPS_SHORTCUT : job.steps())},
+          {"engine",
+           job.has_tasks() || job.engine() == v1::ENGINE_EXHAUSTIVE ? "exhaustive" : "bounded"},
+          {"min_delay", NullUnless(job.has_min_delay(), job.min_delay())},
+          {"from", progress.from()},
+          {"to", NullUnless(!progress.to().empty(), progress.to())},
+          {"searched_to", progress.searched_to()},
+          {"verified_to", progress.verified_to()},
+          {"basis", progress.basis()},
+          {"basis_frontier", progress.basis_frontier()},
+          {"unresolved", progress.unresolved()},
+          {"open_blocks", ArrayOf(progress.open_blocks(), BlockView)}};
+}
+
+Json CampaignView(const v1::Campaign& campaign) {
+  Json view = {{"id", campaign.id()},
+               {"kind", campaign.kind()},
+               {"state", campaign.state()},
+               {"description", DescribeCampaign(campaign)},
+               {"created_at", campaign.created_at()},
+               {"last_progress_at",
+                NullUnless(campaign.has_last_progress_at(), campaign.last_progress_at())},
+               {"work_done", campaign.work_done()},
+               {"work_total", NullUnless(campaign.work_total() > 0, campaign.work_total())},
+               {"work_computed_twice", campaign.work_computed_twice()},
+               {"rate", campaign.rate()},
+               {"seconds_left", NullUnless(campaign.has_seconds_left(), campaign.seconds_left())},
+               {"active_leases", campaign.active_leases()},
+               {"audit_percent", campaign.audit_percent()},
+               {"pending_audits", campaign.pending_audits()},
+               {"holdup", campaign.holdup()}};
+  if (campaign.has_collatz())
+    view.update(CollatzView(campaign.job().collatz(), campaign.collatz()));
+  return view;
+}
+
+Json OwnerView(const v1::Owner& owner) {
+  return {{"name", owner.name()},
+          {"state", owner.state()},
+          {"trusted", owner.trusted()},
+          {"credit", owner.credit()},
+          {"verified_credit", owner.verified_credit()},
+          {"faults", owner.faults()}};
+}
+
+Json StatusView(const v1::StatusResponse& status) {
+  return {{"time", status.time()},
+          {"campaigns", ArrayOf(status.campaigns(), CampaignView)},
+          {"live_workers", status.live_workers()},
+          {"quarantined_devices", status.quarantined_devices()},
+          {"owners", ArrayOf(status.owners(), OwnerView)}};
+}
+
+Json WorkerView(const v1::Worker& worker) {
+  return {{"name", Printable(worker.name())},
+          {"owner", Printable(worker.standing().owner())},
+          {"device", Printable(worker.device().model())},
+          {"standing", StandingName(worker.standing())},
+          {"reason", Printable(worker.standing().reason())},
+          {"live", worker.live()},
+          {"rate", worker.rate()},
+          {"last_contact_at", worker.last_contact_at()}};
+}
+
+Json RecordView(const v1::Record& record) {
+  return {{"n", record.n()},
+          {"standard", record.delay()},
+          {"shortcut", record.shortcut_delay()},
+          {"status", record.status()},
+          {"finder", Printable(record.finder())}};
+}
+
+Json BenchmarkView(const v1::Result& result) {
+  const v1::Benchmark& ran = result.benchmark().ran();
+  return {{"kind", result.kind()},
+          {"run", benchmark::Describe(ran)},
+          {"unit", benchmark::MeritUnit(ran)},
+          {"worker", Printable(result.worker())},
+          {"device", Printable(result.device().model())},
+          {"verdict", result.verdict()},
+          {"note", Printable(result.note())},
+          {"rate", result.benchmark().rate()}};
+}
+
+Json PublishedView(collatz::Steps steps) {
+  return ArrayOf(collatz::PublishedRecords(steps).stairs, [](const collatz::Stair& stair) {
+    return Json::array({ToDecimal(stair.n), stair.delay});
+  });
+}
+
+}  // namespace
+
+std::string StatusJson(const v1::StatusResponse& status) {
+  return Serialized(StatusView(status), 2);
+}
+
+std::string DashboardJson(const Overview& overview) {
+  Json view = StatusView(overview.status);
+  for (Json& owner : view["owners"]) owner["name"] = Printable(owner["name"].get<std::string>());
+  view["version"] = ProgramVersion();
+  view["throughput"] =
+      ArrayOf(overview.status.throughput(), [](const v1::ThroughputSample& sample) {
+        return Json::array({sample.time(), sample.rate()});
+      });
+  view["workers"] = ArrayOf(overview.workers, WorkerView);
+  view["records"] = Json::object();
+  for (const auto& [id, records] : overview.records) {
+    view["records"][std::to_string(id)] = ArrayOf(records, RecordView);
+  }
+  view["published"] = {{"standard", PublishedView(collatz::Steps::kStandard)},
+                       {"shortcut", PublishedView(collatz::Steps::kShortcut)}};
+  view["benchmarks"] = Json::array();
+  for (const v1::Result& result : overview.benchmarks) {
+    if (result.benchmark().has_ran()) view["benchmarks"].push_back(BenchmarkView(result));
+  }
+  return Serialized(view, -1);
+}
+
+}  // namespace hailstone
