@@ -21,38 +21,49 @@
 
 uint digit_of(uint key, uint pass) {
   uint digit;
-  asm("prmt.b32 %0, %1, 0, %2;" : "=r"(digit) : "r"(key), "r"(0x4440 + pass));
+  __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(digit) : "r"(key), "r"(0x4440 + pass));
   return digit;
 }
 
 uint value_of_lane(uint value, uint lane) {
-  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane) : "memory");
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
   return value;
 }
 
-// The lanes of this warp that hold the same digit. Eight votes beat the match instruction.
+// The lanes of this warp in which a bit is as it is here. Ranking is bound by the logic unit, so
+// the vote is inverted by the idle multiplier, with a -1 that the compiler cannot see through.
+uint lanes_agreeing(uint bit) {
+  uint lanes;
+  __asm__ volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %1, 0;"
+      "  vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.s32 %0, %0, %2, %2; }"
+      : "=r"(lanes)
+      : "r"(bit), "r"(-(int)get_num_groups(1)));
+  return lanes;
+}
+
+// The lanes that hold the same digit. With the match instruction, the sort takes twice as long.
 uint lanes_with(uint digit) {
-  uint lanes = ~0u;
+  uint lanes = lanes_agreeing(digit & 1);
+  lanes &= lanes_agreeing(digit & 2);
 #pragma unroll
-  for (uint bit = 1; bit < DIGITS; bit <<= 1) {
-    uint agreeing;
-    asm volatile(
-        "{ .reg .pred set; setp.ne.u32 set, %1, 0;"
-        "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-        : "=r"(agreeing)
-        : "r"(digit & bit));
-    lanes &= agreeing;
+  for (uint bit = 4; bit < DIGITS; bit <<= 2) {
+    const uint low = lanes_agreeing(digit & bit);
+    const uint high = lanes_agreeing(digit & 2 * bit);
+    __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(lanes) : "r"(low), "r"(high));  // All three.
   }
   return lanes;
 }
 
+void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" : : : "memory"); }
+
 void publish(global uint* word, uint value) {
-  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(value));
+  __asm__ volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(value));
 }
 
 uint peek(global const uint* word) {
   uint value;
-  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word));
+  __asm__ volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word));
   return value;
 }
 
@@ -135,14 +146,15 @@ uint place_digits(uint count, local uint* next, local uint* warp_totals) {
   return begin;
 }
 
-// The highest lane that holds a digit claims room for all that do.
+// Equal digits go in lane order, and the highest lane moves the counter past them all.
 uint claim_place(uint digit, uint lane, local uint* warp_next) {
   const uint equal = lanes_with(digit);
-  const uint leader = 31 - clz(equal);
   const uint ahead = popcount(equal & ((1u << lane) - 1));
-  uint first = 0;
-  if (lane == leader) first = atomic_add(&warp_next[digit], ahead + 1);
-  return value_of_lane(first, leader) + ahead;
+  const uint place = warp_next[digit] + ahead;
+  sync_warp();
+  if (equal <= (2u << lane) - 1) warp_next[digit] = place + 1;
+  sync_warp();
+  return place;
 }
 
 // `starts` is the scanned result of count_all_digits. `published` is zeroed, and has for each pass
@@ -192,26 +204,17 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void sweep(
   }
   const uint begin = place_digits(count, next, warp_totals);
 
-#if EARLY
-  if (item < DIGITS) {
-    const uint before = count_before(words, tile);
-    publish(words + tile * DIGITS, RUNNING_COUNT + before + count);
-    tile_to_out[item] = starts[pass * DIGITS + item] - pass * n + before - begin;
-  }
-#endif
 #pragma unroll
   for (uint i = 0; i < KEYS_EACH; ++i) {
     sorted[claim_place(digit_of(keys[i], pass), lane, warp_next)] = keys[i];
   }
 
-#if !EARLY
   if (item < DIGITS) {
     const uint digit_start = starts[pass * DIGITS + item] - pass * n;
     const uint before = count_before(words, tile);
     publish(words + tile * DIGITS, RUNNING_COUNT + before + count);
     tile_to_out[item] = digit_start + before - begin;
   }
-#endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma unroll

@@ -16,7 +16,7 @@ kernel void gather_by_index(global const double2* sources, global const double* 
   const uint t = get_global_id(0);
   if (t >= n) return;
   const double2 target = targets[t];
-  const uint2 bins = min(bins_of(target, grid), table_size);
+  const uint2 bins = min(bins_of(target, grid), (uint2)table_size);
   double sum = 0;
   for (uint bin = bins.x; bin < bins.y;) {
     const uint s = table[bin];
@@ -44,7 +44,7 @@ kernel void gather_densities(global const uchar* restrict table, uint table_size
                              global double* restrict received) {
   const uint t = get_global_id(0);
   if (t >= n) return;
-  const uint2 bins = min(bins_of(targets[t], grid), table_size);
+  const uint2 bins = min(bins_of(targets[t], grid), (uint2)table_size);
   uint sum = 0;
   for (uint bin = bins.x; bin < bins.y; ++bin) sum += table[bin];
   received[t] = sum;

@@ -26,7 +26,7 @@ Choice better_of(Choice a, Choice b) {
 }
 
 uint swap_word(uint word, uint lane_bit) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane_bit));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane_bit));
   return word;
 }
 
@@ -38,20 +38,12 @@ double swap_double(double value, uint lane_bit) {
 // Rows are read in short pieces, so the hint fetches what the next steps will want.
 double2 load_query_step(global const double2* from) {
   double x, y;
-#if HINT == 0
-  asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
-#elif HINT == 1
-  asm("ld.global.nc.L2::256B.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
-#else
-  asm("ld.global.nc.L1::no_allocate.L2::256B.v2.f64 {%0, %1}, [%2];"
-      : "=d"(x), "=d"(y)
-      : "l"(from));
-#endif
+  __asm__("ld.global.nc.L2::256B.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "l"(from));
   return (double2)(x, y);
 }
 
 void multiply_add(double2 even, double2 odd, double2 query, double* sums) {
-  asm volatile(
+  __asm__ volatile(
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])

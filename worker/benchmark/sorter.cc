@@ -87,9 +87,9 @@ class OneSweepSorter : public Sorter {
   }
 
  private:
-  // A tile and its counters must fit the 48 KiB of local memory that NVIDIA's OpenCL allows.
-  static constexpr size_t kThreads = 384;
-  static constexpr size_t kKeysEach = 20;
+  // The larger the tile the faster, up to the 48 KiB of local memory that NVIDIA's OpenCL allows.
+  static constexpr size_t kThreads = 256;
+  static constexpr size_t kKeysEach = 36;
   static constexpr size_t kLookBack = 4;
 
   TimedDevice& device_;
