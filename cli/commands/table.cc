@@ -15,6 +15,7 @@ Command CheckCommand();
 // Devices and benchmarks.
 
 // Running a fleet.
+Command ServeCommand();
 Command InviteCommand();
 Command WorkCommand();
 std::vector<Command> BackupCommands();
@@ -65,6 +66,7 @@ std::vector<Command> AllCommands() {
   // Devices and benchmarks.
 
   // Running a fleet.
+  Add(table, ServeCommand());
   Add(table, InviteCommand());
   Add(table, WorkCommand());
   Add(table, BackupCommands());

@@ -1,0 +1,32 @@
+import pytest
+from harness import Coordinator, Machine
+
+
+@pytest.fixture
+def new_machine(tmp_path):
+    """Makes machines, and ends whatever they still run when the test is over."""
+    machines = []
+
+    def make(name, launcher=()):
+        machines.append(Machine(tmp_path / name, launcher))
+        return machines[-1]
+
+    yield make
+    for made in machines:
+        made.close()
+
+
+@pytest.fixture
+def machine(new_machine):
+    return new_machine("operator")
+
+
+@pytest.fixture
+def volunteer(new_machine):
+    return new_machine("volunteer")
+
+
+@pytest.fixture
+def coordinator(machine):
+    """A running `serve` on `machine`, with short leases."""
+    return Coordinator(machine, "--lease-timeout", "4s", "--lease-length", "2s")
