@@ -134,8 +134,11 @@ void NoteDeparture(Context& context, int64_t worker) {
 }
 
 void ForgetPassersBy(Context& context) {
-  context.db.Run("DELETE FROM workers WHERE NOT employed AND seen_at < ? - 86400",
-                 {context.clock.wall_seconds()});
+  context.db.Run(
+      "DELETE FROM workers INDEXED BY unemployed_workers WHERE NOT employed AND seen_at < ? - "
+      "86400 "
+      "AND (seen_ms IS NULL OR seen_ms < ? - 86400000)",
+      {context.clock.wall_seconds(), context.clock.now_ms()});
 }
 
 int64_t CountLive(Context& context) {
@@ -148,15 +151,15 @@ std::vector<int64_t> LiveWorkers(Context& context) {
                          {context.clock.live_since_ms()});
 }
 
-bool HasOther(Context& context, const std::string& kind, int64_t owner,
-              const std::optional<std::string>& vendor) {
+bool HasWorkerFor(Context& context, const std::string& kind, const Excluded& excluded) {
   // Standings are far fewer than workers, and rule most of them out.
   return context.db.Exists(
       "SELECT 1 FROM standings s CROSS JOIN owners o ON o.id = s.owner "
       "CROSS JOIN workers w ON w.owner = s.owner AND w.standing = s.id "
-      "WHERE s.owner <> ? AND s.vendor IS NOT ? AND s.quarantine_reason IS NULL "
+      "WHERE s.owner NOT IN (?, ?) AND s.vendor IS NOT ? AND s.quarantine_reason IS NULL "
       "AND NOT o.quarantined AND w.seen_ms > ? AND instr(w.kinds, ?)",
-      {owner, vendor, context.clock.live_since_ms(), "," + kind + ","});
+      {excluded.owner, excluded.another_owner, excluded.vendor, context.clock.live_since_ms(),
+       "," + kind + ","});
 }
 
 uint32_t CallIntervalMs(const Context& context) {

@@ -24,9 +24,13 @@ void ForgetPassersBy(Context& context);
 int64_t CountLive(Context& context);
 std::vector<int64_t> LiveWorkers(Context& context);
 
-// Whether a live worker in good standing does `kind`, and has neither this owner nor this vendor.
-bool HasOther(Context& context, const std::string& kind, int64_t owner,
-              const std::optional<std::string>& vendor = std::nullopt);
+struct Excluded {
+  int64_t owner = 0;
+  int64_t another_owner = 0;
+  std::optional<std::string> vendor = {};
+};
+// Whether a live worker in good standing, other than those excluded, does `kind`.
+bool HasWorkerFor(Context& context, const std::string& kind, const Excluded& excluded = {});
 
 // How often a worker should call: more rarely in a large fleet.
 uint32_t CallIntervalMs(const Context& context);

@@ -40,7 +40,7 @@ std::string DescribeHoldup(Context& context, const v1::Campaign& campaign) {
     return absl::StrFormat("verification waits for %d audits, each by another owner",
                            campaign.pending_audits());
   }
-  if (!fleet::HasOther(context, campaign.kind(), /*owner=*/0)) {
+  if (!fleet::HasWorkerFor(context, campaign.kind())) {
     return "no worker that can do it is connected";
   }
   const auto id = static_cast<int64_t>(campaign.id());

@@ -44,6 +44,13 @@ bool IsSievedOut(const Plan& plan, Uint128 n) {
   return false;
 }
 
+// A true hit that the plan's own rules pass over must not frame the worker who left it out. The
+// bounded rules do that only under a staircase that is too low.
+bool IsOwed(const FrozenPlan& frozen, Uint128 hit) {
+  return !IsSievedOut(frozen.plan, hit) && (frozen.plan.engine == Engine::kExhaustive ||
+                                            frozen.rules.IsAlive(hit, frozen.rules.LastStep()));
+}
+
 absl::Status Falsehood(const char* what, const std::string& n, const char* why) {
   return absl::InvalidArgumentError(
       absl::StrFormat("it reported the %s %s, %s", what, Quoted(n), why));
@@ -66,8 +73,8 @@ absl::StatusOr<CheckedFindings> CheckFindings(const FrozenPlan& frozen, const Le
         delays->In(plan.steps) < plan.min_delay) {
       return Falsehood("hit", hit.n(), "which has another delay or too small a one");
     }
-    // True but not asked for. Kept, it would frame the next honest worker for leaving it out.
-    if (!IsSievedOut(plan, n)) checked.hits[n] = delays;
+    // A listing of chosen tasks must not depend on who volunteered more than was asked.
+    if (plan.records_only || !IsSievedOut(plan, n)) checked.hits[n] = delays;
   }
   for (const std::string& digits : findings.unresolved()) {
     ASSIGN_OR_RETURN(const Uint128 n, start_of("unresolved start", digits));
@@ -137,10 +144,7 @@ std::optional<Uint128> FindOmittedHit(Database& db, const FrozenPlan& frozen,
       continue;
     }
     const bool excused = hit.n == last_given || (plan.records_only && hit.delay <= greatest_given);
-    // Under a staircase that is too low, the rules themselves can lose a hit.
-    const bool owed =
-        plan.engine == Engine::kExhaustive || frozen.rules.IsAlive(hit.n, frozen.rules.LastStep());
-    if (!excused && owed && IsAmong(plan, shared, hit.n)) return hit.n;
+    if (!excused && IsAmong(plan, shared, hit.n) && IsOwed(frozen, hit.n)) return hit.n;
   }
   return std::nullopt;
 }

@@ -63,10 +63,9 @@ std::optional<Plan> NextPlan(Context& context, const Search& search) {
   const Uint128 searched_to = SearchedTo(context.db, search);
   if (lo > 2 * searched_to) return std::nullopt;
   const bool stranded = search.HasGap() && search.basis.frontier <= kDefaultFloor;
-  return CompletePlan(
-      context, search,
-      LayOutBlock(lo, question.hi, stranded ? Engine::kExhaustive : question.engine),
-      search.HasGap() ? search.basis.frontier : searched_to);
+  Plan plan = LayOutBlock(lo, question.hi, stranded ? Engine::kExhaustive : question.engine);
+  plan.geometry.task_size = std::min(plan.geometry.task_size, context.policy.max_task_size);
+  return CompletePlan(context, search, plan, search.HasGap() ? search.basis.frontier : searched_to);
 }
 
 void ReviseBlock(Context& context, const Search& search, int64_t id, const Plan& old) {

@@ -86,6 +86,12 @@ bool AddStair(Database& db, int64_t campaign, const Stair& hit) {
                 {campaign, hit.n, hit.delay})) {
     return false;
   }
+  // The plan's threshold may date from before a correction to the basis.
+  if (db.Exists("SELECT 1 FROM collatz_campaigns c JOIN stairs s ON s.campaign = c.basis_campaign "
+                "WHERE c.campaign = ? AND s.n < c.basis_frontier AND s.delay >= ?",
+                {campaign, hit.delay})) {
+    return false;
+  }
   DropStairsBeatenBy(db, campaign, hit);
   db.Run("INSERT INTO stairs VALUES (?, ?, ?)", {campaign, hit.n, hit.delay});
   return true;

@@ -23,17 +23,19 @@ class Shunning {
   Shunning(Context& context, const CampaignRow& campaign, const WorkerRow& worker)
       : context_(context), campaign_(campaign), worker_(worker) {}
 
-  bool Applies(int64_t last_owner, int64_t until_ms) {
+  bool Applies(int64_t last_owner, int64_t until_ms, int64_t audited_owner = 0) {
     if (last_owner != worker_.owner || until_ms <= context_.clock.now_ms()) return false;
-    if (!has_rival_) has_rival_ = fleet::HasOther(context_, campaign_.kind, worker_.owner);
-    return *has_rival_;
+    const auto [entry, fresh] = has_rival_.try_emplace(audited_owner);
+    if (fresh)
+      entry->second = fleet::HasWorkerFor(context_, campaign_.kind, {worker_.owner, audited_owner});
+    return entry->second;
   }
 
  private:
   Context& context_;
   const CampaignRow& campaign_;
   const WorkerRow& worker_;
-  std::optional<bool> has_rival_;
+  std::map<int64_t, bool> has_rival_;
 };
 
 std::optional<Offer> FindOpenSpan(Context& context, const CampaignRow& campaign,
@@ -110,11 +112,13 @@ std::optional<Offer> FindAudit(Context& context, const CampaignRow& campaign,
       return false;
     }
     const auto [entry, fresh] = other_vendor_for.try_emplace(audit.owner);
-    if (fresh) entry->second = fleet::HasOther(context, campaign.kind, audit.owner, audit.vendor);
+    if (fresh)
+      entry->second = fleet::HasWorkerFor(context, campaign.kind,
+                                          {.owner = audit.owner, .vendor = audit.vendor});
     return entry->second;
   };
   for (const QueuedAudit& audit : AuditsFor(context, campaign.id, worker.owner)) {
-    if (!shunning.Applies(audit.last_owner, audit.shunned_until_ms) &&
+    if (!shunning.Applies(audit.last_owner, audit.shunned_until_ms, audit.owner) &&
         !awaits_other_vendor(audit)) {
       return audit.offer;
     }

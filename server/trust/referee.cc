@@ -70,16 +70,15 @@ Tally TallyOf(const std::vector<LeaseRow>& round) {
   return sum;
 }
 
+bool IsOneDevice(const std::vector<LeaseRow>& round) {
+  return std::ranges::all_of(
+      round, [&](const LeaseRow& lease) { return lease.standing == round.front().standing; });
+}
+
 // `wrong` together gave a tally that two other computations contradict.
 void Outvote(Context& context, const std::vector<LeaseRow>& wrong, Tally right) {
-  if (wrong.empty()) return;
+  if (wrong.empty() || !IsOneDevice(wrong)) return;
   const LeaseRow& first = wrong.front();
-  const bool one_device = std::ranges::all_of(
-      wrong, [&](const LeaseRow& lease) { return lease.standing == first.standing; });
-  if (!one_device) {
-    for (const LeaseRow& lease : wrong) audits::Start(context, lease);
-    return;
-  }
   const std::string reason = absl::StrFormat(
       "two other owners contradict its checksum for the tasks from %d in attempt %d",
       first.reported.first, first.id);
@@ -122,6 +121,9 @@ void ConcludeIfComplete(Context& context, int64_t audit) {
   }
   // The same pieces, so that each can go to an owner who has not computed it.
   audits::Start(context, target, pieces);
+  // A sum does not say which of several devices erred, so each one's piece is audited too.
+  if (IsOneDevice(round)) return;
+  for (const LeaseRow& lease : round) audits::Start(context, lease);
 }
 
 }  // namespace

@@ -1,0 +1,111 @@
+#include "tests/model/model_device.h"
+
+#include <algorithm>
+
+#include "common/collatz/codec.h"
+#include "tests/support/status_checks.h"
+
+namespace hailstone {
+namespace {
+
+std::vector<Uint128> TryEveryStart(const collatz::Plan& plan, uint32_t steps) {
+  const collatz::Rules rules(plan);
+  std::vector<Uint128> alive;
+  for (Uint128 n = plan.lo; n < plan.hi; ++n) {
+    if (plan.engine == collatz::Engine::kExhaustive || rules.IsAlive(n, steps)) alive.push_back(n);
+  }
+  return alive;
+}
+
+uint32_t LastAliveStep(const collatz::Rules& rules, Uint128 n, uint32_t alive) {
+  for (uint32_t out = rules.LastStep() + 1; out - alive > 1;) {
+    const uint32_t middle = (alive + out) / 2;
+    (rules.IsAlive(n, middle) ? alive : out) = middle;
+  }
+  return alive;
+}
+
+void AddHits(const collatz::Plan& plan, const std::map<Uint128, collatz::Delays>& hits,
+             v1::CollatzFindings& findings) {
+  int64_t greatest = -1;
+  for (const auto& [n, delays] : hits) {
+    if (plan.records_only && delays.In(plan.steps) <= greatest) continue;
+    greatest = delays.In(plan.steps);
+    v1::Hit& hit = *findings.add_hits();
+    hit.set_n(ToDecimal(n));
+    hit.set_delay(delays.standard);
+    hit.set_shortcut_delay(delays.shortcut);
+  }
+}
+
+void Falsify(const collatz::Plan& plan, Conduct conduct, std::mt19937_64& random,
+             v1::Progress& progress) {
+  const Uint128 in_first_task = (((plan.lo >> plan.geometry.k) + 1) << plan.geometry.k) +
+                                (Uint128{progress.first_task()} << plan.geometry.task_size);
+  if (conduct == Conduct::kForgesARecord) {
+    AddHits(plan, {{in_first_task, {plan.min_delay + 3000, plan.min_delay + 3000}}},
+            *progress.mutable_collatz());
+  } else if (conduct == Conduct::kInventsResults && plan.lists_witnesses) {
+    progress.mutable_collatz()->add_witnesses(ToDecimal(in_first_task));
+  } else if (conduct == Conduct::kInventsResults) {
+    progress.set_checksum(random());
+  } else if (conduct == Conduct::kWithholdsHits) {
+    progress.mutable_collatz()->clear_hits();
+  }
+}
+
+}  // namespace
+
+ModelDevice::ModelDevice() : survey_(TryEveryStart) {}
+
+v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks) {
+  std::mt19937_64 unused;
+  return Compute(lease, tasks, Conduct::kHonest, unused);
+}
+
+v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Conduct conduct,
+                                  std::mt19937_64& random) {
+  const auto& [plan, starts] = Surveyed(lease.collatz().plan());
+  v1::Progress progress;
+  progress.set_first_task(tasks.first);
+  progress.set_end_task(tasks.end);
+  std::map<Uint128, collatz::Delays> hits;
+  int64_t task = -1;
+  bool skipping = false;
+  for (auto start = std::ranges::lower_bound(starts, tasks.first, {}, &Start::task);
+       start != starts.end() && start->task < tasks.end; ++start) {
+    if (std::exchange(task, start->task) != start->task) {
+      skipping = conduct == Conduct::kFindsNothing ||
+                 (conduct == Conduct::kSkipsATenth && random() % 10 == 0);
+    }
+    if (skipping || start->last_alive_step < lease.collatz().witness_steps()) continue;
+    if (start->delays.In(plan.steps) >= plan.min_delay) hits[start->n] = start->delays;
+    if (plan.lists_witnesses) {
+      progress.mutable_collatz()->add_witnesses(ToDecimal(start->n));
+    } else {
+      progress.set_count(progress.count() + 1);
+      progress.set_checksum(progress.checksum() + static_cast<uint64_t>(start->n * start->n));
+    }
+  }
+  AddHits(plan, hits, *progress.mutable_collatz());
+  Falsify(plan, conduct, random, progress);
+  return progress;
+}
+
+const ModelDevice::Block& ModelDevice::Surveyed(const v1::CollatzPlan& message) {
+  const auto [entry, fresh] = blocks_.try_emplace(message.SerializeAsString());
+  Block& block = entry->second;
+  if (!fresh) return block;
+  block.plan = Must(collatz::FromProto(message));
+  const collatz::Rules rules(block.plan);
+  const uint32_t earliest = rules.WitnessSteps(/*numbers=*/0, /*wanted=*/1);
+  for (const Uint128 n : survey_(block.plan, earliest)) {
+    block.starts.push_back({static_cast<int64_t>(block.plan.geometry.TaskOf(n)), n,
+                            LastAliveStep(rules, n, earliest),
+                            *collatz::DelaysOf(n, block.plan.step_budget)});
+  }
+  std::ranges::stable_sort(block.starts, {}, &Start::task);
+  return block;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,59 @@
+// A device that surveys each block once and then answers any lease on it from memory, honestly or
+// not.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "common/collatz/delay.h"
+#include "common/collatz/rules.h"
+#include "hailstone/v1/worker.pb.h"
+#include "server/rows.h"
+
+namespace hailstone {
+
+enum class Conduct {
+  kHonest,
+  kSkipsATenth,
+  kFindsNothing,
+  kForgesARecord,
+  kInventsResults,  // A false witness, or a random checksum.
+  kWithholdsHits,   // Gives every witness, and no hit.
+};
+
+class ModelDevice {
+ public:
+  // Lists at least the starts of a block that are alive at the given step.
+  using Survey = std::function<std::vector<Uint128>(const collatz::Plan&, uint32_t steps)>;
+
+  // The default survey tries every start on the host.
+  ModelDevice();
+  explicit ModelDevice(Survey survey) : survey_(std::move(survey)) {}
+
+  v1::Progress Compute(const v1::Lease& lease, TaskRange tasks);
+  v1::Progress Compute(const v1::Lease& lease, TaskRange tasks, Conduct conduct,
+                       std::mt19937_64& random);
+
+ private:
+  struct Start {
+    int64_t task = 0;
+    Uint128 n = 0;
+    uint32_t last_alive_step = 0;
+    collatz::Delays delays;
+  };
+  struct Block {
+    collatz::Plan plan;
+    std::vector<Start> starts;  // By task.
+  };
+
+  const Block& Surveyed(const v1::CollatzPlan& message);
+
+  Survey survey_;
+  std::map<std::string, Block> blocks_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,168 @@
+#include "tests/model/rig.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/collatz/codec.h"
+#include "common/collatz/delay.h"
+#include "common/collatz/published.h"
+#include "common/version.h"
+#include "server/ledger_check.h"
+
+namespace hailstone {
+
+Rig::Rig(Policy policy, uint64_t seed) : policy_(policy), random_(seed) {
+  spdlog::set_level(spdlog::level::err);
+  Restart();
+}
+
+void Rig::Restart() {
+  coordinator_.reset();
+  coordinator_ = Must(Coordinator::Open({.ledger = ledger(),
+                                         .policy = policy_,
+                                         .clock = [this] { return wall_ms_; },
+                                         .random = [this] { return random_(); }}));
+}
+
+void Rig::Wait(int64_t seconds) {
+  for (int64_t second = 0; second < seconds; ++second) {
+    wall_ms_ += 1000;
+    Must(coordinator_->Tick());
+  }
+}
+
+Member Rig::Join(const std::string& owner, bool trusted, const std::string& vendor) {
+  v1::InviteRequest invitation;
+  invitation.set_owner(owner);
+  invitation.set_trusted(trusted);
+  Member member{owner, Must(coordinator_->Invite(invitation)).token(), {}};
+  member.hello.set_protocol_version(kProtocolVersion);
+  member.hello.set_name(owner + "-host");
+  member.hello.mutable_device()->set_vendor(vendor);
+  member.hello.mutable_device()->set_model(vendor + " One");
+  for (const char* kind : {"collatz", "radix-sort", "remap", "tree-search", "energy"}) {
+    member.hello.add_kinds(kind);
+  }
+  return Sibling(member);
+}
+
+Member Rig::Sibling(Member member) {
+  member.hello.set_worker_id(std::to_string(++workers_));
+  Must(coordinator_->Hello(member.token, member.hello));
+  return member;
+}
+
+v1::Campaign Rig::Submit(const v1::CollatzJob& job, double audit_percent, bool reuse) {
+  v1::SubmitRequest request;
+  *request.mutable_job()->mutable_collatz() = job;
+  request.set_audit_percent(audit_percent);
+  request.set_reuse(reuse);
+  return Must(coordinator_->Submit(request));
+}
+
+v1::Campaign Rig::Control(uint64_t campaign, v1::ControlRequest::Action action, Uint128 to) {
+  v1::ControlRequest request;
+  request.set_campaign_id(campaign);
+  request.set_action(action);
+  request.set_to(ToDecimal(to));
+  return Must(coordinator_->Control(request));
+}
+
+v1::AcquireResponse Rig::Ask(const Member& member, const std::vector<v1::Lease>& held) {
+  v1::AcquireRequest request;
+  request.set_worker_id(member.hello.worker_id());
+  for (const v1::Lease& lease : held) request.add_held_lease_ids(lease.id());
+  return Must(coordinator_->Acquire(member.token, request));
+}
+
+v1::Lease Rig::Take(const Member& member, const std::vector<v1::Lease>& held) {
+  const v1::AcquireResponse response = Ask(member, held);
+  if (!response.has_lease()) throw std::runtime_error("there is no work for " + member.owner);
+  return response.lease();
+}
+
+v1::ReportResponse Rig::Send(const Member& member, const v1::ReportRequest& report) {
+  return Must(coordinator_->Report(member.token, report));
+}
+
+v1::RenewResponse Rig::Renew(const Member& member, const std::vector<v1::Lease>& held) {
+  v1::RenewRequest request;
+  request.set_worker_id(member.hello.worker_id());
+  for (const v1::Lease& lease : held) request.add_lease_ids(lease.id());
+  return Must(coordinator_->Renew(member.token, request));
+}
+
+v1::Campaign Rig::Campaign(uint64_t id) {
+  v1::StatusRequest request;
+  request.set_campaign_id(id);
+  return Must(coordinator_->GetStatus(request)).campaigns(0);
+}
+
+v1::Standing Rig::StandingOf(const Member& member) { return Renew(member).standing(); }
+
+std::vector<Uint128> Rig::Records(uint64_t campaign) {
+  v1::RecordsRequest request;
+  request.set_campaign_id(campaign);
+  request.set_limit(7);
+  std::vector<Uint128> starts;
+  do {
+    const v1::RecordsResponse page = Must(coordinator_->ListRecords(request));
+    for (const v1::Record& record : page.records()) starts.push_back(*FromDecimal(record.n()));
+    request.set_from(page.next_from());
+  } while (!request.from().empty());
+  return starts;
+}
+
+std::vector<v1::Result> Rig::Results() {
+  const v1::ResultsResponse page = Must(coordinator_->ListResults({}));
+  return {page.results().begin(), page.results().end()};
+}
+
+std::vector<std::string> Rig::Problems() const { return Must(CheckLedger(ledger())).problems; }
+
+v1::CollatzJob RangeJob(Uint128 from, Uint128 to) {
+  v1::CollatzJob job;
+  job.set_from(ToDecimal(from));
+  job.set_to(ToDecimal(to));
+  return job;
+}
+
+TaskRange TasksOf(const v1::Lease& lease) {
+  return {static_cast<int64_t>(lease.first_task()), static_cast<int64_t>(lease.end_task())};
+}
+
+v1::ReportRequest ReportOf(const v1::Lease& lease, uint32_t sequence,
+                           const v1::Progress& progress) {
+  v1::ReportRequest report;
+  report.set_lease_id(lease.id());
+  report.set_block_key(lease.block_key());
+  report.set_sequence(sequence);
+  *report.mutable_progress() = progress;
+  return report;
+}
+
+v1::ReportRequest HandBack(const v1::Lease& lease, const std::string& declined) {
+  v1::ReportRequest report = ReportOf(lease, 0, {});
+  report.clear_progress();
+  report.set_hand_back(true);
+  report.set_declined(declined);
+  return report;
+}
+
+std::vector<Uint128> NaiveAnswer(const v1::CollatzJob& job) {
+  static std::map<std::string, std::vector<Uint128>> answers;
+  const auto [entry, fresh] = answers.try_emplace(job.SerializeAsString());
+  if (!fresh) return entry->second;
+  const collatz::Steps steps = collatz::FromProto(job.steps());
+  const Uint128 from = *FromDecimal(job.from());
+  const Uint128 to = *FromDecimal(job.to());
+  const auto below = collatz::Below(collatz::PublishedRecords(steps), from).stairs;
+  uint32_t least = below.empty() ? 0 : below.back().delay + 1;
+  for (Uint128 n = from; n < to; ++n) {
+    const uint32_t delay = collatz::DelaysOf(n, collatz::kDefaultStepBudget)->In(steps);
+    if (delay >= (job.has_min_delay() ? job.min_delay() : least)) entry->second.push_back(n);
+    least = std::max(least, delay + 1);
+  }
+  return entry->second;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,70 @@
+// The real coordinator on a ledger in a scratch folder, with a clock and dice that tests control.
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "server/coordinator.h"
+#include "server/rows.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/status_checks.h"
+
+namespace hailstone {
+
+struct Member {
+  std::string owner;
+  std::string token;
+  v1::HelloRequest hello;
+};
+
+class Rig {
+ public:
+  explicit Rig(Policy policy = {}, uint64_t seed = 1);
+
+  Coordinator* operator->() { return coordinator_.get(); }
+  std::filesystem::path ledger() const { return folder_.path() / "ledger.sqlite"; }
+
+  void Restart();
+  // Lets time pass, a tick a second.
+  void Wait(int64_t seconds);
+  void JumpClock(int64_t seconds) { wall_ms_ += 1000 * seconds; }
+
+  // Invites the owner, and introduces a new worker of it that does every job.
+  Member Join(const std::string& owner, bool trusted = false, const std::string& vendor = "Acme");
+  // The same owner and device in a new process.
+  Member Sibling(Member member);
+
+  v1::Campaign Submit(const v1::CollatzJob& job, double audit_percent = 5, bool reuse = false);
+  v1::Campaign Control(uint64_t campaign, v1::ControlRequest::Action action, Uint128 to = 0);
+
+  v1::AcquireResponse Ask(const Member& member, const std::vector<v1::Lease>& held = {});
+  // There must be work.
+  v1::Lease Take(const Member& member, const std::vector<v1::Lease>& held = {});
+  v1::ReportResponse Send(const Member& member, const v1::ReportRequest& report);
+  v1::RenewResponse Renew(const Member& member, const std::vector<v1::Lease>& held = {});
+
+  v1::Campaign Campaign(uint64_t id = 1);
+  v1::Standing StandingOf(const Member& member);
+  std::vector<Uint128> Records(uint64_t campaign = 1);
+  std::vector<v1::Result> Results();
+  std::vector<std::string> Problems() const;
+
+ private:
+  ScratchFolder folder_;
+  Policy policy_;
+  std::mt19937_64 random_;
+  int64_t wall_ms_ = 1'800'000'000'000;
+  int workers_ = 0;
+  std::unique_ptr<Coordinator> coordinator_;
+};
+
+v1::CollatzJob RangeJob(Uint128 from, Uint128 to);
+TaskRange TasksOf(const v1::Lease& lease);
+v1::ReportRequest ReportOf(const v1::Lease& lease, uint32_t sequence, const v1::Progress& progress);
+v1::ReportRequest HandBack(const v1::Lease& lease, const std::string& declined = "");
+
+// What a job should give, from the delay of every start and, below them, the published records.
+std::vector<Uint128> NaiveAnswer(const v1::CollatzJob& job);
+
+}  // namespace hailstone

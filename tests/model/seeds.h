@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+
+namespace hailstone {
+
+struct Seeds {
+  uint64_t first = 0;
+  uint64_t end = 0;
+};
+
+// HAILSTONE_SEEDS=FIRST..END, or else the first `count`.
+inline Seeds ChosenSeeds(uint64_t count) {
+  const char* chosen = std::getenv("HAILSTONE_SEEDS");
+  if (chosen == nullptr) return {0, count};
+  const std::pair<std::string, std::string> bounds = absl::StrSplit(chosen, "..");
+  Seeds seeds;
+  if (!absl::SimpleAtoi(bounds.first, &seeds.first) ||
+      !absl::SimpleAtoi(bounds.second, &seeds.end) || seeds.first >= seeds.end) {
+    throw std::invalid_argument("HAILSTONE_SEEDS must be FIRST..END");
+  }
+  return seeds;
+}
+
+}  // namespace hailstone

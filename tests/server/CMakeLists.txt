@@ -1,0 +1,1 @@
+hailstone_test(server_test LINK hailstone_model)

@@ -1,0 +1,143 @@
+#include "absl/strings/str_format.h"
+#include "os/files.h"
+#include "server/ledger/backup.h"
+#include "server/ledger/schema.h"
+#include "server/ledger/transactions.h"
+#include "server/ledger_check.h"
+#include "tests/server/fixture.h"
+
+namespace hailstone {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+void ExpectRefusedUntouched(const fs::path& file, const std::string& cause) {
+  const std::string before = Must(os::ReadFile(file));
+  for (const AccessMode mode : {AccessMode::kServe, AccessMode::kWrite, AccessMode::kRead}) {
+    CoordinatorOptions options;
+    options.ledger = file;
+    options.mode = mode;
+    EXPECT_THAT(Coordinator::Open(options),
+                FailsWith(absl::StatusCode::kFailedPrecondition, cause));
+  }
+  EXPECT_EQ(Must(os::ReadFile(file)), before);
+}
+
+TEST(LedgerFileTest, OtherFilesAreRefusedUntouched) {
+  const ScratchFolder folder;
+  const fs::path file = folder.path() / "ledger.sqlite";
+  for (const std::string& contents :
+       {std::string("x"), std::string("notes\n"), std::string(9000, 'x')}) {
+    Must(os::WriteFileAtomically(file, contents));
+    ExpectRefusedUntouched(file, "not a Hailstone ledger");
+  }
+  fs::remove(file);
+  Database(file, /*create=*/true).Script("CREATE TABLE recipes (name)");
+  ExpectRefusedUntouched(file, "not a Hailstone ledger");
+}
+
+TEST(LedgerFileTest, ANewerLedgerIsRefusedUntouched) {
+  const ScratchFolder folder;
+  const fs::path file = folder.path() / "ledger.sqlite";
+  OpenLedger(file, AccessMode::kServe)
+      ->Script(absl::StrFormat("PRAGMA user_version = %d", kSchemaVersion + 1));
+  ExpectRefusedUntouched(file, "newer version");
+}
+
+TEST(LedgerFileTest, CommitsAreSyncedToAWriteAheadLog) {
+  const ScratchFolder folder;
+  const auto db = OpenLedger(folder.path() / "ledger.sqlite", AccessMode::kServe);
+  EXPECT_EQ(db->Query("PRAGMA journal_mode").Expect().Text(), "wal");
+  EXPECT_EQ(db->Int("PRAGMA synchronous"), 2);
+}
+
+TEST(LedgerFileTest, AFullDiskFailsTheWholeBatchAndNamesTheFile) {
+  const ScratchFolder folder;
+  const auto db = OpenLedger(folder.path() / "ledger.sqlite", AccessMode::kServe);
+  db->Script("CREATE TABLE notes (text); PRAGMA max_page_count = 1");
+  Transactions transactions(*db, [] {});
+  const auto note = [&](int bytes) {
+    return transactions.Run(true,
+                            [&] { db->Run("INSERT INTO notes VALUES (zeroblob(?))", {bytes}); });
+  };
+  const absl::Status batch = transactions.Run(true, [&] {
+    EXPECT_TRUE(note(1).ok());
+    EXPECT_FALSE(note(1'000'000).ok());
+    EXPECT_FALSE(note(1).ok());
+  });
+  EXPECT_THAT(batch,
+              FailsWith(absl::StatusCode::kResourceExhausted, "ledger.sqlite: its disk is full"));
+  EXPECT_EQ(db->Int("SELECT count(*) FROM notes"), 0);
+  EXPECT_TRUE(note(1).ok());
+}
+
+class LedgerTest : public CoordinatorFixture {
+ protected:
+  LedgerTest() {
+    rig_.Submit(RangeJob(kBlockFrom, kBlockTo));
+    DoAll({ann_, rig_.Join("bob")});
+    rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 15'800'000);
+    DoAll({ann_});
+  }
+
+  Member ann_ = rig_.Join("ann");
+  ScratchFolder elsewhere_;
+};
+
+TEST_F(LedgerTest, ABackupRestoresWithItsKeysAndTokens) {
+  const fs::path backup = elsewhere_.path() / "backup";
+  const std::map<std::string, std::string> keys = {{"authority.key", "secret"}};
+  Must(BackUpLedger(rig_.ledger(), {}, backup));
+  Must(BackUpLedger(rig_.ledger(), keys, backup));
+  CoordinatorOptions options;
+  options.ledger = elsewhere_.path() / "restored" / "ledger.sqlite";
+  EXPECT_EQ(Must(RestoreLedger(backup, options.ledger)), keys);
+  EXPECT_EQ(Must(os::ReadFile(options.ledger)).find("secret"), std::string::npos);
+  EXPECT_TRUE(Must(Coordinator::Open(options))->Hello(ann_.token, ann_.hello).ok());
+  EXPECT_THAT(Must(CheckLedger(options.ledger)).problems, testing::IsEmpty());
+  EXPECT_THAT(RestoreLedger(backup, options.ledger),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "exists"));
+}
+
+TEST_F(LedgerTest, ABackupReplacesNoOtherFile) {
+  EXPECT_THAT(BackUpLedger(rig_.ledger(), {}, rig_.ledger()),
+              FailsWith(absl::StatusCode::kInvalidArgument, "exists"));
+}
+
+TEST_F(LedgerTest, TheViewsReadPlainly) {
+  const auto db = OpenLedger(rig_.ledger(), AccessMode::kRead);
+  EXPECT_EQ(db->Query("SELECT group_concat(n || ':' || delay) FROM v_records").Expect().Text(),
+            "14934241:691,15733191:704");
+  EXPECT_EQ(db->Query("SELECT lo FROM v_blocks").Expect().Text(), "14900000");
+  EXPECT_EQ(db->Int("SELECT sum(end_task - first_task) FROM v_coverage"),
+            db->Int("SELECT sum(tasks) FROM v_blocks"));
+  EXPECT_EQ(db->Int("SELECT count(DISTINCT owner) FROM v_attempts"), 2);
+}
+
+TEST_F(LedgerTest, TheCheckFindsEachKindOfDamage) {
+  const std::vector<std::pair<std::string, std::string>> damages = {
+      {"DELETE FROM spans WHERE block = 1 AND first_task = 0", "gap"},
+      {"UPDATE spans SET state = 'open' WHERE block = 1 AND first_task = 0", "totals"},
+      {"UPDATE leases SET next_task = next_task - 1 WHERE id = 1", "no attempt reported"},
+      {"UPDATE audits SET state = 'cancelled' WHERE id = 1", "no audit stands behind"},
+      {"DELETE FROM audit_queue", "does not cover"},
+      {"UPDATE owners SET credit = 2 * credit", "credit"},
+      {"UPDATE blocks SET superseded = 1 WHERE id = 1", "blocks have a gap"},
+      {"UPDATE hits SET delay = delay + 1", "wrong delay"},
+      {"DELETE FROM stairs WHERE delay = 704", "do not follow"},
+      {"DELETE FROM stairs WHERE delay = 704; DELETE FROM hits WHERE delay = 704",
+       "published record 15733191"},
+      {"UPDATE stairs SET delay = 700 WHERE delay = 691", "staircase is too low"},
+      {"INSERT INTO witnesses VALUES (1, format('%029d', 14942208))", "false witness"}};
+  for (const auto& [damage, complaint] : damages) {
+    const fs::path copy = elsewhere_.path() / "copy";
+    Must(BackUpLedger(rig_.ledger(), {}, copy));
+    Database(copy, /*create=*/false).Script(damage);
+    EXPECT_THAT(Must(CheckLedger(copy)).problems, testing::Contains(HasSubstr(complaint)))
+        << damage;
+  }
+}
+
+}  // namespace
+}  // namespace hailstone

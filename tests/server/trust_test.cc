@@ -1,0 +1,226 @@
+#include "common/collatz/codec.h"
+#include "tests/server/fixture.h"
+
+namespace hailstone {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class TrustTest : public CoordinatorFixture {
+ protected:
+  using CoordinatorFixture::CoordinatorFixture;
+
+  void Start(double audit_percent = 5) {
+    rig_.Submit(RangeJob(kBlockFrom, kBlockTo), audit_percent);
+  }
+  bool IsQuarantined(const Member& member) { return rig_.StandingOf(member).quarantined(); }
+  bool IsVerified() { return rig_.Campaign().collatz().verified_to() == ToDecimal(kBlockTo); }
+  std::string RecordStatus() {
+    v1::RecordsRequest request;
+    request.set_campaign_id(1);
+    return Must(rig_->ListRecords(request)).records(0).status();
+  }
+
+  Member ann_ = rig_.Join("ann");
+  Member bob_ = rig_.Join("bob");
+  Member eve_ = rig_.Join("eve");
+};
+
+TEST_F(TrustTest, ALoneVolunteerFinishesAndAnotherVerifies) {
+  Start();
+  DoAll({ann_, rig_.Sibling(ann_)});
+  EXPECT_EQ(rig_.Campaign().state(), "done");
+  EXPECT_EQ(RecordStatus(), "candidate");
+  EXPECT_TRUE(rig_.Ask(ann_).idle());
+  DoAll({bob_});
+  EXPECT_EQ(RecordStatus(), "verified");
+  EXPECT_EQ(rig_.Campaign().work_computed_twice(), kBlockNumbers);
+  EXPECT_EQ(rig_.StandingOf(bob_).credit(), 0);
+}
+
+TEST_F(TrustTest, ATrustedOwnerIsAuditedOnlyAtAHundredPercent) {
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  Start(99);
+  Start(100);
+  DoAll({trusted});
+  EXPECT_EQ(rig_.Campaign(1).pending_audits(), 0);
+  EXPECT_EQ(rig_.Campaign(2).pending_audits(), 4);
+}
+
+TEST_F(TrustTest, AnAuditWaitsForAnotherVendorButNotForEver) {
+  Start();
+  DoAll({ann_});
+  const Member other = rig_.Join("zoe", /*trusted=*/false, "Zenith");
+  EXPECT_FALSE(rig_.Ask(bob_).has_lease() || rig_.Ask(bob_).idle());
+  DoOne(other);
+  for (int round = 0; round < 10; ++round) {
+    rig_.Wait(10);
+    rig_.Renew(other);
+  }
+  EXPECT_TRUE(rig_.Ask(bob_).has_lease());
+}
+
+TEST_F(TrustTest, AForgedRecordOrWitnessConvictsAtOnce) {
+  Start();
+  DoOne(eve_, Conduct::kForgesARecord);
+  DoOne(bob_, Conduct::kInventsResults);
+  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("another delay"));
+  EXPECT_THAT(rig_.StandingOf(bob_).reason(), HasSubstr("witness"));
+  EXPECT_EQ(rig_.Campaign().work_done(), 0);
+  EXPECT_THAT(rig_.Records(), testing::IsEmpty());
+  EXPECT_TRUE(rig_.Ask(eve_).idle());
+}
+
+TEST_F(TrustTest, ConvictionReopensADoneCampaign) {
+  Start();
+  DoAll({eve_}, Conduct::kFindsNothing);
+  EXPECT_EQ(rig_.Campaign().state(), "done");
+  DoOne(ann_);
+  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("left out the witness"));
+  EXPECT_EQ(rig_.StandingOf(eve_).credit(), 0);
+  EXPECT_EQ(rig_.Campaign().state(), "running");
+  EXPECT_EQ(rig_.Campaign().collatz().searched_to(), ToDecimal(kBlockFrom));
+  DoAll({ann_, bob_});
+  EXPECT_TRUE(IsVerified());
+  EXPECT_THAT(rig_.Records(), ElementsAre(14'934'241));
+}
+
+TEST_F(TrustTest, ABadAuditorConvictsOnlyItself) {
+  Start();
+  DoAll({ann_});
+  DoOne(eve_);
+  DoOne(eve_, Conduct::kFindsNothing);
+  EXPECT_TRUE(IsQuarantined(eve_));
+  EXPECT_FALSE(IsQuarantined(ann_));
+  EXPECT_EQ(rig_.Campaign().state(), "done");
+  // What it had vouched for counts no longer.
+  EXPECT_EQ(rig_.Campaign().pending_audits(), 4);
+  EXPECT_EQ(rig_.StandingOf(ann_).confirmed_leases(), 0);
+}
+
+TEST_F(TrustTest, BlocksThatLeanedOnAWithheldRecordAreSearchedAgain) {
+  Start();
+  DoAll({eve_}, Conduct::kWithholdsHits);
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 15'800'000);
+  const v1::Lease leaning = rig_.Take(eve_);
+  DoAll({trusted});
+  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("left out the hit 14934241"));
+  EXPECT_THAT(rig_.Records(), ElementsAre(14'934'241, 15'733'191));
+  EXPECT_LT(leaning.collatz().plan().staircase().stairs().rbegin()->delay(), 691);
+  EXPECT_EQ(rig_.Campaign().state(), "done");
+}
+
+TEST_F(TrustTest, ACorrectionReachesACampaignBasedOnThisOne) {
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  rig_.Submit(RangeJob(1, 1152));
+  const v1::Lease late = rig_.Take(ann_);
+  v1::Progress truth = Device().Compute(late, TasksOf(late));
+  rig_.Wait(31);
+  DoAll({trusted}, Conduct::kWithholdsHits);
+  ASSERT_EQ(rig_.Submit(RangeJob(1152, 2400)).collatz().basis(), "ledger");
+  DoAll({trusted});
+  EXPECT_NE(rig_.Records(2), NaiveAnswer(RangeJob(1152, 2400)));
+  rig_.Send(ann_, ReportOf(late, 0, truth));
+  DoAll({ann_, bob_});
+  EXPECT_EQ(rig_.Records(2), NaiveAnswer(RangeJob(1152, 2400)));
+}
+
+TEST_F(TrustTest, AttemptsAtDifferentStepsAreComparedAtTheLater) {
+  Rig rig({.first_lease_numbers = 1 << 24,
+           .max_task_size = 4,
+           .witnesses_per_lease = 2,
+           .max_witness_density = 1});
+  rig.Submit(RangeJob(Uint128{1} << 50, (Uint128{1} << 50) + (1 << 24)));
+  const Member fast = rig.Join("fast");
+  const Member slow = rig.Join("slow");
+  const v1::Lease whole = rig.Take(fast);
+  const v1::Progress sparse = Device().Compute(whole, TasksOf(whole));
+  rig.Send(fast, ReportOf(whole, 0, sparse));
+
+  v1::Lease piece = rig.Take(slow);
+  v1::Progress slowly = Device().Compute(piece, {0, 1});
+  slowly.mutable_timings()->set_working_seconds(5);
+  rig.Send(slow, ReportOf(piece, 0, slowly));
+  int witnesses = 0;
+  for (auto offer = rig.Ask(slow); offer.has_lease(); offer = rig.Ask(slow)) {
+    piece = offer.lease();
+    EXPECT_LT(piece.collatz().witness_steps(), whole.collatz().witness_steps());
+    slowly = Device().Compute(piece, TasksOf(piece));
+    slowly.mutable_timings()->set_working_seconds(60);
+    witnesses += slowly.collatz().witnesses_size();
+    rig.Send(slow, ReportOf(piece, 0, slowly));
+  }
+  EXPECT_GT(witnesses, sparse.collatz().witnesses_size());
+  EXPECT_EQ(rig.StandingOf(fast).confirmed_leases(), 1);
+}
+
+TEST_F(TrustTest, RepeatedFaultsQuarantineTheOwnerUntilReinstated) {
+  Start();
+  DoOne(eve_);
+  for (const char* vendor : {"A", "B", "C"})
+    DoOne(rig_.Join("eve", false, vendor), Conduct::kForgesARecord);
+  EXPECT_TRUE(IsQuarantined(eve_));
+  EXPECT_TRUE(IsQuarantined(rig_.Join("eve", false, "D")));
+  EXPECT_EQ(rig_.Campaign().work_done(), 0);
+  rig_.Restart();
+  EXPECT_TRUE(IsQuarantined(rig_.Sibling(eve_)));
+  v1::OwnerRequest request;
+  request.set_owner("eve");
+  EXPECT_EQ(Must(rig_->Reinstate(request)).state(), "active");
+  EXPECT_TRUE(rig_.Ask(eve_).has_lease());
+}
+
+class ChecksumTest : public TrustTest {
+ protected:
+  ChecksumTest() : TrustTest(SmallPolicy(/*witnessed=*/false)) { Start(); }
+};
+
+TEST_F(ChecksumTest, AThirdOwnerSettlesADisputeAgainstTheTarget) {
+  DoAll({eve_}, Conduct::kInventsResults);
+  DoAll({ann_});
+  EXPECT_FALSE(IsQuarantined(eve_) || IsQuarantined(ann_) || IsVerified());
+  DoOne(bob_);
+  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("checksum"));
+  DoAll({ann_, bob_});
+  EXPECT_TRUE(IsVerified());
+}
+
+TEST_F(ChecksumTest, AThirdOwnerSettlesADisputeAgainstTheAuditor) {
+  DoAll({ann_});
+  DoOne(eve_, Conduct::kInventsResults);
+  DoAll({bob_});
+  EXPECT_TRUE(IsQuarantined(eve_));
+  EXPECT_FALSE(IsQuarantined(ann_));
+  EXPECT_TRUE(IsVerified());
+}
+
+TEST_F(ChecksumTest, TwoIdlersCannotConvictAnHonestWorker) {
+  DoOne(ann_);
+  DoOne(eve_, Conduct::kFindsNothing);
+  DoOne(bob_, Conduct::kFindsNothing);
+  EXPECT_FALSE(IsQuarantined(ann_));
+}
+
+TEST_F(ChecksumTest, AHitThatTheSieveDropsIsNotListed) {
+  rig_.Control(1, v1::ControlRequest::ACTION_CANCEL);
+  v1::CollatzJob job;
+  v1::TaskSelection& selection = *job.mutable_tasks();
+  *selection.mutable_geometry() = collatz::ToProto(collatz::Geometry{6, 6, 6});
+  selection.set_k2(8);
+  selection.set_delta_n(4);
+  selection.set_steps_max(70);
+  selection.set_first_block("1");
+  selection.set_last_block("1");
+  rig_.Submit(job);
+  const v1::Lease lease = rig_.Take(eve_);
+  const v1::Progress unsieved = Device().Compute(lease, TasksOf(lease));
+  rig_.Send(eve_, ReportOf(lease, 0, unsieved));
+  const std::vector<Uint128> kept = rig_.Records(2);
+  EXPECT_LT(kept.size(), unsieved.collatz().hits_size() * 5 / 9);
+  EXPECT_THAT(kept, testing::Contains(871));
+}
+
+}  // namespace
+}  // namespace hailstone
