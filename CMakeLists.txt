@@ -3,6 +3,7 @@ project(Hailstone VERSION 1.0.0 LANGUAGES C CXX)
 
 option(HAILSTONE_TESTS "Build the tests" OFF)
 option(HAILSTONE_WERROR "Treat warnings as errors" OFF)
+option(HAILSTONE_FUZZ "Build the libFuzzer program (needs Clang and HAILSTONE_TESTS)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -11,6 +12,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The speed is in the kernels, so the host code is tuned for a quick build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
@@ -19,6 +23,8 @@ include(cmake/embed.cmake)
 foreach(part proto common os rpc kernels worker server cli)
   add_subdirectory(${part})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(HAILSTONE_TESTS)
   enable_testing()

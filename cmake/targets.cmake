@@ -2,6 +2,11 @@
 function(hailstone_defaults target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HAILSTONE_WERROR}>:-Werror>)
+  if(HAILSTONE_FUZZ)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link,address,undefined
+                                             -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
 endfunction()
 
 # hailstone_library(NAME FOLDERS folder... LINK library...) builds every .cc file in the folders.
