@@ -36,9 +36,10 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   plan.lo = lo;
   plan.hi = std::min(limit, (lo / size + 1) * size);
 
-  // Enough values of A to repay the sieve, and a task that a CPU finishes within a second.
-  const int range_bits = FloorLog2(plan.hi - lo);
-  const int k = std::clamp(range_bits - (bounded ? 12 : 8), 4, 48);
+  // A larger k sieves out more, but a work-item needs many values of A to keep pace with its
+  // neighbours. A task takes a CPU a second at most.
+  const int range_bits = FloorLog2(plan.hi - lo - 1);
+  const int k = std::clamp(range_bits - (bounded ? 13 : 8), 4, 48);
   const int a_bits = std::max(range_bits - k, 0);
   const int task_size = std::min((bounded ? 32 : 24) - a_bits, k - 2);
   // A short range far out keeps its small k, and takes the longest block that this k allows.

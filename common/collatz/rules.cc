@@ -93,7 +93,9 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, double share)
     double alive = 0;
     for (uint32_t c = highest + 1; c-- > lowest;) {
       const Row before = std::exchange(rows[c], Row{});
+#pragma GCC unroll 7
       for (uint8_t phase = 0; phase < kOut; ++phase) {
+#pragma GCC unroll 2
         for (const bool odd : {false, true}) {
           const uint32_t count = odd ? c + 1 : c;
           const Phase next = NextPhase(need, Phase{phase}, odd, s, count);

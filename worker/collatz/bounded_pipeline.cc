@@ -26,22 +26,30 @@ struct PrefixRun {
   uint32_t items;
 };
 
+struct Reach {
+  uint32_t look_ahead;
+  uint32_t jumps;
+  uint32_t narrow;
+};
+
+// A path rises by a factor f with probability 1/f. Those that outgrow the narrow arithmetic are
+// taken one step at a time, which a margin of 20 bits makes rare enough.
+bool IsNarrow(const Plan& plan, const Tuning& tuning) {
+  return plan.hi <= Uint128{1} << (64 + tuning.jump_steps - 20);
+}
+
 // Enough for the last turn of the test to run past the rules' end.
 uint32_t MaxBars(const Tuning& tuning) { return kMaxRuleSteps / tuning.jump_steps + 16; }
 
-// The bar of each jump from step k. A bar of 0 stops nothing.
-std::vector<int32_t> BarsOf(const Order& order, const Tuning& tuning) {
-  const uint32_t width = tuning.jump_steps;
-  std::vector<int32_t> bars;
-  for (uint32_t s = order.plan.geometry.k; s + width <= order.last_step(); s += width) {
-    int32_t bar = std::numeric_limits<int32_t>::max();
-    for (uint32_t j = 1; j <= width; ++j) {
-      bar = std::min(
-          bar, static_cast<int32_t>(kLevelOdd * order.need[s + j] + kLevelStep * (width - j)));
-    }
-    bars.push_back(bar);
+// The bar of the `width` steps after step s. A bar of 0 stops nothing.
+int32_t BarOf(const Order& order, uint32_t s, uint32_t width) {
+  if (width == 0 || s + width > order.last_step()) return 0;
+  int32_t bar = std::numeric_limits<int32_t>::max();
+  for (uint32_t j = 1; j <= width; ++j) {
+    const auto need = static_cast<int32_t>(order.need[s + j]);
+    bar = std::min(bar, kLevelOdd * need + kLevelStep * (static_cast<int32_t>(width - j) - 1));
   }
-  return bars;
+  return bar;
 }
 
 // All that the prefixes and the look-ahead depend on.
@@ -73,15 +81,15 @@ class BoundedPipeline : public Pipeline {
   Workload Load(const Order& order) override {
     if (jumps_.size() == 0) Allocate();
     order_ = &order;
-    std::vector<int32_t> bars = BarsOf(order, tuning_);
-    jump_count_ = static_cast<uint32_t>(bars.size());
-    bars.resize(bars_.size());
-    queue_.Write(bars_, bars);
+    WriteBars();
     queue_.Write(need_, order.need);
     if (TableKey key = KeyOf(order); key != key_) MakeTables(std::move(key));
 
     const Plan& plan = order.plan;
     const uint32_t k = plan.geometry.k;
+    reach_ = {.look_ahead = key_.look_ahead,
+              .jumps = (std::max(order.last_step(), k) - k) / tuning_.jump_steps,
+              .narrow = IsNarrow(plan, tuning_)};
     const double prefix_share = std::ldexp(prefix_count_, -static_cast<int>(key_.prefix_bits));
     const auto alive_per_item = [&](uint32_t steps) {
       return order.rules.AliveShare(std::min(steps, order.last_step())) /
@@ -117,18 +125,19 @@ class BoundedPipeline : public Pipeline {
     Launches launches;
     launches.sieve = {queue_.Launch(sieve_, Items(run.items), arguments, run, prefixes_, need_,
                                     last_step, least_odd_steps_, output.tally, residues_)};
-    launches.test = {
-        queue_.Launch(test_, Items(progressions), arguments, residues_, jumps_, bars_, jump_count_,
-                      vectors_, VectorWords(key_.look_ahead), output.tally, survivors_),
-        queue_.Launch(finish_, Items(finishers), arguments, survivors_, need_, last_step,
-                      plan.lists_witnesses ? Finding::kWitness : 0U, output.tally,
-                      output.findings)};
+    launches.test = {queue_.Launch(test_, Items(progressions), arguments, residues_, jumps_, bars_,
+                                   vectors_, reach_, output.tally, survivors_),
+                     queue_.Launch(finish_, Items(finishers), arguments, survivors_, need_,
+                                   last_step, plan.lists_witnesses ? Finding::kWitness : 0U,
+                                   output.tally, output.findings)};
     return launches;
   }
 
  private:
   opencl::Range Items(size_t count) const { return {count, tuning_.group_size}; }
-  static uint32_t VectorWords(uint32_t look_ahead) { return 1U << (look_ahead - 5); }
+  static uint32_t VectorWords(uint32_t look_ahead) {
+    return (1U << (look_ahead - 5)) + kBoundedWindow / 32 + 4;
+  }
 
   // Each of the large buffers gets at most a share of the memory, and batches shrink to fit them.
   void Allocate() {
@@ -149,7 +158,17 @@ class BoundedPipeline : public Pipeline {
     need_ = device_.Allocate<uint32_t>(kMaxRuleSteps + 1);
     bars_ = device_.Allocate<int32_t>(MaxBars(tuning_));
     jumps_ = device_.Allocate<uint32_t>(size_t{1} << tuning_.jump_steps);
-    queue_.Launch(list_jumps_, Items(jumps_.size()), jumps_);
+    last_jumps_ = device_.Allocate<uint32_t>(jumps_.size());
+    queue_.Launch(list_jumps_, Items(jumps_.size()), tuning_.jump_steps, jumps_);
+  }
+
+  void WriteBars() {
+    std::vector<int32_t> bars;
+    for (uint32_t s = order_->plan.geometry.k; bars.size() < bars_.size();
+         s += tuning_.jump_steps) {
+      bars.push_back(BarOf(*order_, s, tuning_.jump_steps));
+    }
+    queue_.Write(bars_, bars);
   }
 
   TableKey KeyOf(const Order& order) const {
@@ -170,9 +189,14 @@ class BoundedPipeline : public Pipeline {
     const uint32_t last_step = order_->last_step();
     least_odd_steps_ =
         *std::max_element(key.need.begin(), key.need.begin() + std::min(key.k, last_step) + 1);
+    // The look-ahead ends with a shorter jump.
+    const uint32_t rest = key.look_ahead % tuning_.jump_steps;
+    const int32_t last_bar = BarOf(*order_, key.k + key.look_ahead - rest, rest);
+    queue_.Launch(list_jumps_, Items(last_jumps_.size()), rest, last_jumps_);
     for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
-      queue_.Launch(list_look_ahead_, Items(VectorWords(key.look_ahead)), key.k, key.look_ahead,
-                    class_index, least_odd_steps_, jumps_, bars_, need_, last_step, vectors_);
+      queue_.Launch(list_look_ahead_, Items(VectorWords(key.look_ahead)), key.look_ahead,
+                    class_index, least_odd_steps_ + class_index, jumps_, bars_, last_jumps_,
+                    last_bar, vectors_);
     }
     queue_.Fill(counter_, 0);
     queue_.Launch(list_prefixes_, Items(size_t{1} << key.prefix_bits), key.prefix_bits, need_,
@@ -186,7 +210,7 @@ class BoundedPipeline : public Pipeline {
   const Tuning tuning_;
   opencl::Kernel list_prefixes_, sieve_, list_jumps_, list_look_ahead_, test_, finish_;
 
-  opencl::Buffer<uint32_t> jumps_, need_, counter_, vectors_, residues_;
+  opencl::Buffer<uint32_t> jumps_, last_jumps_, need_, counter_, vectors_, residues_;
   opencl::Buffer<int32_t> bars_;
   opencl::Buffer<Prefix> prefixes_;
   opencl::Buffer<Wide> survivors_;
@@ -198,7 +222,7 @@ class BoundedPipeline : public Pipeline {
   Workload workload_;
   uint32_t prefix_count_ = 0;
   uint32_t least_odd_steps_ = 0;  // Of a residue that is alive after k steps.
-  uint32_t jump_count_ = 0;
+  Reach reach_{};
   double progressions_per_item_ = 0;
 };
 
@@ -206,7 +230,7 @@ class BoundedPipeline : public Pipeline {
 
 opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInfo& device) {
   opencl::ProgramSpec spec = ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl",
-                                        "bounded/test.cl", "bounded/finish.cl"},
+                                        "bounded/jump.cl", "bounded/test.cl", "bounded/finish.cl"},
                                        tuning.group_size, kBoundedWindow);
   spec.defines.insert({{"JUMP_STEPS", tuning.jump_steps},
                        {"LEVEL_ODD", kLevelOdd},
@@ -216,6 +240,8 @@ opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInf
                        {"SECOND_SIFT", tuning.second_sift},
                        {"FOLLOW_JUMPS", tuning.follow_jumps},
                        {"MAX_BARS", MaxBars(tuning)},
+                       {"KEPT_CAPACITY", tuning.kept_capacity},
+                       {"INLINE_PTX", device.nvidia_capability > 0 ? 1 : 0},
                        {"STORE_ALWAYS", device.is_gpu ? 0 : 1}});
   return spec;
 }

@@ -23,13 +23,14 @@ struct Setting {
   uint32_t most;
 };
 
-constexpr std::array<Setting, 7> kSettings = {{
+constexpr std::array<Setting, 8> kSettings = {{
     {"group_size", &Tuning::group_size, 8, 1024},
     {"jump_steps", &Tuning::jump_steps, 8, 13},
     {"look_ahead", &Tuning::look_ahead, 8, 29},
-    {"first_sift", &Tuning::first_sift, 1, 14},
-    {"second_sift", &Tuning::second_sift, 0, 14},
+    {"first_sift", &Tuning::first_sift, 1, 15},
+    {"second_sift", &Tuning::second_sift, 0, 15},
     {"follow_jumps", &Tuning::follow_jumps, 1, 8},
+    {"kept_capacity", &Tuning::kept_capacity, 1, 1024},
     {"batch_ms", &Tuning::batch_ms, 1, 100},
 }};
 
@@ -49,9 +50,10 @@ std::filesystem::path TuningFile(const opencl::DeviceInfo& device) {
 Tuning DefaultTuning(const opencl::DeviceInfo& device) {
   Tuning tuning;
   if (!device.is_gpu) {
-    tuning.group_size = 32;
+    // The jump table leaves room in the first-level cache, and the look-ahead is quick to make.
+    tuning = {.group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10};
   } else if (device.compute_units >= 64) {
-    tuning.look_ahead = 28;
+    tuning.look_ahead = 29;
   }
   tuning.group_size = std::min<size_t>(tuning.group_size, device.max_group_size);
   while (LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) --tuning.jump_steps;
@@ -63,6 +65,9 @@ absl::Status ValidateTuning(const Tuning& tuning, const opencl::DeviceInfo& devi
     if (tuning.*field < least || tuning.*field > most) {
       return absl::InvalidArgumentError(absl::StrCat(name, " must be from ", least, " to ", most));
     }
+  }
+  if (std::max(tuning.first_sift, tuning.second_sift) * tuning.jump_steps > 126) {
+    return absl::InvalidArgumentError("a sift may take at most 126 steps");
   }
   if (tuning.group_size > device.max_group_size) {
     return absl::InvalidArgumentError(

@@ -11,14 +11,15 @@
 
 namespace hailstone::collatz {
 
-// kernels/collatz/bounded/test.cl describes the passes.
+// kernels/collatz/bounded/test.cl describes the passes. These values suit a small GPU.
 struct Tuning {
   uint32_t group_size = 256;
-  uint32_t jump_steps = 12;
-  uint32_t look_ahead = 24;  // Steps, at most: a short block gets a shorter table.
+  uint32_t jump_steps = 13;
+  uint32_t look_ahead = 26;  // Steps, at most: a short block gets a shorter table.
   uint32_t first_sift = 5;
-  uint32_t second_sift = 10;
-  uint32_t follow_jumps = 4;
+  uint32_t second_sift = 9;
+  uint32_t follow_jumps = 6;
+  uint32_t kept_capacity = 512;
   uint32_t batch_ms = 50;
 
   bool operator==(const Tuning&) const = default;

@@ -2,34 +2,41 @@
 //
 // Defined by the host:
 //   JUMP_STEPS             steps in a jump, at most 13
-//   LEVEL_ODD, LEVEL_STEP  after j steps of a jump, c of them odd, a path's level is
-//                          LEVEL_ODD·c + LEVEL_STEP·(JUMP_STEPS - j), which follows its logarithm
+//   LEVEL_ODD, LEVEL_STEP  after j of a jump's w steps, c of them odd, a path's level is
+//                          LEVEL_ODD·c + LEVEL_STEP·(w - 1 - j), which follows its logarithm
 
 #define JUMP_COUNT (1 << JUMP_STEPS)
 
-// A jump is 32 bits, since wider entries collide more often in the banks of local memory: 21 of
-// T^JUMP_STEPS(r), 7 of its dip and 4 of its odd steps. The dip is the lowest level that any rule
-// looks at within the jump.
-INLINE uint ValueOf(uint jump) { return jump >> 11; }
-INLINE uint OddStepsOf(uint jump) { return jump & 15; }
+// A jump takes y = q·2^w + r to q·3^c + addend, where y is the value plus one: that saves the
+// addend a bit. It is 32 bits, since wider entries collide more often in local memory's banks:
+//
+//   addend (20 bits) | dip (6) | c (4) | zero (2)
+//
+// The dip is the lowest level that any rule looks at within the jump.
+INLINE uint AddendOf(uint jump) { return jump >> 12; }
+INLINE uint OddStepsOf(uint jump) { return jump >> 2 & 15; }
 
-// Negative only if a path with `odd_steps` before the jump goes out within it. The jump's bar is
-// the lowest level that `need` asks for at any of its steps. Levels are scaled by 16, so that the
-// dip needs no shift.
-INLINE int Clearance(uint jump, uint odd_steps, int bar) {
-  return (int)(16 * LEVEL_ODD * odd_steps + (jump & 0x7ff)) - 16 * bar;
+// Levels and bars are scaled so that the dip needs no shift.
+#define LEVEL_SCALE 64
+
+INLINE int LevelOf(uint odd_steps) { return LEVEL_SCALE * LEVEL_ODD * odd_steps; }
+
+// Negative only if a path that starts the jump at `level` goes out within it. A jump's bar is the
+// lowest level that `need` asks for at any of its steps.
+INLINE int Clearance(uint jump, int level, int scaled_bar) {
+  return level + (int)(jump & 0xfff) - scaled_bar;
 }
 
-KERNEL void ListJumps(global uint* jumps) {
-  const uint r = get_global_id(0);
-  if (r >= JUMP_COUNT) return;
-  ulong x = r;
+KERNEL void ListJumps(uint steps, global uint* jumps) {
+  const ulong r = get_global_id(0);
+  if (r >> steps != 0) return;
+  ulong x = r - 1;
   uint odd_steps = 0;
   uint halvings = 0;  // Since the last odd step.
-  int level = LEVEL_STEP * JUMP_STEPS;
-  int dip = INT_MAX;
+  int level = LEVEL_STEP * ((int)steps - 1);
   int level_without_run = 0;
-  for (uint j = 0; j < JUMP_STEPS; ++j) {
+  int dip = 63;
+  for (uint j = 0; j < steps; ++j) {
     const uint odd = StepLow(&x);
     level -= LEVEL_STEP;
     if (odd && (halvings > 0 || j == 0)) level_without_run = level;
@@ -41,36 +48,40 @@ KERNEL void ListJumps(global uint* jumps) {
     if (halvings % 2 == 0) dip = min(dip, level - LEVEL_ODD + LEVEL_STEP);
     if (halvings == 2) dip = min(dip, level_without_run);
   }
-  jumps[r] = (uint)x << 11 | dip << 4 | odd_steps;
+  jumps[r] = (uint)(x + 1) << 12 | max(dip, 0) << 6 | odd_steps << 2;
 }
 
-// Bit i of a class's vector is clear if a start whose value after k steps is i·3^(c+2), modulo
+// A vector runs on past its period, so that a window never wraps.
+INLINE uint VectorWords(uint bits) { return (1 << (bits - 5)) + WINDOW / 32 + 4; }
+
+// Bit i of a class's vector is clear if a start that has y = i·3^(c+2) after k steps, modulo
 // 2^bits, goes out within `bits` more steps. The values of a progression are 3^(c+2) apart, so its
 // starts are consecutive bits. They run from a word's top down.
-KERNEL void ListLookAhead(uint k, uint bits, uint class_index, uint least_odd_steps,
-                          global const uint* jumps, global const int* bars, global const uint* need,
-                          uint last_step, global uint* vectors) {
-  uint factors[JUMP_STEPS + 1];
-  for (uint c = 0; c <= JUMP_STEPS; ++c) factors[c] = c == 0 ? 1 : 3 * factors[c - 1];
-  const uint words = 1 << (bits - 5);
+KERNEL void ListLookAhead(uint bits, uint class_index, uint odd_steps, global const uint* jumps,
+                          global const int* bars, global const uint* last_jumps, int last_bar,
+                          global uint* vectors) {
+  local uint factors[JUMP_STEPS + 1];
+  for (uint c = get_local_id(0); c <= JUMP_STEPS; c += GROUP_SIZE) factors[c] = PowerOfThree(c);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
   const uint word_index = get_global_id(0);
-  if (word_index >= words) return;
-  const uint stride = PowerOfThree(least_odd_steps + class_index + 2);
-  uint word = 0;
-  for (uint i = 32 * word_index; i < 32 * word_index + 32; ++i) {
-    ulong x = i * stride;
-    Path path = {k, least_odd_steps + class_index, NO_ODD_STEP_YET};
+  if (word_index >= VectorWords(bits)) return;
+  const uint stride = PowerOfThree(odd_steps + 2);
+  uint blocked = 0;
+  for (uint i = 32 * word_index; i < 32 * word_index + 32 && class_index < CLASSES - 1; ++i) {
+    uint y = i * stride;
+    int level = LevelOf(odd_steps);
     int clearance = 0;
     for (uint j = 0; j < bits / JUMP_STEPS; ++j) {
-      const uint jump = jumps[x % JUMP_COUNT];
-      clearance |= Clearance(jump, path.odd_steps, bars[j]);
-      x = (x >> JUMP_STEPS) * factors[OddStepsOf(jump)] + ValueOf(jump);
-      path.steps += JUMP_STEPS;
-      path.odd_steps += OddStepsOf(jump);
+      const uint jump = jumps[y % JUMP_COUNT];
+      clearance |= Clearance(jump, level, LEVEL_SCALE * bars[j]);
+      y = (y >> JUMP_STEPS) * factors[OddStepsOf(jump)] + AddendOf(jump);
+      level += LevelOf(OddStepsOf(jump));
     }
-    if (clearance < 0) path.phase = OUT;
-    ExtendTo(&path, &x, k + bits, need, last_step);
-    word = word << 1 | (path.phase != OUT);
+    const uint last_jump = last_jumps[y & ((1 << bits % JUMP_STEPS) - 1)];
+    clearance |= Clearance(last_jump, level, LEVEL_SCALE * last_bar);
+    blocked = blocked << 1 | (clearance < 0);
   }
-  vectors[class_index * words + word_index] = class_index < CLASSES - 1 ? word : ~0u;
+  // A bit too many is harmless, and with no empty words the reader needs no loop.
+  vectors[class_index * VectorWords(bits) + word_index] = max(~blocked, 1u);
 }

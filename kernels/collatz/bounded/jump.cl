@@ -1,0 +1,148 @@
+// The test's inner step: a jump by the tables in local memory. It costs two look-ups, a shift, a
+// multiplication and the check of its dip, so every instruction here counts.
+//
+// Defined by the host:
+//   MAX_BARS    the most jumps that the rules can last
+//   INLINE_PTX  1 if the compiler is NVIDIA's
+
+typedef struct {
+  uint jumps[JUMP_COUNT];
+  uint factors[16];    // 4·3^c
+  int bars[MAX_BARS];  // From step k on, scaled.
+} Tables;
+
+INLINE void LoadTables(local Tables* tables, global const uint* jumps, global const int* bars) {
+  const uint own = get_local_id(0);
+  for (uint i = own; i < JUMP_COUNT / 4; i += GROUP_SIZE) {
+    vstore4(vload4(i, jumps), i, tables->jumps);
+  }
+  for (uint c = own; c <= JUMP_STEPS; c += GROUP_SIZE) tables->factors[c] = 4 * PowerOfThree(c);
+  for (uint i = own; i < MAX_BARS; i += GROUP_SIZE) tables->bars[i] = LEVEL_SCALE * bars[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// A start on its way. Its y is kept times 4, so that masking it gives a table's byte offset. The
+// two spare bits hold nothing.
+typedef struct {
+  Wide y4;
+  int level;
+  int clearance;  // Negative once the start is out.
+} Runner;
+
+#define SHIFT (JUMP_STEPS + 2)
+
+INLINE uint WordAt(local const uint* table, uint byte_offset) {
+  return *(local const uint*)((local const uchar*)table + byte_offset);
+}
+
+// Keeps NVIDIA's compiler from working a value out afresh for each of its uses.
+INLINE uint Opaque(uint value) {
+#if INLINE_PTX
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
+// NVIDIA's compiler spends three instructions on the word that one can make.
+INLINE Wide ShiftOutJump(Wide x) {
+  Wide shifted = ShiftRight(x, SHIFT);
+#if INLINE_PTX
+  asm("{ .reg .u32 x0, x1, x2, x3; mov.b64 {x0, x1}, %1; mov.b64 {x2, x3}, %2;"
+      "shf.r.clamp.b32 x0, x0, x1, %3; shf.r.clamp.b32 x1, x1, x2, %3; mov.b64 %0, {x0, x1}; }"
+      : "=l"(shifted.low)
+      : "l"(x.low), "l"(x.high), "n"(SHIFT));
+#endif
+  return shifted;
+}
+
+// x·factor + addend. Only the low `bits` bits are right, which are more than 64.
+INLINE Wide MultiplyAddLow(Wide x, uint factor, Wide addend, const int bits) {
+  Wide sum;
+#if INLINE_PTX
+  // C has no way to pass a carry on, and NVIDIA's compiler does not find it.
+  asm("{ .reg .u32 x0, x1, x2, x3, a0, a1, a2, a3;"
+      "mov.b64 {x0, x1}, %2; mov.b64 {x2, x3}, %3; mov.b64 {a0, a1}, %5; mov.b64 {a2, a3}, %6;"
+      "mad.lo.cc.u32 a0, x0, %4, a0; madc.hi.cc.u32 a1, x0, %4, a1;"
+      "madc.lo.cc.u32 a2, x2, %4, a2; madc.hi.u32 a3, x2, %4, a3;"
+      "mad.lo.cc.u32 a1, x1, %4, a1; madc.hi.cc.u32 a2, x1, %4, a2; madc.lo.u32 a3, x3, %4, a3;"
+      "mov.b64 %0, {a0, a1}; mov.b64 %1, {a2, a3}; }"
+      : "=l"(sum.low), "=l"(sum.high)
+      : "l"(x.low), "l"(x.high), "r"(factor), "l"(addend.low), "l"(addend.high));
+#else
+  const ulong first = (ulong)(uint)x.low * factor + (uint)addend.low;
+  const ulong second = (x.low >> 32) * factor + (addend.low >> 32) + (first >> 32);
+  sum.low = second << 32 | (uint)first;
+  sum.high = x.high * factor + addend.high + (second >> 32);
+#endif
+  if (bits <= 96) sum.high = (uint)sum.high;
+  return sum;
+}
+
+// Reads the low `bits` bits of y4, and sets the low `new_bits`. Both are constants, so that only
+// the arithmetic that they call for is left. Returns the jump.
+INLINE uint Jump(local const Tables* tables, Runner* runner, const int bits, const int new_bits) {
+  Wide* y4 = &runner->y4;
+  const uint jump = WordAt(tables->jumps, (uint)y4->low & (4 * JUMP_COUNT - 4));
+  const uint odd_steps4 = Opaque(jump & 0x3c);
+  const uint factor = WordAt(tables->factors, odd_steps4);
+  const uint addend = jump >> 10;
+  runner->level += odd_steps4 * (LevelOf(1) / 4);
+
+  if (bits <= 64) y4->high = 0;
+  Wide q = ShiftOutJump(*y4);
+  if (bits <= 32) q.low = (uint)y4->low >> SHIFT;
+  if (bits <= 64 + SHIFT) q.high = 0;
+  if (new_bits <= 32) {
+    y4->low = (uint)q.low * factor + addend;
+  } else if (new_bits <= 64) {
+    y4->low = q.low * factor + addend;
+  } else {
+    *y4 = MultiplyAddLow(q, factor, Widen(addend), new_bits);
+  }
+  return jump;
+}
+
+INLINE void CheckedJump(local const Tables* tables, Runner* runner, const int bits,
+                        const int new_bits, int bar) {
+  const int level = runner->level;
+  runner->clearance |= Clearance(Jump(tables, runner, bits, new_bits), level, bar);
+}
+
+// A progression after k steps, in terms of y.
+INLINE Line LineAfterK(local const Tables* tables, const Progression* progression, uint k) {
+  Line line = LineOf(progression);
+  StepLine(&line, k % JUMP_STEPS);
+  line.value = Add(line.value, Widen(1));
+  for (uint j = 0; j < k / JUMP_STEPS; ++j) {
+    const uint jump = tables->jumps[line.value.low % JUMP_COUNT];
+    const uint factor = tables->factors[OddStepsOf(jump)] / 4;
+    line.value = ShiftRight(line.value, JUMP_STEPS);
+    MultiplyAdd(&line.value, factor, AddendOf(jump));
+    MultiplyAdd(&line.stride, factor, 0);
+    line.odd_steps += OddStepsOf(jump);
+  }
+  return line;
+}
+
+// The runners of a progression, ready to be picked by their index.
+typedef struct {
+  Wide first4;
+  Wide stride4;
+  int level;
+} Field;
+
+INLINE Field FieldOf(const Line* line) {
+  const Field field = {ShiftLeft(line->value, 2), ShiftLeft(line->stride, 2),
+                       LevelOf(line->odd_steps)};
+  return field;
+}
+
+INLINE Runner RunnerAt(const Field* field, uint index, const int bits) {
+  Runner runner = {field->first4, field->level, 0};
+  if (bits <= 64) {
+    runner.y4.low += field->stride4.low * index;
+  } else {
+    runner.y4 = MultiplyAddLow(field->stride4, index, field->first4, bits);
+  }
+  return runner;
+}
