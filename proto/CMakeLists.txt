@@ -11,4 +11,5 @@ protobuf_generate(TARGET hailstone_stubs LANGUAGE grpc GENERATE_EXTENSIONS .grpc
                   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 target_link_libraries(hailstone_stubs PUBLIC hailstone_proto gRPC::grpc++)
 
-set_target_properties(hailstone_proto hailstone_stubs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(hailstone_proto hailstone_stubs PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                                                                 UNITY_BUILD OFF)
