@@ -41,9 +41,10 @@ class SearchChecker {
          row.Next();) {
       const Uint128 n = row.Wide();
       const std::optional<Delays> delays = DelaysOf(n, kDefaultStepBudget);
-      const std::optional<Delays> stored =
-          row.NextIsNull() ? std::nullopt : std::optional(Delays{row.Uint32(), row.Uint32()});
-      if (stored != delays) Complain("a wrong delay is stored for", n);
+      const bool resolved = !row.NextIsNull();
+      const Delays stored{row.Uint32(), row.Uint32()};
+      if (resolved != delays.has_value() || stored != delays.value_or(Delays{}))
+        Complain("a wrong delay is stored for", n);
       if (!delays) continue;
       const uint32_t delay = delays->In(search_.question.steps);
       if (stairs.empty() || delay > stairs.back().delay) stairs.push_back({n, delay});
