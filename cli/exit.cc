@@ -1,5 +1,6 @@
 #include "cli/exit.h"
 
+#include "cli/interruption.h"
 #include "cli/logging.h"
 #include "os/process.h"
 
@@ -13,5 +14,11 @@ int ExitStatus(const absl::Status& status) {
 }
 
 void ExitWithoutUnwinding(const absl::Status& status) { os::ExitNow(ExitStatus(status)); }
+
+os::SignalWatcher ExitWhenStopped() {
+  return os::SignalWatcher([](os::Signal signal) {
+    if (IsStop(signal)) ExitWithoutUnwinding(absl::CancelledError("interrupted"));
+  });
+}
 
 }  // namespace hailstone::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/status.h"
+#include "os/process.h"
 
 namespace hailstone::cli {
 
@@ -12,5 +13,9 @@ int ExitStatus(const absl::Status& status);
 // Ends the program without unwinding, for a command whose device may still be in a kernel build,
 // which cannot be interrupted.
 [[noreturn]] void ExitWithoutUnwinding(const absl::Status& status);
+
+// For a command that has nothing to save: while the watcher lives, SIGINT or SIGTERM ends the
+// program at once. Call os::HoldSignals first.
+os::SignalWatcher ExitWhenStopped();
 
 }  // namespace hailstone::cli

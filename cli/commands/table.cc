@@ -13,6 +13,9 @@ Command SearchCommand();
 Command CheckCommand();
 
 // Devices and benchmarks.
+Command DevicesCommand();
+std::vector<Command> BenchJobCommands();
+std::vector<Command> SubmitJobCommands();
 
 // Running a fleet.
 Command ServeCommand();
@@ -64,6 +67,8 @@ std::vector<Command> AllCommands() {
   Add(table, BenchGroup());
 
   // Devices and benchmarks.
+  Add(table, BenchJobCommands());
+  Add(table, DevicesCommand());
 
   // Running a fleet.
   Add(table, ServeCommand());
@@ -74,6 +79,7 @@ std::vector<Command> AllCommands() {
   // Campaigns and their results.
   Add(table, SubmitGroup());
   Add(table, SubmitCollatzCommand());
+  Add(table, SubmitJobCommands());
   Add(table, StatusCommand());
   Add(table, RecordsCommand());
   Add(table, WorkersCommand());

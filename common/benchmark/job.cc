@@ -15,7 +15,6 @@ namespace hailstone::benchmark {
 namespace {
 
 constexpr uint32_t kDefaultRepeats = 5;
-constexpr uint32_t kMaxRepeats = 1000;
 constexpr size_t kSweptSizes = 4;
 constexpr int kSweptWorkStepLog2 = 4;
 

@@ -12,6 +12,8 @@
 
 namespace hailstone::benchmark {
 
+inline constexpr uint32_t kMaxRepeats = 1000;
+
 // "radix-sort", "remap", "tree-search" or "energy"; empty if no job is named.
 std::string KindOf(const v1::Benchmark& benchmark);
 

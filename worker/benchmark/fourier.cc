@@ -3,8 +3,26 @@
 #include <mutex>
 #include <string>
 
+#include "absl/strings/str_replace.h"
+
+namespace {
+
+// VkFFT's kernels overwrite their input after barriers that order local memory alone, which OpenCL
+// counts as a race. This makes them order global memory too.
+cl_program CreateFencedProgram(cl_context context, cl_uint /*count*/, const char** source,
+                               const size_t* /*length*/, cl_int* code) {
+  const std::string fenced = absl::StrReplaceAll(
+      *source, {{"CLK_LOCAL_MEM_FENCE", "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"}});
+  const char* text = fenced.c_str();
+  return clCreateProgramWithSource(context, 1, &text, nullptr, code);
+}
+
+}  // namespace
+
 #define VKFFT_BACKEND 3  // OpenCL
+#define clCreateProgramWithSource CreateFencedProgram
 #include <vkFFT.h>
+#undef clCreateProgramWithSource
 
 namespace hailstone::benchmark {
 namespace {
