@@ -2,7 +2,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/published_file.h"
+#include "cli/task_options.h"
 #include "common/collatz/codec.h"
+#include "common/input/number.h"
 #include "server/coordinator.h"
 
 namespace hailstone::cli {
@@ -39,11 +41,6 @@ absl::Status ParseRangeJob(const Arguments& arguments, v1::CollatzJob& job) {
   job.set_from(ToDecimal(from));
   if (arguments.Has("--to")) {
     ASSIGN_OR_RETURN(const Uint128 to, arguments.Wide("--to"));
-    if (to <= from) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the range is ", to == from ? "empty" : "reversed", ": --to (", ToDecimal(to),
-          ") is left out, and must be greater than --from (", ToDecimal(from), ")"));
-    }
     job.set_to(ToDecimal(to));
   }
   if (arguments.Text("--steps") == "shortcut") job.set_steps(v1::STEPS_SHORTCUT);
@@ -62,14 +59,69 @@ absl::Status ParseRangeJob(const Arguments& arguments, v1::CollatzJob& job) {
   return absl::OkStatus();
 }
 
+std::vector<Option> BlockOptions() {
+  return std::vector<Option>{
+             {.name = "--block",
+              .value_name = "ID2[..ID2]",
+              .help = "In place of a range: these blocks, inclusive, as `task` runs them"},
+             {.name = "--tasks",
+              .value_name = "ID[..ID]",
+              .help = "Only these tasks of each block, inclusive"}} +
+         TaskOptions();
+}
+
+// "FIRST..LAST", or one number for both.
+absl::StatusOr<std::pair<Uint128, Uint128>> ParseIdRange(const Arguments& arguments,
+                                                         const std::string& name, Uint128 most) {
+  const std::string text = arguments.Text(name);
+  const size_t dots = text.find("..");
+  const std::string last_text = dots == std::string::npos ? text : text.substr(dots + 2);
+  ASSIGN_OR_RETURN(const Uint128 first,
+                   arguments.Named(name, ParseNumberBetween(text.substr(0, dots), 0, most)));
+  ASSIGN_OR_RETURN(const Uint128 last,
+                   arguments.Named(name, ParseNumberBetween(last_text, 0, most)));
+  return std::pair(first, last);
+}
+
+absl::Status ParseBlockJob(const Arguments& arguments, v1::CollatzJob& job) {
+  RETURN_IF_ERROR(arguments.RefuseTogether(
+      "--block", {"--from", "--to", "--min-delay", "--published", "--published-to"}));
+  for (const auto& [name, only] : {std::pair("--steps", "shortcut"), {"--engine", "exhaustive"}}) {
+    if (arguments.OnCommandLine(name) && arguments.Text(name) != only) {
+      return arguments.Refuse(name, absl::StrCat("with --block it can only be ", only));
+    }
+  }
+  job.set_steps(v1::STEPS_SHORTCUT);
+  job.set_engine(v1::ENGINE_EXHAUSTIVE);
+  v1::TaskSelection& selection = *job.mutable_tasks();
+  ASSIGN_OR_RETURN(selection, ParseTaskOptions(arguments));
+  ASSIGN_OR_RETURN(const auto blocks, ParseIdRange(arguments, "--block", kStartLimit));
+  selection.set_first_block(ToDecimal(blocks.first));
+  selection.set_last_block(ToDecimal(blocks.second));
+  selection.set_last_task(collatz::FromProto(selection.geometry()).TaskCount() - 1);
+  if (arguments.Has("--tasks")) {
+    ASSIGN_OR_RETURN(const auto tasks, ParseIdRange(arguments, "--tasks", UINT64_MAX));
+    selection.set_first_task(static_cast<uint64_t>(tasks.first));
+    selection.set_last_task(static_cast<uint64_t>(tasks.second));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseCollatzJob(const Arguments& arguments, v1::CollatzJob& job) {
+  if (arguments.Has("--block")) return ParseBlockJob(arguments, job);
+  for (const Option& option : BlockOptions()) {
+    if (arguments.OnCommandLine(option.name)) return arguments.Refuse(option.name, "needs --block");
+  }
+  return ParseRangeJob(arguments, job);
+}
+
 }  // namespace
 
-std::vector<Option> CollatzOptions() { return RangeOptions(); }
+std::vector<Option> CollatzOptions() { return RangeOptions() + BlockOptions(); }
 
 absl::StatusOr<v1::SubmitRequest> ParseCollatzRequest(const Arguments& arguments) {
   v1::SubmitRequest request;
-  v1::CollatzJob& job = *request.mutable_job()->mutable_collatz();
-  RETURN_IF_ERROR(ParseRangeJob(arguments, job));
+  RETURN_IF_ERROR(ParseCollatzJob(arguments, *request.mutable_job()->mutable_collatz()));
   RETURN_IF_ERROR(ValidateSubmission(request));
   return request;
 }

@@ -55,7 +55,7 @@ Cell Cell::List(const std::vector<Fields>& objects) {
     for (const auto& [name, value] : fields) members.push_back(JsonMember(name, value));
     lines.push_back("\n  {" + absl::StrJoin(members, ", ") + "}");
   }
-  return {Kind::kList, "[" + absl::StrJoin(lines, ",") + "\n]"};
+  return {Kind::kList, "[" + absl::StrJoin(lines, ",") + (lines.empty() ? "]" : "\n]")};
 }
 
 Cell Cell::ShownAs(std::string text) && {

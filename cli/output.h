@@ -24,10 +24,12 @@ class Cell {
   Cell(const char* text) : Cell(Kind::kText, text) {}
   Cell(bool value);
   Cell(double value);
-  // A JSON number. Use Wide for what can pass 2^53.
+  // A JSON number while a double holds it. Use Wide for what can pass 2^53.
   template <std::integral T>
     requires(sizeof(T) <= sizeof(uint64_t))
-  Cell(T value) : Cell(Kind::kNumber, std::to_string(value)) {}
+  Cell(T value)
+      : Cell(std::cmp_greater(+value, uint64_t{1} << 53) ? Kind::kWide : Kind::kNumber,
+             std::to_string(value)) {}
 
   // An integer that is a string in JSON.
   static Cell Wide(Uint128 value) { return Wide(ToDecimal(value)); }

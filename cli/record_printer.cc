@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/legacy_lines.h"
+
 namespace hailstone::cli {
 
 absl::Status ForEachRecordPage(
@@ -22,7 +24,8 @@ std::vector<Cell> RecordCells(const v1::Record& record) {
 
 RecordPrinter::RecordPrinter(const std::string& format, uint64_t campaign_id,
                              const v1::CollatzJob& job)
-    : campaign_id_(campaign_id),
+    : legacy_(format == "legacy"),
+      campaign_id_(campaign_id),
       next_(FromDecimal(job.from()).value_or(1)),
       end_(FromDecimal(job.to()).value_or(kStartLimit)),
       table_(format, "records",
@@ -43,18 +46,31 @@ absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
   request.set_campaign_id(campaign_id_);
   request.set_from(ToDecimal(next_));
   request.set_to(ToDecimal(end));
-  RETURN_IF_ERROR(ForEachRecordPage(api, request, [this](const v1::RecordsResponse& page) {
-    for (const v1::Record& record : page.records()) {
+  RETURN_IF_ERROR(ForEachRecordPage(
+      api, request, [this](const v1::RecordsResponse& page) { return PrintPage(page); }));
+  next_ = end;
+  return absl::OkStatus();
+}
+
+absl::Status RecordPrinter::PrintPage(const v1::RecordsResponse& page) {
+  std::string lines;
+  for (const v1::Record& record : page.records()) {
+    if (legacy_) {
+      lines += record.status() == "unresolved" ? LegacyUnresolvedLine(record.n())
+                                               : LegacyHitLine(record.n(), record.shortcut_delay());
+    } else {
       std::vector<Cell> cells = RecordCells(record);
       cells.emplace_back(record.status());
       table_.Row(std::move(cells));
-      // So that a call which fails at a later page can be repeated.
-      next_ = FromDecimal(record.n()).value_or(next_) + 1;
     }
-    return table_.Flush();
-  }));
-  next_ = end;
-  return absl::OkStatus();
+    // So that a call which fails at a later page can be repeated.
+    next_ = FromDecimal(record.n()).value_or(next_) + 1;
+  }
+  return legacy_ ? Print(lines) : table_.Flush();
+}
+
+absl::Status RecordPrinter::Finish(const Fields& summary) {
+  return legacy_ ? absl::OkStatus() : table_.Finish(summary);
 }
 
 }  // namespace hailstone::cli

@@ -15,7 +15,8 @@ absl::Status ForEachRecordPage(
     OperatorApi& api, v1::RecordsRequest request,
     const std::function<absl::Status(const v1::RecordsResponse&)>& visit);
 
-// The columns are n, delay, shortcut_delay and status. JSON is {"records": [...]}.
+// The columns are n, delay, shortcut_delay and status. JSON is {"records": [...]}, and the format
+// "legacy" gives the lines of Knockel's program.
 class RecordPrinter {
  public:
   // Prints the records in `job`'s range only, which may be part of its campaign's.
@@ -26,11 +27,13 @@ class RecordPrinter {
   absl::Status PrintRest(OperatorApi& api);
 
   // Call it after an interruption too, so that the JSON is whole.
-  absl::Status Finish(const Fields& summary = {}) { return table_.Finish(summary); }
+  absl::Status Finish(const Fields& summary = {});
 
  private:
   absl::Status PrintUpTo(OperatorApi& api, Uint128 end);
+  absl::Status PrintPage(const v1::RecordsResponse& page);
 
+  bool legacy_;
   uint64_t campaign_id_;
   Uint128 next_;
   Uint128 end_;

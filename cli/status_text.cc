@@ -12,6 +12,8 @@
 namespace hailstone::cli {
 namespace {
 
+// Workers report every few seconds.
+constexpr double kStallSeconds = 120;
 constexpr int kShownBlocks = 4;
 constexpr size_t kBlockMapWidth = 32;
 
@@ -28,18 +30,17 @@ std::string ShareText(double part, double whole) {
   return absl::StrFormat("%.1f%%", std::floor(1000 * part / whole + 1e-9) / 10);
 }
 
-std::string MovingText(const v1::Campaign& campaign, int64_t now) {
+std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  const bool started = campaign.has_last_progress_at();
+  const double silence = std::fdim(status.time(), campaign.last_progress_at());
   const std::string last =
-      campaign.has_last_progress_at()
-          ? absl::StrCat("last progress ",
-                         HumanSeconds(std::fdim(now, campaign.last_progress_at())), " ago")
-          : "nothing reported yet";
-  if (campaign.active_leases() == 0) return "no; " + last;
-  const std::string rate = campaign.has_collatz() && campaign.rate() > 0
-                               ? HumanCount(campaign.rate()) + " numbers/s on "
-                               : "";
-  return absl::StrCat(campaign.has_last_progress_at() ? "yes, " : "starting, ", rate,
-                      Counted(campaign.active_leases(), "lease"), "; ", last);
+      started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
+  if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
+  const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
+  if (!started) return "starting" + leases;
+  if (silence > kStallSeconds) return "stalled" + leases;
+  if (!campaign.has_collatz() || campaign.rate() == 0) return "yes," + leases;
+  return "yes, " + HumanCount(campaign.rate()) + " numbers/s" + leases;
 }
 
 std::string EndingText(const v1::Campaign& campaign) {
@@ -85,13 +86,13 @@ void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
   }
 }
 
-std::string CampaignText(const v1::Campaign& campaign, int64_t now) {
+std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
   std::string text = Printable(absl::StrCat("Campaign ", campaign.id(), " (", campaign.kind(), ", ",
                                             campaign.state(), "): ", DescribeCampaign(campaign))) +
                      "\n";
   const bool running = campaign.state() == "running";
   if (running) {
-    AddStatusLine(text, "moving", MovingText(campaign, now));
+    AddStatusLine(text, "moving", MovingText(campaign, status));
     AddStatusLine(text, "ends", EndingText(campaign));
   }
   AddStatusLine(text, "hold-up", campaign.holdup());
@@ -112,7 +113,7 @@ std::string CampaignText(const v1::Campaign& campaign, int64_t now) {
 std::string StatusText(const v1::StatusResponse& status) {
   std::string text;
   for (const v1::Campaign& campaign : status.campaigns()) {
-    text += CampaignText(campaign, status.time()) + "\n";
+    text += CampaignText(campaign, status) + "\n";
   }
   if (text.empty()) text = "No campaigns. Start one with `hailstone submit collatz --to 1e12`.\n";
   text += Counted(status.live_workers(), "live worker");

@@ -172,6 +172,7 @@ Command SearchCommand() {
           .examples = {"search --to 1e11", "search --from 2^64 --to 2^64+2^40",
                        "search --to 1e7 --min-delay 600", "search --block 0 --tasks 0..5"},
           .options = CollatzOptions(),
+          .extra_formats = {"legacy"},
           .run = RunSearch};
 }
 

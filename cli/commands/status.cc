@@ -1,15 +1,37 @@
-#include <thread>
+#include <ctime>
 
 #include "cli/campaigns.h"
+#include "cli/connection.h"
 #include "cli/humanize.h"
+#include "cli/interruption.h"
 #include "cli/output.h"
 #include "cli/status_text.h"
 #include "common/text.h"
 #include "os/terminal.h"
+#include "server/grpc/data_folder.h"
 #include "server/http/json_views.h"
 
 namespace hailstone::cli {
 namespace {
+
+// A ledger that nothing serves still shows its workers as they were when its coordinator stopped.
+absl::StatusOr<v1::StatusResponse> CurrentStatus(const Arguments& arguments,
+                                                 const Reading& reading) {
+  ASSIGN_OR_RETURN(v1::StatusResponse status, ReadStatus(reading));
+  if (reading.api == nullptr) status.set_time(std::time(nullptr));
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+  if (remote) return status;
+  ASSIGN_OR_RETURN(const std::filesystem::path folder, arguments.DataFolder());
+  if (HasCoordinator({folder})) return status;
+  status.set_live_workers(0);
+  for (v1::Campaign& campaign : *status.mutable_campaigns()) {
+    if (campaign.state() != "running") continue;
+    campaign.set_rate(0);
+    campaign.clear_seconds_left();
+    campaign.set_holdup("no coordinator is running: start `hailstone serve`, or `search` again");
+  }
+  return status;
+}
 
 absl::Status PrintStatusCsv(const v1::StatusResponse& status) {
   TableWriter table("csv", "campaigns",
@@ -25,19 +47,20 @@ absl::Status PrintStatusCsv(const v1::StatusResponse& status) {
   return table.Finish();
 }
 
-// Runs until a signal ends the process. It outlasts a coordinator's restart.
+// It outlasts a coordinator's restart.
 absl::Status WatchStatus(const Arguments& arguments) {
   if (arguments.format() != "table") {
     return arguments.Refuse("--watch", "redraws a table; poll `status --format json` instead");
   }
   ASSIGN_OR_RETURN(const std::chrono::milliseconds interval, arguments.Duration("--interval"));
   const std::string clear_screen = os::OutputIsTerminal() ? "\x1b[H\x1b[J" : "";
+  Interruption interruption;
   Reading reading;
-  while (true) {
+  do {
     if (reading.api == nullptr) {
       ASSIGN_OR_RETURN(reading, StartReading(arguments));
     }
-    const absl::StatusOr<v1::StatusResponse> status = ReadStatus(reading);
+    const absl::StatusOr<v1::StatusResponse> status = CurrentStatus(arguments, reading);
     if (!status.ok() && !absl::IsUnavailable(status.status()) &&
         !absl::IsDeadlineExceeded(status.status())) {
       return status.status();
@@ -45,14 +68,14 @@ absl::Status WatchStatus(const Arguments& arguments) {
     const std::string text = status.ok() ? StatusText(*status)
                                          : Printable(std::string(status.status().message())) + "\n";
     RETURN_IF_ERROR(Print(clear_screen + IsoTime(std::time(nullptr)) + "\n" + text + "\n"));
-    std::this_thread::sleep_for(interval);
-  }
+  } while (!interruption.AwaitStop(Interruption::Clock::now() + interval));
+  return absl::CancelledError("interrupted");
 }
 
 absl::Status RunStatus(const Arguments& arguments) {
   if (arguments.Has("--watch")) return WatchStatus(arguments);
   ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
-  ASSIGN_OR_RETURN(const v1::StatusResponse status, ReadStatus(reading));
+  ASSIGN_OR_RETURN(const v1::StatusResponse status, CurrentStatus(arguments, reading));
   if (arguments.format() == "csv") return PrintStatusCsv(status);
   return Print(arguments.format() == "json" ? StatusJson(status) : StatusText(status));
 }
@@ -63,7 +86,7 @@ Command StatusCommand() {
   const std::vector<Option> watching = {
       {.name = "--watch", .value_name = "", .help = "Keep it up to date, until Ctrl-C"},
       {.name = "--interval",
-       .value_name = "D",
+       .value_name = "DURATION",
        .help = "The time between updates",
        .default_value = "2s"}};
   return {

@@ -56,6 +56,8 @@ absl::Status FolderClaim::Announce(Purpose purpose) {
   return absl::OkStatus();
 }
 
+bool HasCoordinator(const DataFolder& folder) { return os::FileLock::IsHeld(ClaimPath(folder)); }
+
 void AwaitStartingCoordinator(const DataFolder& folder) {
   const auto start = std::chrono::steady_clock::now();
   while (!IsAnnounced(folder, Purpose::kServe) && !IsAnnounced(folder, Purpose::kSearch)) {

@@ -37,6 +37,9 @@ class FolderClaim {
   std::optional<os::FileLock> announcement_;
 };
 
+// Whether a `serve` or a `search` is running on the folder.
+bool HasCoordinator(const DataFolder& folder);
+
 // Lets a `serve` that is starting at this moment record its address.
 void AwaitStartingCoordinator(const DataFolder& folder);
 

@@ -1,0 +1,1 @@
+hailstone_test(cli_test LINK hailstone_cli)

@@ -1,0 +1,120 @@
+#include "common/input/number_file.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/status_checks.h"
+
+namespace hailstone {
+namespace {
+
+using Outcome = LoggedTask::Outcome;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+
+std::vector<std::string> StartsIn(const std::string& bytes) {
+  std::vector<std::string> starts;
+  const NumberFile file = Must(ParseNumberFile(bytes));
+  starts.reserve(file.starts.size());
+  for (const ListedStart& start : file.starts) starts.push_back(start.n.get_str());
+  return starts;
+}
+
+std::string InUtf16(const std::string& ascii) {
+  std::string bytes = "\xFF\xFE";
+  for (const char character : ascii) bytes += {character, '\0'};
+  return bytes;
+}
+
+TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
+  const std::string forms[] = {
+      "27\n1161\n1117065\n",
+      "\xEF\xBB\xBF"
+      "27\r\n\r\n1161 # a comment\r\n  1117065",
+      "27\r1161\r1117065\r",
+      InUtf16("n\tdelay\r\n27\t111\r\n1161\t181\r\n1117065\t527\r\n"),
+      "Records for n below 2^21\n27\n1,161\n1,117,065\n",
+      "27\n1 161\n1\xC2\xA0"
+      "117\xE2\x80\xAF"
+      "065\n",
+      "N\n27\n1,161\n1,117065\n",
+      "27;;\n1'161;;\n1_117_065;;\n",
+      "3^3\n0x489\n1117065.0\n",
+      "# A006877\n9 27\n10 1161\n11\t1,117,065\n",
+      "n a(n)\n9 27\n10 1161\n11 1117065\n",
+      "n,delay\n27,111\n\"1,161\",181\n\"1,117,065\",527\n",
+      "Exported 2024-01-02;;\n;;\nDelay;N;Note\n111;27;\"a;\nb\"\n181;1.161;\n527;1.117.065;c\n",
+      "#,n\n1,=\"27\"\n2,'1161\n#,n\n3,1117065,\n",
+      "\t\tdelay\tN\n1\t111\t70\t27\n2\t181\t115\t1161\n3\t527\t333\t1117065\n",
+      "| n | delay |\n|---|---|\n| 27 | 111 |\n| 1161 | 181 |\n| 1117065 | 527 |\n",
+      "      n  delay\n     27    111\n   1161    181\n1117065    527\n",
+      " steps = 70 found: (0 << 64) | 27\r\nOverflow! nStart = 1161\r\n STEPS = 333 FOUND: (0 << "
+      "64) | 1,117,065"};
+  for (const std::string& form : forms) {
+    EXPECT_THAT(StartsIn(form), ElementsAre("27", "1161", "1117065")) << form;
+  }
+}
+
+TEST(NumberFile, NamesTheLineAndTheCause) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"27\n2.80191E+19\n", "line 2: '2.80191E+19' looks rounded"},
+      {"n;d\n2,80191E+19;1\n", "line 2: '2,80191E+19' looks rounded"},
+      {"27\n\nabc\n", "line 3: 'abc' is not a number"},
+      {"27\n0\n", "line 2: '0' is not positive"},
+      {"27\n1.161\n", "line 2: '1.161' is not a whole number"},
+      {"28019077177231758495.0\n", "line 1: '28019077177231758495.0' is not a whole number"},
+      {"27\n2024-01-02\n", "line 2: '2024-01-02' looks like a date"},
+      {"n,delay\n#REF!,111\n54,112\n", "line 2: '#REF!' is not a number"},
+      {"#N/A\n54\n", "line 1: '#N/A' is not a number"},
+      {"n,delay\n1,161,181\n", "line 2: the row has 3 cells"},
+      {"n,delay\n,181\n", "line 2: the n column is empty"},
+      {"n,delay\n27,111\n116", "line 3: the row is cut short"},
+      {"n,delay\n\"27,111\n", "line 2: a quote is not closed"},
+      {"start,delay\n27,111\n", "line 1: the header has no column named n"},
+      {"27;111\n", "line 1: there are several columns"},
+      {"54\nn,delay\n27,111\n", "line 1: a number stands above the header"},
+      {"1 1\n2 2\n4 6\n", "line 3: index 4 follows 2"},
+      {"15 231\n16 313\n", "line 1: '15 231' may be grouped digits or a b-file"},
+      {"TASK_ID = 5\n steps = 9 found: (0 << 64) | 2x\n", "line 2: cannot read the start"},
+      {std::string("PK\3\4\0\0", 6), "not a text file"},
+      {"# nothing\n", "holds no numbers"}};
+  for (const auto& [bytes, cause] : cases) {
+    EXPECT_THAT(ParseNumberFile(bytes), FailsWith(absl::StatusCode::kInvalidArgument, cause));
+  }
+}
+
+TEST(NumberFile, SaysWhereItsReadingIsInDoubt) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"27\n28019077177231700000\n", "line 2: every long number has only zeros"},
+      {"2.80191e19\n", "may have been rounded"},
+      {"27,111\n54,112\n", "read as one number"},
+      {"l27\n54\n", "taken for a title"}};
+  for (const auto& [bytes, doubt] : cases) {
+    EXPECT_THAT(Must(ParseNumberFile(bytes)).warnings, ::testing::Contains(HasSubstr(doubt)));
+  }
+  EXPECT_THAT(Must(ParseNumberFile("Title\nn\n1e20\n28019077177231758495\n")).warnings,
+              ElementsAre());
+}
+
+TEST(NumberFile, TellsWhichLoggedTasksFinished) {
+  const auto begins = [](int task) {
+    return "TASK_ID_KERNEL2 = 7\nTASK_ID = " + std::to_string(task) +
+           "\nTASK_ID must be less than 65536\n  kernel2 is starting: 1.0e+00 seconds elapsed\n";
+  };
+  const std::string ends = "  Elapsed wall time is 1.2e+01 seconds\n\n";
+  const auto has = [](Outcome outcome) { return Field(&LoggedTask::outcome, outcome); };
+
+  const NumberFile log = Must(ParseNumberFile(
+      begins(1) + "  OVERFLOW: (14 << 64) | 15878637600418383643\n" + begins(2) + ends));
+  EXPECT_THAT(log.tasks, ElementsAre(has(Outcome::kUnfinished), has(Outcome::kFinished)));
+  EXPECT_EQ(log.tasks[1].task_id_kernel2 + " " + log.tasks[1].task_id, "7 2");
+  EXPECT_EQ(log.starts.at(0).n.get_str(), "274133054632352106267");
+
+  EXPECT_THAT(Must(ParseNumberFile(begins(1) + begins(2) + ends + ends)).tasks,
+              ::testing::Each(has(Outcome::kFinished)));
+  EXPECT_THAT(Must(ParseNumberFile(begins(1) + begins(2) + begins(3) + ends + ends)).tasks,
+              ::testing::Each(has(Outcome::kUnknown)));
+}
+
+}  // namespace
+}  // namespace hailstone

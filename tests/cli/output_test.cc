@@ -1,0 +1,90 @@
+#include "cli/output.h"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "cli/status_text.h"
+#include "common/collatz/comparison.h"
+#include "common/text.h"
+#include "tests/support/status_checks.h"
+
+namespace hailstone::cli {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+std::string Written(const std::string& format) {
+  std::ostringstream out;
+  TableWriter table(format, "rows", {"n", "name", "rate"}, &out);
+  table.Row({Cell::Wide(Uint128{1} << 64), "=1+1", 12345678.5});
+  table.Row({Cell::Wide(7), "a,\"é\"\n", Cell()});
+  Must(table.Finish({{"big", uint64_t{1} << 60}}));
+  return out.str();
+}
+
+TEST(TableWriter, WritesEachFormat) {
+  EXPECT_EQ(Written("table"),
+            "                   n  name         rate\n"
+            "18446744073709551616  =1+1       1.23e7\n"
+            "                   7  a,\"é\"\\x0a       -\n");
+  EXPECT_EQ(Written("csv"),
+            "n,name,rate\n18446744073709551616,'=1+1,12345678.5\n7,\"a,\"\"é\"\"\\x0a\",\n");
+  EXPECT_EQ(Written("json"), R"({"rows": [
+  {"n": "18446744073709551616", "name": "=1+1", "rate": 12345678.5},
+  {"n": "7", "name": "a,\"é\"\u000a", "rate": null}
+], "big": "1152921504606846976"}
+)");
+}
+
+TEST(TableWriter, StreamsALongTable) {
+  std::ostringstream out;
+  TableWriter table("csv", "rows", {"n"}, &out);
+  EXPECT_EQ(out.str(), "");
+  for (int i = 0; i < 5000; ++i) table.Row({i});
+  EXPECT_THAT(out.str(), HasSubstr("\n3999\n"));
+}
+
+TEST(Text, StaysText) {
+  EXPECT_EQ(Printable("a\x1b[2J\r\xC2\x9B\xE2\x80\xAE\xE2\x80\xAC\xFF\xC0\x80 Žofie 数"),
+            R"(a\x1b[2J\x0d\u009b\u202e\u202c\xff\xc0\x80 Žofie 数)");
+  EXPECT_EQ(JsonString("\\\x7f\xED\xA0\x80"), R"("\\\u007f\ufffd\ufffd\ufffd")");
+  EXPECT_EQ(CsvField(" @SUM(1)"), " '@SUM(1)");
+  EXPECT_EQ(CsvField("a;-1;\"+2"), "\"a;'-1;\"\"'+2\"");
+  EXPECT_EQ(CsvField("gpu-1"), "gpu-1");
+}
+
+TEST(Comparison, TellsHowARecordStandsToTheTable) {
+  const collatz::Comparison comparison({.stairs = {{1, 0}, {3, 7}, {27, 111}}, .frontier = 50},
+                                       {{1, 20}});
+  EXPECT_EQ(comparison.Judge({3, 7}), "agrees");
+  EXPECT_EQ(comparison.Judge({3, 8}), "differs");
+  EXPECT_EQ(comparison.Judge({31, 106}), "pending");
+  EXPECT_EQ(comparison.Judge({54, 112}), "beyond");
+  EXPECT_TRUE(comparison.Missing({{1, 0}}) == (std::vector<collatz::Stair>{{3, 7}}));
+  EXPECT_TRUE(collatz::LeadingRun({{30, 40}, {10, 20}, {1, 10}}).hi == 20);
+}
+
+TEST(StatusText, SaysWhetherItMovesWhenItEndsAndWhatHoldsIt) {
+  v1::StatusResponse status;
+  status.set_time(1000);
+  status.set_live_workers(1);
+  v1::Campaign& campaign = *status.add_campaigns();
+  campaign.set_state("running");
+  campaign.mutable_collatz();
+  campaign.set_active_leases(2);
+  campaign.set_rate(3.14e13);
+  campaign.set_seconds_left(14'700);
+  campaign.set_last_progress_at(998);
+  campaign.set_holdup("waiting for \x1b[31mred");
+  EXPECT_THAT(StatusText(status), AllOf(HasSubstr("yes, 3.14e13 numbers/s on 2 leases"),
+                                        HasSubstr("in about 4h 05m"), HasSubstr("\\x1b[31mred")));
+  campaign.set_last_progress_at(400);
+  EXPECT_THAT(StatusText(status), HasSubstr("stalled on 2 leases; last progress 10m 00s ago"));
+  status.set_live_workers(0);
+  EXPECT_THAT(StatusText(status), HasSubstr("no; last progress"));
+}
+
+}  // namespace
+}  // namespace hailstone::cli
