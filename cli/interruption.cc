@@ -34,7 +34,10 @@ void Interruption::Wake() {
 }
 
 void Interruption::Receive(os::Signal signal) {
-  if (IsStop(signal)) os::ExitAfter(kTimeToStop, kInterruptedExitStatus);
+  if (IsStop(signal)) {
+    os::ExitAfter(stops_at_once_ ? std::chrono::milliseconds(0) : kTimeToStop,
+                  kInterruptedExitStatus);
+  }
   const std::lock_guard lock(mutex_);
   signals_.push_back(signal);
   changed_.notify_all();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -27,6 +28,9 @@ class Interruption {
   // Any thread may call it.
   void Wake();
 
+  // For when nothing is left to save: SIGINT and SIGTERM then end the process on the spot.
+  void StopAtOnce() { stops_at_once_ = true; }
+
  private:
   void Receive(os::Signal signal);
 
@@ -34,6 +38,7 @@ class Interruption {
   std::condition_variable changed_;
   std::deque<os::Signal> signals_;
   bool woken_ = false;
+  std::atomic<bool> stops_at_once_ = false;
   os::SignalWatcher watcher_;
 };
 

@@ -21,8 +21,10 @@ constexpr std::chrono::milliseconds kSearchRefresh{250};
 
 class Search {
  public:
-  Search(const Arguments& arguments, v1::CollatzJob job, v1::Campaign campaign)
-      : job_(std::move(job)),
+  Search(const Arguments& arguments, Interruption& interruption, v1::CollatzJob job,
+         v1::Campaign campaign)
+      : interruption_(interruption),
+        job_(std::move(job)),
         campaign_(std::move(campaign)),
         printer_(arguments.format(), campaign_.id(), job_),
         progress_(job_, campaign_,
@@ -49,6 +51,7 @@ class Search {
 
   // Prints what is left of the answer, or of as much of it as there is.
   absl::Status Finish(OperatorApi& api) {
+    if (IsAnswered()) interruption_.StopAtOnce();
     RETURN_IF_ERROR(IsAnswered() ? printer_.PrintRest(api) : PrintSearched(api));
     if (const uint64_t unresolved = campaign_.collatz().unresolved(); unresolved > 0) {
       Warn(absl::StrCat(unresolved,
@@ -62,7 +65,6 @@ class Search {
   absl::Status ServeAndWork(Coordinator& coordinator, const DataFolder& folder,
                             std::vector<WorkerDevice> devices) {
     ASSIGN_OR_RETURN(const std::string token, coordinator.AdoptLocalOwner(kLocalOwner));
-    interruption_.emplace();
     GrpcServerOptions server_options;
     server_options.folder = folder;
     ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(coordinator, server_options));
@@ -75,7 +77,7 @@ class Search {
     options.logs_standing = false;
     crew_.emplace(
         std::move(devices), [&] { return MakeWorkerClient(invitation, Route::kDirect); }, options,
-        [this] { interruption_->Wake(); });
+        [this] { interruption_.Wake(); });
     absl::Status followed = Follow(*MakeOperatorClient(invitation, Route::kDirect));
     progress_.Clear();
     crew_->Stop();
@@ -85,7 +87,7 @@ class Search {
 
   absl::Status Follow(OperatorApi& api) {
     while (!IsAnswered()) {
-      if (interruption_->AwaitStop(Interruption::Clock::now() + kSearchRefresh)) {
+      if (interruption_.AwaitStop(Interruption::Clock::now() + kSearchRefresh)) {
         return absl::CancelledError("interrupted; the same command goes on from here");
       }
       if (crew_->finished()) break;
@@ -118,11 +120,11 @@ class Search {
                               (reason.empty() ? campaign_.holdup() : reason));
   }
 
+  Interruption& interruption_;
   const v1::CollatzJob job_;
   v1::Campaign campaign_;
   RecordPrinter printer_;
   SearchProgress progress_;
-  std::optional<Interruption> interruption_;
   std::optional<Crew> crew_;
 };
 
@@ -135,9 +137,9 @@ absl::Status RunSearch(const Arguments& arguments) {
   request.set_reuse(true);
   DataFolder folder;
   ASSIGN_OR_RETURN(folder.root, arguments.DataFolder());
+  Interruption interruption;
   std::vector<WorkerDevice> devices;
   const auto choose_devices = [&]() -> absl::Status {
-    os::HoldSignals();
     ASSIGN_OR_RETURN(devices, ChooseDevices(arguments.Text("--device"), {"collatz"}));
     return absl::OkStatus();
   };
@@ -152,7 +154,7 @@ absl::Status RunSearch(const Arguments& arguments) {
   ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(std::move(options)));
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
-  Search search(arguments, request.job().collatz(), std::move(campaign));
+  Search search(arguments, interruption, request.job().collatz(), std::move(campaign));
   if (search.IsAnswered()) return search.Finish(*coordinator);
   if (devices.empty()) RETURN_IF_ERROR(choose_devices());
   absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));

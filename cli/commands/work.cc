@@ -89,7 +89,7 @@ absl::Status Work(const Arguments& arguments) {
     ASSIGN_OR_RETURN(const auto max_time, arguments.Duration("--max-time"));
     deadline = Interruption::Clock::now() + max_time;
   }
-  os::HoldSignals();
+  Interruption interruption;
   ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(arguments));
   // A full disk may clear, and the worker can do without it until then.
   const absl::Status made = os::MakePrivateFolder(options.spool.parent_path());
@@ -99,7 +99,6 @@ absl::Status Work(const Arguments& arguments) {
                         invitation->endpoint.address.ToString()));
   }
 
-  Interruption interruption;
   Crew crew(
       std::move(devices), [&] { return MakeWorkerClient(*invitation); }, options,
       [&] { interruption.Wake(); });
