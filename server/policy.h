@@ -11,8 +11,8 @@ struct Policy {
   int64_t lease_target_ms = 60'000;
   // A device's first lease, before its rate is known: a second or two on a CPU.
   double first_lease_numbers = 1.6e10;
-  // Lower it to cut blocks into finer tasks than their layout does.
-  uint32_t max_task_size = 24;
+  // Unless 0, every block has 2^task_bits tasks, which lets a simulation work on a small scale.
+  uint32_t task_bits = 0;
 
   // A device's audit share starts at 1, and falls once it has this many confirmed leases.
   int64_t probation_leases = 5;

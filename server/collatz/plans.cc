@@ -62,9 +62,14 @@ std::optional<Plan> NextPlan(Context& context, const Search& search) {
   }
   const Uint128 searched_to = SearchedTo(context.db, search);
   if (lo > 2 * searched_to) return std::nullopt;
-  const bool stranded = search.HasGap() && search.basis.frontier <= kDefaultFloor;
+  // No bound can be had from a table that ends below the floor, or if even 1 has been withheld.
+  const bool stranded = (search.HasGap() && search.basis.frontier <= kDefaultFloor) ||
+                        KnownStairs(context.db, search, 2).empty();
   Plan plan = LayOutBlock(lo, question.hi, stranded ? Engine::kExhaustive : question.engine);
-  plan.geometry.task_size = std::min(plan.geometry.task_size, context.policy.max_task_size);
+  if (const uint32_t bits = context.policy.task_bits; bits != 0) {
+    plan.geometry.k = std::max(plan.geometry.k, bits);
+    plan.geometry.task_size = plan.geometry.k - bits;
+  }
   return CompletePlan(context, search, plan, search.HasGap() ? search.basis.frontier : searched_to);
 }
 

@@ -65,11 +65,12 @@ const char* FindDefect(const LeaseRow& lease, const v1::ReportRequest& request) 
 
 // An ended row may be under audit, so late progress goes into a new one.
 LeaseRow Revive(Context& context, const BlockRow& block, LeaseRow lease) {
-  const bool overdue = !lease.due_ms || *lease.due_ms < context.clock.now_ms();
-  if (overdue) lease.due_ms.reset();
+  // It gets its open tasks back once, and only until it was due, or it could hold them for ever.
+  const bool regains_tasks = lease.id == lease.origin && lease.due_ms > context.clock.now_ms();
+  if (lease.due_ms && !regains_tasks) lease.due_ms = leases::NewDueTime(context);
   lease.audit = 0;
   LeaseRow revived = leases::Open(context, lease);
-  if (overdue) return revived;
+  if (!regains_tasks) return revived;
   for (const Span& span : spans::Within(context, block.id, revived.remainder())) {
     if (span.state == SpanState::kOpen) {
       spans::Set(context, block, span.tasks, SpanState::kLeased, revived.id);

@@ -8,11 +8,18 @@
 namespace hailstone::leases {
 namespace {
 
+// A lease is overdue after this many lease lengths, one of which it may spend fetched ahead.
+constexpr int64_t kLengthsUntilOverdue = 3;
+
 int64_t NewDeadline(const Context& context) {
   return context.clock.now_ms() + context.policy.lease_timeout_ms;
 }
 
 }  // namespace
+
+int64_t NewDueTime(const Context& context) {
+  return context.clock.now_ms() + kLengthsUntilOverdue * context.policy.lease_target_ms;
+}
 
 LeaseRow Open(Context& context, const LeaseRow& lease) {
   const int64_t id = context.db.Insert(

@@ -11,6 +11,9 @@
 
 namespace hailstone::leases {
 
+// When a lease that starts now becomes overdue.
+int64_t NewDueTime(const Context& context);
+
 // Stores `lease` as a new active row with nothing reported, and returns it with its id.
 LeaseRow Open(Context& context, const LeaseRow& lease);
 

@@ -16,8 +16,6 @@
 namespace hailstone::scheduler {
 namespace {
 
-// A lease is overdue after this many lease lengths, one of which it may spend fetched ahead.
-constexpr int64_t kLengthsUntilOverdue = 3;
 // A lease is at most this many times the most that its worker has reported in one, so that
 // claiming a huge rate wins nothing.
 constexpr double kMaxGrowth = 256;
@@ -97,9 +95,7 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
   row.reported = {tasks.first, tasks.first};
   row.end_task = tasks.end;
   row.terms = campaigns::PlannerOf(context, campaign).WriteOrder(block, tasks, lease);
-  if (block.for_worker == 0) {
-    row.due_ms = context.clock.now_ms() + kLengthsUntilOverdue * context.policy.lease_target_ms;
-  }
+  if (block.for_worker == 0) row.due_ms = leases::NewDueTime(context);
   const int64_t id = leases::Open(context, row).id;
   if (offer.audit != 0) {
     audits::Dequeue(context, offer.queued_piece, tasks.end);

@@ -31,7 +31,7 @@ class ReportTarget {
   enum Kind { kWitnesses, kChecksum, kBenchmark };
 
   explicit ReportTarget(Kind kind)
-      : rig_({.max_task_size = 0,
+      : rig_({.task_bits = 4,
               .max_witness_density = kind == kWitnesses ? 1.0 : 0.0,
               .requests_per_second_per_owner = 1e18}) {
     if (kind == kBenchmark) {

@@ -23,7 +23,7 @@ struct WitnessCollector final : RunControl {
 
 std::vector<Uint128> SurveyOnDevice(const collatz::Plan& plan, uint32_t steps) {
   collatz::Plan whole = plan;
-  whole.geometry.task_size = collatz::LayOutBlock(plan.lo, plan.hi, plan.engine).geometry.task_size;
+  whole.geometry = collatz::LayOutBlock(plan.lo, plan.hi, plan.engine).geometry;
   whole.lists_witnesses = true;
   v1::Lease lease;
   lease.set_end_task(whole.geometry.TaskCount());

@@ -15,8 +15,9 @@ Rig::Rig(Policy policy, uint64_t seed) : policy_(policy), random_(seed) {
   Restart();
 }
 
-void Rig::Restart() {
+void Rig::Restart(const std::function<void()>& while_down) {
   coordinator_.reset();
+  while_down();
   coordinator_ = Must(Coordinator::Open({.ledger = ledger(),
                                          .policy = policy_,
                                          .clock = [this] { return wall_ms_; },

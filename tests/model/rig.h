@@ -25,7 +25,7 @@ class Rig {
   Coordinator* operator->() { return coordinator_.get(); }
   std::filesystem::path ledger() const { return folder_.path() / "ledger.sqlite"; }
 
-  void Restart();
+  void Restart(const std::function<void()>& while_down = [] {});
   // Lets time pass, a tick a second.
   void Wait(int64_t seconds);
   void JumpClock(int64_t seconds) { wall_ms_ += 1000 * seconds; }

@@ -14,7 +14,7 @@ inline Policy SmallPolicy(bool witnessed = true) {
   return {.lease_timeout_ms = 30'000,
           .lease_target_ms = 20'000,
           .first_lease_numbers = kBlockNumbers / 4,
-          .max_task_size = 0,
+          .task_bits = 6,
           .max_witness_density = witnessed ? 1.0 : 0.0};
 }
 

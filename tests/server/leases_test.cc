@@ -134,6 +134,18 @@ TEST_F(LeasesTest, ATricklerCannotHoldTheFrontier) {
   EXPECT_TRUE(Report(ann_, held, 4, {4, 5}).stop());
 }
 
+TEST_F(LeasesTest, EmptyReportsCannotKeepALeaseFromBeingJudged) {
+  const v1::Lease held = rig_.Take(ann_);
+  for (int round = 0; round < 10; ++round) {
+    rig_.Wait(16);
+    // The one task that it does report comes when the lease is already overdue.
+    Report(ann_, held, round, {round > 4 ? 1 : 0, round >= 4 ? 1 : 0});
+    if (round == 3) rig_.Take(bob_);
+    if (round > 4) DoAll({bob_});
+  }
+  EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kBlockTo));
+}
+
 TEST_F(LeasesTest, AnOwnerThatHoardsLeasesCannotStallTheCampaign) {
   std::vector<Member> hoarders = {ann_, rig_.Sibling(ann_), rig_.Sibling(ann_)};
   std::vector<std::vector<v1::Lease>> hoard(hoarders.size());
@@ -171,19 +183,20 @@ TEST_F(LeasesTest, AWorkerIsNotIdleWhileItMayInherit) {
   EXPECT_TRUE(rig_.Ask(bob_).idle());
 }
 
-TEST_F(LeasesTest, AThousandWorkersDyingAtOnceStallNothing) {
-  rig_.Control(1, v1::ControlRequest::ACTION_CANCEL);
-  rig_.Submit(RangeJob(Uint128{1} << 64, (Uint128{1} << 64) + (Uint128{1} << 40)));
+TEST(MassDeathTest, AThousandWorkersDyingAtOnceStallNothing) {
+  Rig rig({.lease_timeout_ms = 30'000});
+  rig.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
+  const Member cluster = rig.Join("cluster");
   for (int wave = 0; wave < 4; ++wave) {
-    rig_.Wait(1);
-    Must(rig_->Batch([&] {
-      for (int worker = 0; worker < 250; ++worker) rig_.Take(rig_.Sibling(ann_));
+    rig.Wait(1);
+    Must(rig->Batch([&] {
+      for (int worker = 0; worker < 250; ++worker) rig.Take(rig.Sibling(cluster));
     }));
   }
-  EXPECT_EQ(rig_.Campaign(2).active_leases(), 1000);
-  rig_.Wait(31);
-  EXPECT_EQ(rig_.Campaign(2).active_leases(), 0);
-  EXPECT_EQ(rig_.Take(bob_).first_task(), 0);
+  EXPECT_EQ(rig.Campaign().active_leases(), 1000);
+  rig.Wait(31);
+  EXPECT_EQ(rig.Campaign().active_leases(), 0);
+  EXPECT_EQ(rig.Take(rig.Sibling(cluster)).first_task(), 0);
 }
 
 TEST_F(LeasesTest, DeclinedWorkGoesToAnotherDeviceOnly) {

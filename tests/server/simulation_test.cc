@@ -32,7 +32,7 @@ Policy PolicyFor(const Scenario& scenario) {
   return {.lease_timeout_ms = 20'000,
           .lease_target_ms = 10'000,
           .first_lease_numbers = 40'000,
-          .max_task_size = 1,
+          .task_bits = 5,
           .probation_leases = 2,
           .max_witness_density = scenario.witnessed ? 1.0 : 0.0};
 }

@@ -129,7 +129,7 @@ TEST_F(TrustTest, ACorrectionReachesACampaignBasedOnThisOne) {
 
 TEST_F(TrustTest, AttemptsAtDifferentStepsAreComparedAtTheLater) {
   Rig rig({.first_lease_numbers = 1 << 24,
-           .max_task_size = 4,
+           .task_bits = 8,
            .witnesses_per_lease = 2,
            .max_witness_density = 1});
   rig.Submit(RangeJob(Uint128{1} << 50, (Uint128{1} << 50) + (1 << 24)));

@@ -1,0 +1,59 @@
+// ledgers/N.sql is the dump of a ledger that schema version N wrote. It never changes, and every
+// later program must open it whole and carry on with it.
+
+#include "absl/strings/str_format.h"
+#include "os/files.h"
+#include "server/ledger/schema.h"
+#include "tests/server/fixture.h"
+
+namespace hailstone {
+namespace {
+
+using testing::ElementsAre;
+
+// Each dump holds: (1) a verified search from 1 to 7000; (2) an unfinished one with witnesses, with
+// a lease out and an audit waiting; (3) a sort on two devices; and "eve", who is quarantined.
+constexpr const char* kAnnsToken =
+    "69b0f8a215b8efa8d5fec8acd294c839d0615216e44692f479820c569e522247";
+
+class StoredLedgerTest : public CoordinatorFixture, public testing::WithParamInterface<int64_t> {
+ protected:
+  StoredLedgerTest() {
+    rig_.Restart([&] {
+      std::filesystem::remove(rig_.ledger());
+      Database(rig_.ledger(), /*create=*/true)
+          .Script(Must(os::ReadFile(absl::StrFormat("tests/server/ledgers/%d.sql", GetParam()))));
+    });
+  }
+};
+
+TEST_P(StoredLedgerTest, OpensWhole) {
+  EXPECT_EQ(rig_.Records(1), NaiveAnswer(RangeJob(1, 7000)));
+  EXPECT_EQ(rig_.Campaign(1).collatz().verified_to(), "7000");
+  const v1::Campaign unfinished = rig_.Campaign(2);
+  EXPECT_EQ(unfinished.work_done(), kBlockNumbers * 20 / 64);
+  EXPECT_EQ(unfinished.active_leases(), 1);
+  EXPECT_EQ(unfinished.pending_audits(), 1);
+  EXPECT_GT(OpenLedger(rig_.ledger(), AccessMode::kRead)->Int("SELECT count(*) FROM witnesses"), 0);
+  std::vector<std::string> sorts;
+  for (const v1::Result& result : rig_.Results()) {
+    if (result.kind() == "radix-sort") sorts.push_back(result.owner() + " " + result.verdict());
+  }
+  EXPECT_THAT(sorts, ElementsAre("ann correct", "bob declined"));
+  EXPECT_EQ(Must(rig_->GetStatus({})).quarantined_devices(), 1);
+}
+
+TEST_P(StoredLedgerTest, CarriesOnWithItsTokens) {
+  const Member cy = rig_.Join("cy");
+  const Member ann = rig_.Sibling({"ann", kAnnsToken, cy.hello});
+  rig_.Wait(60);
+  DoAll({ann, cy});
+  EXPECT_EQ(rig_.Campaign(2).collatz().verified_to(), ToDecimal(kBlockTo));
+  EXPECT_THAT(rig_.Records(2), ElementsAre(14'934'241));
+  EXPECT_EQ(Must(rig_->GetStatus({})).quarantined_devices(), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(, StoredLedgerTest, testing::Range<int64_t>(1, kSchemaVersion + 1));
+
+}  // namespace
+}  // namespace hailstone
