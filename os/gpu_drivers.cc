@@ -8,6 +8,8 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/str_join.h"
+
 namespace hailstone::os {
 namespace {
 
@@ -75,7 +77,7 @@ ExtraIcd::ExtraIcd(const std::string& library, const std::filesystem::path& syst
   folder_ = MakeIcdFolder(libraries);
   active_ = true;
   // Khronos's loader takes a list of libraries. ocl-icd takes a folder, or else one library.
-  setenv(kIcdLibrariesVariable, library.c_str(), 1);
+  setenv(kIcdLibrariesVariable, absl::StrJoin(libraries, ":").c_str(), 1);
   setenv(kIcdFolderVariable, folder_.empty() ? library.c_str() : folder_.c_str(), 1);
 }
 

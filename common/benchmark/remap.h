@@ -24,7 +24,7 @@ struct RemapLayout {
   double unit = 1;
   MeshLayout source;
   MeshLayout target;
-  std::vector<uint8_t> densities;  // Mass per unit of each source cell, by position.
+  std::vector<uint8_t> densities;  // Each source's mass per unit, by position. Never 0.
 };
 
 RemapLayout DrawRemapLayout(const v1::Benchmark& ran);

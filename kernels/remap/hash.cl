@@ -1,5 +1,5 @@
-// Perfect spatial hashing: sources write into every bin that they cover, and targets sum their
-// bins. The mesh has no gaps, so the table needs no clearing. It ends where the sources do.
+// Hash1, a perfect spatial hash: sources write into every bin that they cover, and targets sum
+// their bins. The mesh has no gaps, so the table needs no clearing. It ends where the sources do.
 
 kernel void spread_indices(global const double2* sources, uint n, double2 grid,
                            global uint* table) {
@@ -24,28 +24,5 @@ kernel void gather_by_index(global const double2* sources, global const double* 
     sum += mass_passed(source, masses[s], target);
     bin = max(bin + 1, bins_of(source, grid).y);
   }
-  received[t] = sum;
-}
-
-// Here a bin holds its own mass, which the job keeps to one byte. That spares the targets their
-// random reads of the sources, and the table is small enough to stay largely in cache.
-kernel void spread_densities(global const double2* restrict sources,
-                             global const double* restrict masses, uint n, double2 grid,
-                             global uchar* restrict table) {
-  const uint s = get_global_id(0);
-  if (s >= n) return;
-  const uint2 bins = bins_of(sources[s], grid);
-  const uchar density = convert_uint(masses[s]) / (bins.y - bins.x);
-  for (uint bin = bins.x; bin < bins.y; ++bin) table[bin] = density;
-}
-
-kernel void gather_densities(global const uchar* restrict table, uint table_size,
-                             global const double2* restrict targets, uint n, double2 grid,
-                             global double* restrict received) {
-  const uint t = get_global_id(0);
-  if (t >= n) return;
-  const uint2 bins = min(bins_of(targets[t], grid), (uint2)table_size);
-  uint sum = 0;
-  for (uint bin = bins.x; bin < bins.y; ++bin) sum += table[bin];
   received[t] = sum;
 }

@@ -108,6 +108,18 @@ TEST(Workloads, StartEachRepeatAfresh) {
   }
 }
 
+TEST(Workloads, AreRightWhenCutIntoManyLaunches) {
+  opencl::DeviceInfo info = TestDevice().info();
+  info.compute_units = 0;  // Which makes every launch as small as it can be.
+  const auto device = Must(opencl::Device::Open(info));
+  EXPECT_TRUE(Must(Measure(*device, Job("remap { n: 9 } variant: 'brute-force'"))).verified());
+  v1::Benchmark search = Job("tree_search { queries: 150 dimension: 3 }");
+  for (const std::string& variant : VariantsOf(search)) {
+    search.set_variant(variant);
+    EXPECT_TRUE(Must(Measure(*device, search)).verified()) << variant;
+  }
+}
+
 TEST(TimedDevice, CutsWorkIntoBatchesThatCoverItOnce) {
   TimedDevice device(TestDevice());
   std::vector<std::pair<uint32_t, uint32_t>> batches;

@@ -46,7 +46,7 @@ TEST(TreeSearch, DescendsPastTheNearestLeaf) {
 }
 
 TEST(TreeSearch, GivesTiesToTheLowestIndex) {
-  for (const uint32_t branching : {5U, 16U, 30U, 50U, 300U}) {
+  for (const uint32_t branching : {5U, 16U, 30U, 50U, 100U, 300U}) {
     for (const uint32_t first_tied : {0U, 3U, branching - 2}) {
       std::vector<int32_t> centroids(branching, 9);
       for (uint32_t i = first_tied; i < branching; ++i) centroids[i] = i % 2 == 0 ? 2 : -2;

@@ -38,7 +38,7 @@ TEST(RadixSort, SortsAwkwardSizes) {
     ExpectEveryVariantIsRight(Job("radix_sort { n: ", n, " }"));
   for (const uint32_t n : kAwkwardSizes) ExpectEverySorterSorts(SeededKeys(n));
   // Either side of a tile of the one-sweep sort.
-  for (const uint32_t n : {9215, 9216, 9217}) ExpectEverySorterSorts(SeededKeys(n));
+  for (const uint32_t n : {9727, 9728, 9729}) ExpectEverySorterSorts(SeededKeys(n));
 }
 
 TEST(RadixSort, SortsEqualReversedAndTopBitKeys) {

@@ -37,7 +37,7 @@ def test_a_sweep_runs_each_variant_at_each_size(machine):
     sweep = machine.json("bench", "radix-sort", "--n", 1000, "--sweep")
     assert sweep["verified"]
     assert {run["parameters"] for run in sweep["runs"]} == {
-        f"n={n} seed=1 variant={variant}" for n in (3, 62, 1000) for variant in ("tuned", "portable")
+        f"n={n} seed=1 variant={name}" for n in (3, 62, 1000) for name in ("tuned", "portable")
     }
 
 
@@ -64,7 +64,8 @@ def test_bad_parameters_are_refused_by_name(machine, verb, options, cause):
 
 
 def test_bench_can_be_interrupted(machine):
-    bench = machine.start("bench", "remap", "--n", "2^16", "--variant", "brute-force", "--repeats", 1000)
+    for_minutes = ["--n", "2^15", "--variant", "host-brute-force", "--repeats", 1000]
+    bench = machine.start("bench", "remap", *for_minutes)
     bench.await_log("Timing")
     assert bench.stop(signal.SIGINT, status=130).stdout == ""
 

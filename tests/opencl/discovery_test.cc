@@ -123,7 +123,7 @@ TEST(ExtraIcd, KeepsTheSystemsDriversAndTheUsersSettings) {
       libraries.push_back(Must(os::ReadFile(icd.path())));
     }
     EXPECT_THAT(libraries, ::testing::UnorderedElementsAre("libm.so.6\n", "libother.so\n"));
-    EXPECT_STREQ(std::getenv("OCL_ICD_FILENAMES"), "libm.so.6");
+    EXPECT_STREQ(std::getenv("OCL_ICD_FILENAMES"), "libm.so.6:libother.so");
   }
   const os::ExtraIcd absent("libabsent.so", system.path());
   EXPECT_FALSE(os::IcdLoaderIsConfigured());

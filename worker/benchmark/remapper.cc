@@ -13,9 +13,11 @@ constexpr uint32_t kBinsCompactedEach = 256;
 constexpr uint32_t kTargetsMergedEach = 16;
 
 opencl::Program BuildRemapProgram(TimedDevice& device) {
-  return device.Build({{"remap/cells.cl", "remap/brute_force.cl", "remap/hash.cl", "remap/merge.cl",
-                        "remap/kd_tree.cl"},
-                       {{"CHUNK", kBinsCompactedEach}, {"RUN", kTargetsMergedEach}}});
+  return device.Build({{"remap/cells.cl", "remap/brute_force.cl", "remap/hash.cl",
+                        "remap/density_hash.cl", "remap/merge.cl", "remap/kd_tree.cl"},
+                       {{"CHUNK", kBinsCompactedEach},
+                        {"RUN", kTargetsMergedEach},
+                        {"PTX", device.info().nvidia_capability > 0}}});
 }
 
 DeviceMesh AllocateMesh(TimedDevice& device, const MeshLayout& layout) {
@@ -67,11 +69,11 @@ Remapper IndexHash(TimedDevice& device, const DeviceMeshes& m, const opencl::Pro
 
 Remapper DensityHash(TimedDevice& device, const DeviceMeshes& m, const opencl::Program& program) {
   const auto table = device.Allocate<uint8_t>(m.source.bins);
-  const opencl::Kernel spread = program.MakeKernel("spread_densities");
+  const opencl::Kernel mark = program.MakeKernel("mark_densities");
   const opencl::Kernel gather = program.MakeKernel("gather_densities");
   return [=, &device, &m] {
-    device.Launch(spread, {m.source.count}, m.source.cells, m.masses, m.source.count, m.grid,
-                  table);
+    device.Fill(table, 0);
+    device.Launch(mark, {m.source.count}, m.source.cells, m.masses, m.source.count, m.grid, table);
     device.Launch(gather, {m.target.count}, table, m.source.bins, m.target.cells, m.target.count,
                   m.grid, m.received);
   };

@@ -49,11 +49,12 @@ struct TensorShape {
 };
 
 // With few children the limit is reading the queries, so many light warps do best. With many it is
-// the arithmetic, so a warp holds as many products as its registers allow.
+// the arithmetic, so a warp holds as many products as its registers allow. Measured on an H200.
 TensorShape TensorShapeFor(uint32_t branching) {
   if (branching <= 16) return {1, 2, 1, 4, 2};
   if (branching <= 32) return {2, 2, 1, 4, 2};
-  if (branching <= 128) return {4, 2, 1, 4, 2};
+  if (branching <= 64) return {4, 4, 1, 4, 2};
+  if (branching <= 128) return {4, 4, 2, 2, 2};
   return {8, 2, 2, 2, 2};
 }
 

@@ -69,8 +69,7 @@ class OneSweepSorter : public Sorter {
         scanner_(device) {
     const opencl::Program program =
         device.Build({{"radix_sort/one_sweep.cl"},
-                      {{"THREADS", kThreads}, {"KEYS_EACH", kKeysEach}, {"LOOK_BACK", kLookBack}},
-                      "-cl-nv-maxrregcount=80"});
+                      {{"THREADS", kThreads}, {"KEYS_EACH", kKeysEach}, {"LOOK_BACK", kLookBack}}});
     count_ = program.MakeKernel("count_all_digits");
     sweep_ = program.MakeKernel("sweep");
   }
@@ -89,10 +88,9 @@ class OneSweepSorter : public Sorter {
 
  private:
   // The larger the tile the faster, up to the 48 KiB of local memory that NVIDIA's OpenCL allows.
-  // At 80 registers an item, three work-groups share a multiprocessor.
   static constexpr size_t kThreads = 256;
-  static constexpr size_t kKeysEach = 36;
-  static constexpr size_t kLookBack = 4;
+  static constexpr size_t kKeysEach = 38;
+  static constexpr size_t kLookBack = 6;
 
   TimedDevice& device_;
   const uint32_t n_;
