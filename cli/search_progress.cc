@@ -34,6 +34,10 @@ SearchProgress::SearchProgress(const v1::CollatzJob& job, const v1::Campaign& ca
 
 void SearchProgress::Introduce(const v1::Campaign& campaign) const {
   const v1::CollatzProgress& progress = campaign.collatz();
+  if (done_before_ > 0 && done_before_ < total_) {
+    Notice(absl::StrFormat("going on from the ledger, where %.1f%% is done",
+                           100 * done_before_ / total_));
+  }
   if (!has_range_ || (progress.basis() != "published" && progress.basis() != "ledger")) return;
   Notice(absl::StrCat(
       "taking the records below ", progress.basis_frontier(), " from ",

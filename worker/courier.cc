@@ -181,9 +181,11 @@ std::optional<absl::Status> Courier::AsFinal(const absl::Status& failure) const 
 
 bool Courier::BackOff(const absl::Status& failure) {
   const Desk::Clock::time_point now = Desk::Clock::now();
+  // A lone failure, such as a brush with the rate limit, is not worth a line.
+  const bool repeated = std::exchange(failed_last_, true);
   if (absl::IsNotFound(failure)) {
     known_ = false;
-  } else if (!desk_.closed() &&
+  } else if (repeated && !desk_.closed() &&
              (failure.code() != logged_failure_.code() || now >= log_failure_at_)) {
     spdlog::warn("{}: {}; will keep trying", label_, std::string(failure.message()));
     logged_failure_ = failure;
@@ -198,6 +200,7 @@ bool Courier::BackOff(const absl::Status& failure) {
 }
 
 void Courier::Succeeded() {
+  failed_last_ = false;
   retry_limit_ = options_.timing.first_retry;
   if (!std::exchange(logged_failure_, absl::OkStatus()).ok()) {
     spdlog::info("{}: the coordinator answers again", label_);

@@ -55,6 +55,7 @@ class Courier {
 
   std::minstd_rand jitter_{std::random_device{}()};
   Desk::Clock::duration retry_limit_;
+  bool failed_last_ = false;
   absl::Status logged_failure_;
   Desk::Clock::time_point log_failure_at_;
 };

@@ -68,6 +68,14 @@ def test_a_known_answer_needs_no_device(machine):
     assert search(machine, "--to", 100, env=NO_OPENCL) == published_records(100)
 
 
+def test_several_devices_share_a_search(machine):
+    two_devices = {"POCL_DEVICES": "pthread pthread"}
+    assert search(machine, "--to", "1e8", "--device", "cpu", env=two_devices) == published_records(
+        10**8
+    )
+    assert query(machine.data, "SELECT count(*) FROM workers") == [(2,)]
+
+
 def test_a_listing_longer_than_a_report_is_whole(machine):
     listing = search(machine, "--to", 25_000, "--min-delay", 0)
     assert listing == [with_delays(n) for n in range(1, 25_000)]
