@@ -10,12 +10,14 @@ namespace hailstone::cli {
 Command SearchCommand();
 
 // Single tasks and numbers.
+Command TaskCommand();
 Command CheckCommand();
 
 // Devices and benchmarks.
 Command DevicesCommand();
 std::vector<Command> BenchJobCommands();
 std::vector<Command> SubmitJobCommands();
+Command BenchCollatzCommand();
 
 // Running a fleet.
 Command ServeCommand();
@@ -63,8 +65,10 @@ std::vector<Command> AllCommands() {
   Add(table, SearchCommand());
 
   // Single tasks and numbers.
+  Add(table, TaskCommand());
   Add(table, CheckCommand());
   Add(table, BenchGroup());
+  Add(table, BenchCollatzCommand());
 
   // Devices and benchmarks.
   Add(table, BenchJobCommands());

@@ -1,7 +1,9 @@
 // 128-bit arithmetic. Several drivers miscompile __int128, so it is not used.
 
 // For helpers whose loops must unroll around the caller's constants.
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef struct {
   ulong low;

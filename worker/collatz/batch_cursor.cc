@@ -23,11 +23,11 @@ Batch BatchCursor::Take(double items) {
     batch.hi = std::min(hi_, from_ + std::max(length, Uint128{1} << k_));
   } else if (between_tasks() && whole >= items_per_task_) {
     batch.items = std::min(whole / items_per_task_, end_task_ - task_) * items_per_task_;
-  } else if (from_ == lo_) {
+  } else if (between_items()) {
     batch.items = std::min(whole, items_per_task_ - item_);
   }
   from_ = batch.hi < hi_ ? batch.hi : lo_;
-  if (from_ == lo_) item_ += batch.items;
+  if (between_items()) item_ += batch.items;
   task_ += item_ / items_per_task_;
   item_ %= items_per_task_;
   return batch;

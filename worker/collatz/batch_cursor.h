@@ -22,7 +22,8 @@ class BatchCursor {
 
   // The tasks before this one are all taken.
   uint64_t task() const { return task_; }
-  bool between_tasks() const { return item_ == 0 && from_ == lo_; }
+  bool between_items() const { return from_ == lo_; }
+  bool between_tasks() const { return item_ == 0 && between_items(); }
   bool done() const { return task_ == end_task_; }
 
  private:

@@ -141,7 +141,7 @@ class BoundedPipeline : public Pipeline {
 
   // Each of the large buffers gets at most a share of the memory, and batches shrink to fit them.
   void Allocate() {
-    const uint64_t share = std::min(device_.memory_left() / 4, device_.info().max_buffer_bytes);
+    const uint64_t share = std::min(device_.memory_left() / 8, device_.info().max_buffer_bytes);
     const uint64_t units = std::max(device_.info().compute_units, 4U);
     const auto most = [share](uint64_t bytes_each, uint64_t wanted) {
       return static_cast<uint32_t>(std::clamp<uint64_t>(share / bytes_each, 256, wanted));

@@ -116,7 +116,10 @@ class Searcher::TaskRun {
     const LapTimer host;
     harvest_.Add(tally, flight.slot->findings.span().first(tally.findings));
     timings_.set_host_seconds(timings_.host_seconds() + host.Seconds());
-    searcher_.residues_kept_ += std::reduce(tally.residues.begin(), tally.residues.end(), 0ULL);
+    // Each part of an item's range sieves the item again.
+    if (flight.end.between_items()) {
+      searcher_.residues_kept_ += std::reduce(tally.residues.begin(), tally.residues.end(), 0ULL);
+    }
     collected_ = flight.end;
     if (working_.Seconds() >= kPublishSeconds) PublishFinishedTasks();
   }

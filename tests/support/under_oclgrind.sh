@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every portable benchmark kernel under Oclgrind, and fails on anything that it reports.
+# Runs a test program's SmallRuns under Oclgrind, and fails on anything that it reports.
 set -euo pipefail
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT

@@ -1,0 +1,220 @@
+// The runner's contract, its limits, and the tasks of Knockel's program.
+#include "worker/collatz/runner.h"
+
+#include <cstdlib>
+
+#include "absl/strings/str_split.h"
+#include "common/collatz/layout.h"
+#include "os/files.h"
+#include "tests/collatz/random_plans.h"
+#include "tests/collatz/recorder.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_device.h"
+#include "worker/collatz/harvest.h"
+#include "worker/collatz/measure.h"
+#include "worker/collatz/self_test.h"
+
+namespace hailstone::collatz {
+namespace {
+
+constexpr Uint128 kTwoTo64 = Uint128{1} << 64;
+
+TEST(CollatzRunner, PassesItsSelfTest) { Must(TestRunner().SelfTest()); }
+
+TEST(CollatzRunner, ListsMoreStartsOfOneResidueThanItsBuffersHold) {
+  for (const Engine engine : {Engine::kBounded, Engine::kExhaustive}) {
+    const Plan plan =
+        PlanOver(3, 150'000, {.k = 2, .task_size = 1, .task_size_kernel2 = 20}, engine);
+    Recorder recorder(plan);
+    Must(TestRunner().Run(LeaseOf(plan, 0, 0, 2), recorder));
+    ExpectSameAnswer(recorder.answer, NaiveAnswer(plan, 0));
+    EXPECT_GT(recorder.pieces_ahead, 30);
+    EXPECT_GT(recorder.test_seconds, 0);
+  }
+}
+
+TEST(CollatzRunner, KeepsTheRecordsWhenItDropsDominatedHits) {
+  Plan plan =
+      PlanOver(1, 100'000, {.k = 8, .task_size = 3, .task_size_kernel2 = 20}, Engine::kExhaustive);
+  plan.records_only = true;
+  plan.mod9 = true;
+  plan.delta_n = 16;
+  const Answer found = RunBlock(TestRunner(), plan, 0);
+  for (const Stair& record : NaiveStaircase(100'000, Steps::kStandard).stairs) {
+    EXPECT_TRUE(found.hits.contains(ToDecimal(record.n))) << ToDecimal(record.n);
+  }
+  EXPECT_LT(found.hits.size(), 500U);
+}
+
+TEST(CollatzRunner, StopsWithinOneLongTask) {
+  Plan plan = PlanOver(kTwoTo64, kStartLimit, {.k = 32, .task_size = 32, .task_size_kernel2 = 58},
+                       Engine::kExhaustive);
+  plan.min_delay = 3000;
+  Recorder recorder(plan);
+  recorder.stop_after = 3;
+  Must(TestRunner().Run(LeaseOf(plan, 0, 0, 1), recorder));
+  EXPECT_EQ(recorder.asked, 4);
+  EXPECT_EQ(recorder.next_task, 0U);
+  EXPECT_EQ(recorder.answer.count, 0U);
+}
+
+TEST(CollatzRunner, GoesOnFromWhereItStopped) {
+  Plan plan = PlanFromPublished(kTwoTo64, kTwoTo64 + (1 << 18), Engine::kExhaustive);
+  plan.geometry.task_size = 1;
+  plan.records_only = false;
+  const std::unique_ptr<Runner> fresh = MakeCollatzRunner(TestDevice());
+  Recorder recorder(plan);
+  recorder.stop_after = 1;
+  Must(fresh->Run(LeaseOf(plan, 0, 0, plan.geometry.TaskCount()), recorder));
+  ASSERT_GT(recorder.next_task, 0U);
+  ASSERT_LT(recorder.next_task, plan.geometry.TaskCount());
+  recorder.stop_after = 1'000'000;
+  Must(fresh->Run(LeaseOf(plan, 0, recorder.next_task, plan.geometry.TaskCount()), recorder));
+  ExpectSameAnswer(recorder.answer, NaiveAnswer(plan, 0));
+}
+
+TEST(CollatzRunner, ReportsTasksInWhichNothingIsAlive) {
+  Plan plan = PlanFromPublished(Uint128{1} << 40, kStartLimit, Engine::kBounded);
+  plan.staircase = PlanFromPublished(kTwoTo64, kStartLimit, Engine::kBounded).staircase;
+  plan.min_delay = 1'000'000;
+  ExpectSameAnswer(RunBlock(TestRunner(), plan, kMaxRuleSteps), {});
+}
+
+TEST(CollatzRunner, WorksWithinASmallMemoryLimit) {
+  const auto device = OpenTestDevice({.max_memory_bytes = 4 << 20});
+  Must(MakeCollatzRunner(*device)->SelfTest());
+  const auto tiny = OpenTestDevice({.max_memory_bytes = 100'000});
+  EXPECT_THAT(MakeCollatzRunner(*tiny)->SelfTest(),
+              FailsWith(absl::StatusCode::kFailedPrecondition, "memory"));
+}
+
+TEST(CollatzRunner, DeclinesLeasesThatAreNotValid) {
+  Plan plan = PlanFromPublished(kTwoTo64, kTwoTo64 + 1000, Engine::kBounded);
+  Recorder recorder(plan);
+  EXPECT_THAT(TestRunner().Run(LeaseOf(plan, 0, 0, plan.geometry.TaskCount() + 1), recorder),
+              FailsWith(absl::StatusCode::kInvalidArgument, "not within its block"));
+  plan.rule_version = kRuleVersion + 1;
+  EXPECT_THAT(TestRunner().Run(LeaseOf(plan, 0, 0, 1), recorder),
+              FailsWith(absl::StatusCode::kInvalidArgument, "rule version"));
+}
+
+TEST(Harvest, RefusesWhatPlainArithmeticDoesNotConfirm) {
+  const Order order(PlanFromPublished(kTwoTo64, kTwoTo64 + 1000, Engine::kBounded), 300);
+  for (const Finding& finding : {Finding{Wide::Of(kTwoTo64), Finding::kHit, 2000, 1000, 0},
+                                 Finding{Wide::Of(kTwoTo64), Finding::kWitness, 64, 0, 0},
+                                 Finding{Wide::Of(27), Finding::kHit, 70, 41, 0}}) {
+    Recorder recorder(order.plan);
+    Harvest harvest(order, 0, recorder);
+    EXPECT_THAT(opencl::Catching([&] {
+                  harvest.Add({}, {&finding, 1});
+                  harvest.Publish(1, {});
+                }),
+                FailsWith(absl::StatusCode::kDataLoss, "miscomputed"));
+    EXPECT_EQ(recorder.next_task, 0U);
+  }
+}
+
+TEST(Measure, CoversAShortBlockAndGivesItsDigest) {
+  Plan plan = PlanFromPublished(Uint128{1} << 36, (Uint128{1} << 36) + (1 << 22), Engine::kBounded);
+  plan.geometry.task_size = plan.geometry.k;
+  Searcher searcher(TestDevice(), DefaultTuning(TestDevice().info()));
+  const Measurement measurement = Measure(searcher, plan, 1000);
+  EXPECT_EQ(measurement.numbers, 1 << 22);
+  EXPECT_NE(measurement.digest, 0U);
+  EXPECT_EQ(measurement.digest, NaiveAnswer(plan, 256, /*alive_only=*/true).checksum);
+}
+
+TEST(Tuning, IsSavedForOneModelAndDriver) {
+  const ScratchFolder cache;
+  const char* before = std::getenv("XDG_CACHE_HOME");
+  const std::string restored = before == nullptr ? "" : before;
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  opencl::DeviceInfo device = TestDevice().info();
+  const Tuning tuning = Must(ParseTuning("follow_jumps=2,batch_ms=7", DefaultTuning(device)));
+  Must(SaveTuning(tuning, device));
+  EXPECT_EQ(SavedTuning(device), tuning);
+  device.driver += ".1";
+  EXPECT_EQ(SavedTuning(device), DefaultTuning(device));
+  Must(SaveTuning({.jump_steps = 14}, device));
+  EXPECT_EQ(SavedTuning(device), DefaultTuning(device));
+  setenv("XDG_CACHE_HOME", restored.c_str(), 1);
+
+  EXPECT_THAT(ParseTuning("speed=9", tuning),
+              FailsWith(absl::StatusCode::kInvalidArgument, "speed"));
+}
+
+struct KnownTask {
+  const char* file;
+  uint32_t block;
+  uint32_t task;
+  uint32_t steps_max;
+};
+
+Plan PlanOf(const KnownTask& known) {
+  v1::TaskSelection selection;
+  selection.mutable_geometry()->set_k(36);
+  selection.mutable_geometry()->set_task_size(20);
+  selection.mutable_geometry()->set_task_size_kernel2(47);
+  selection.set_k2(16);
+  selection.set_delta_n(4);
+  selection.set_steps_max(known.steps_max);
+  return PlanTask(selection, known.block);
+}
+
+// A whole task takes a CPU minutes, so it keeps to the value of A of the file's last row.
+TEST(KnockelTasks, GiveWhatHisProgramReports) {
+  Searcher searcher(TestDevice(), DefaultTuning(TestDevice().info()));
+  for (const KnownTask& known :
+       {KnownTask{"data/task-0-0.csv", 0, 0, 762}, KnownTask{"data/task-0-5.csv", 0, 5, 762},
+        KnownTask{"data/task-216425-19873-above-1050.csv", 216425, 19873, 1050}}) {
+    const std::vector<std::string> rows =
+        absl::StrSplit(Must(os::ReadFile(known.file)), '\n', absl::SkipEmpty());
+    Plan plan = PlanOf(known);
+    if (!TestDevice().info().is_gpu) {
+      plan.lo = *FromDecimal(rows.back().substr(0, rows.back().find(','))) >> 36 << 36;
+      plan.hi = plan.lo + (Uint128{1} << 36);
+    }
+    Answer expected;
+    for (size_t i = 1; i < rows.size(); ++i) {
+      const std::vector<std::string> cells = absl::StrSplit(rows[i], ',');
+      if (*FromDecimal(cells[0]) < plan.lo) continue;
+      expected.hits[cells[0]] = {std::stoi(cells[1]), std::stoi(cells[2])};
+    }
+    Recorder recorder(plan);
+    recorder.next_task = known.task;
+    searcher.Run(Order(plan, 0), known.task, known.task + 1, recorder);
+    EXPECT_THAT(recorder.answer.hits, testing::ContainerEq(expected.hits)) << known.file;
+    if (known.task == 5) {
+      EXPECT_EQ(searcher.residues_kept(), 350'203U);
+    }
+  }
+}
+
+// Small enough for Oclgrind, which runs this suite too.
+TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
+  if (const char* platform = std::getenv("EXPECTED_PLATFORM")) {
+    ASSERT_EQ(TestDevice().info().platform, platform);
+  } else {
+    GTEST_SKIP() << "larger runs cover this device";
+  }
+  const Tuning tuning{.group_size = 8, .jump_steps = 9, .look_ahead = 8, .kept_capacity = 8};
+  // Oclgrind's race detector pays for every byte at every launch.
+  const auto device = OpenTestDevice({.max_memory_bytes = 700'000});
+  const std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});
+  for (const char* point : {"63728127", "274133054632352106267"}) {
+    for (const Engine engine : {Engine::kBounded, Engine::kExhaustive}) {
+      const Uint128 n = *FromDecimal(point);
+      Plan plan =
+          PlanOver(n - 4, n + 20, {.k = 4, .task_size = 2, .task_size_kernel2 = 31}, engine);
+      plan.staircase = PlanFromPublished(plan.lo, plan.hi, engine).staircase;
+      plan.min_delay = NaiveDelays(n).standard;
+      plan.mod9 = true;
+      plan.delta_n = 3;
+      plan.k2 = 6;
+      ExpectSameAnswer(RunBlock(*runner, plan, 200), NaiveAnswer(plan, 200));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hailstone::collatz
