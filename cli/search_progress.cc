@@ -16,6 +16,8 @@ namespace {
 // Log lines grow sparser as a search goes on.
 constexpr std::chrono::seconds kFirstProgressLine{2};
 constexpr std::chrono::seconds kLongestProgressGap{300};
+// The rate is what reached the ledger lately, so it is true when the device is not the bottleneck.
+constexpr std::chrono::seconds kRateWindow{15};
 
 Uint128 BoundOf(const std::string& digits) { return FromDecimal(digits).value_or(0); }
 
@@ -30,7 +32,8 @@ SearchProgress::SearchProgress(const v1::CollatzJob& job, const v1::Campaign& ca
       total_(has_range_
                  ? static_cast<double>(BoundOf(job.to()) - BoundOf(campaign.collatz().from()))
                  : campaign.work_total()),
-      log_at_(started_at_ + kFirstProgressLine) {}
+      log_at_(started_at_ + kFirstProgressLine),
+      samples_{{started_at_, done_before_}} {}
 
 void SearchProgress::Introduce(const v1::Campaign& campaign) const {
   const v1::CollatzProgress& progress = campaign.collatz();
@@ -51,6 +54,9 @@ void SearchProgress::Introduce(const v1::Campaign& campaign) const {
 
 void SearchProgress::Show(const v1::Campaign& campaign) {
   const Clock::time_point now = Clock::now();
+  if (campaign.work_done() > samples_.back().work_done)
+    samples_.push_back({now, campaign.work_done()});
+  while (samples_.size() > 2 && samples_.front().time < now - kRateWindow) samples_.pop_front();
   if (rewrites_line_) {
     std::cerr << "\r" + Describe(campaign) + "\033[K" << std::flush;
     line_shown_ = true;
@@ -78,10 +84,10 @@ std::string SearchProgress::Describe(const v1::Campaign& campaign) const {
     const auto frontier = static_cast<double>(BoundOf(campaign.collatz().searched_to()));
     absl::StrAppend(&line, ", searched to ", HumanCount(frontier));
   }
-  const double rate = campaign.rate() > 0
-                          ? campaign.rate()
-                          : (campaign.work_done() - done_before_) / ElapsedSeconds();
-  if (rate <= 0) return line + ", getting the device ready";
+  if (samples_.size() < 2) return line + ", no tasks finished yet";
+  const double rate =
+      (samples_.back().work_done - samples_.front().work_done) /
+      std::chrono::duration<double>(samples_.back().time - samples_.front().time).count();
   return absl::StrCat(line, ", ", HumanCount(rate), " numbers/s, ",
                       HumanSeconds((total_ - done) / rate), " left");
 }

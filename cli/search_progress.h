@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <string>
 
 #include "hailstone/v1/operator.pb.h"
@@ -24,6 +25,11 @@ class SearchProgress {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Sample {
+    Clock::time_point time;
+    double work_done;
+  };
+
   std::string Describe(const v1::Campaign& campaign) const;
   double ElapsedSeconds() const;
 
@@ -34,6 +40,7 @@ class SearchProgress {
   double total_;
   const Clock::time_point started_at_ = Clock::now();
   Clock::time_point log_at_;
+  std::deque<Sample> samples_;
   bool line_shown_ = false;
 };
 
