@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/exit.h"
 #include "cli/humanize.h"
+#include "cli/legacy_lines.h"
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "cli/task_options.h"
@@ -58,21 +59,10 @@ absl::StatusOr<TaskAnswer> ComputeTask(const opencl::DeviceInfo& info, const col
   });
 }
 
-std::string LegacyNumber(const std::string& digits) {
-  const Uint128 n = *FromDecimal(digits);
-  return absl::StrFormat("(%d << 64) | %d", static_cast<uint64_t>(n >> 64),
-                         static_cast<uint64_t>(n));
-}
-
 absl::Status PrintLegacyLines(const v1::CollatzFindings& findings) {
   std::string text;
-  for (const v1::Hit& hit : findings.hits()) {
-    absl::StrAppend(&text, " steps = ", hit.shortcut_delay(), " found: ", LegacyNumber(hit.n()),
-                    "\n");
-  }
-  for (const std::string& n : findings.unresolved()) {
-    absl::StrAppend(&text, "  Steps limit reached! ", LegacyNumber(n), "\n");
-  }
+  for (const v1::Hit& hit : findings.hits()) text += LegacyHitLine(hit.n(), hit.shortcut_delay());
+  for (const std::string& n : findings.unresolved()) text += LegacyUnresolvedLine(n);
   return Print(text);
 }
 

@@ -15,14 +15,15 @@ int FloorLog2(Uint128 value) {
 }
 
 // A short block has a tight bound and a fresh staircase, but each block costs a round trip and its
-// tables. So blocks are long while they take no time, and then a seventh to a fourteenth of their
+// tables. So blocks are long while they take no time, and later shrink to about a fortieth of their
 // start.
 int BlockBits(Uint128 lo) {
   const int bits = FloorLog2(lo);
   if (bits < 22) return std::max(7, bits - 1);
-  if (bits < 36) return bits - 3;
-  if (bits < 44) return bits - 5;
-  return std::min(bits - 6, 58);
+  if (bits < 28) return bits - 4;
+  if (bits < 44) return bits - 6;
+  if (bits < 51) return bits - 7;
+  return std::min(bits - 8, 58);
 }
 
 }  // namespace

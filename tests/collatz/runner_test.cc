@@ -197,7 +197,8 @@ TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
   } else {
     GTEST_SKIP() << "larger runs cover this device";
   }
-  const Tuning tuning{.group_size = 8, .jump_steps = 9, .look_ahead = 8, .kept_capacity = 8};
+  const Tuning tuning{
+      .group_size = 8, .jump_steps = 9, .look_ahead = 8, .sift_width = 2, .kept_capacity = 8};
   // Oclgrind's race detector pays for every byte at every launch.
   const auto device = OpenTestDevice({.max_memory_bytes = 700'000});
   const std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});

@@ -136,7 +136,7 @@ class BoundedPipeline : public Pipeline {
  private:
   opencl::Range Items(size_t count) const { return {count, tuning_.group_size}; }
   static uint32_t VectorWords(uint32_t look_ahead) {
-    return (1U << (look_ahead - 5)) + kBoundedWindow / 32 + 4;
+    return (1U << (look_ahead - 5)) + kBoundedWindow / 32 + 16;
   }
 
   // Each of the large buffers gets at most a share of the memory, and batches shrink to fit them.
@@ -238,6 +238,7 @@ opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInf
                        {"KNOWN_JUMPS", tuning.look_ahead / tuning.jump_steps},
                        {"FIRST_SIFT", tuning.first_sift},
                        {"SECOND_SIFT", tuning.second_sift},
+                       {"SIFT_WIDTH", tuning.sift_width},
                        {"FOLLOW_JUMPS", tuning.follow_jumps},
                        {"MAX_BARS", MaxBars(tuning)},
                        {"KEPT_CAPACITY", tuning.kept_capacity},

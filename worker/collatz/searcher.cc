@@ -18,20 +18,6 @@ constexpr double kPublishSeconds = 0.25;
 constexpr double kTargetFill = 0.8;
 constexpr double kMostGrowth = 8;
 
-class LapTimer {
- public:
-  double Seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-  double Lap() {
-    const double seconds = Seconds();
-    start_ = Clock::now();
-    return seconds;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
-
 double DeviceSeconds(const std::vector<opencl::Event>& events) {
   double seconds = 0;
   for (const opencl::Event& event : events) seconds += event.Seconds();
@@ -47,6 +33,20 @@ double FillOf(const Tally& tally, const Workload& workload) {
 }
 
 }  // namespace
+
+class LapTimer {
+ public:
+  double Seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double Lap() {
+    const double seconds = Seconds();
+    start_ = Clock::now();
+    return seconds;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 class Searcher::TaskRun {
  public:

@@ -23,12 +23,13 @@ struct Setting {
   uint32_t most;
 };
 
-constexpr std::array<Setting, 8> kSettings = {{
+constexpr std::array<Setting, 9> kSettings = {{
     {"group_size", &Tuning::group_size, 8, 1024},
     {"jump_steps", &Tuning::jump_steps, 8, 13},
     {"look_ahead", &Tuning::look_ahead, 8, 29},
     {"first_sift", &Tuning::first_sift, 1, 15},
     {"second_sift", &Tuning::second_sift, 0, 15},
+    {"sift_width", &Tuning::sift_width, 1, 8},
     {"follow_jumps", &Tuning::follow_jumps, 1, 8},
     {"kept_capacity", &Tuning::kept_capacity, 1, 1024},
     {"batch_ms", &Tuning::batch_ms, 1, 100},
@@ -51,7 +52,8 @@ Tuning DefaultTuning(const opencl::DeviceInfo& device) {
   Tuning tuning;
   if (!device.is_gpu) {
     // The jump table leaves room in the first-level cache, and the look-ahead is quick to make.
-    tuning = {.group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10};
+    tuning = {
+        .group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10, .sift_width = 4};
   } else if (device.compute_units >= 64) {
     tuning.look_ahead = 29;
   }

@@ -52,7 +52,7 @@ KERNEL void ListJumps(uint steps, global uint* jumps) {
 }
 
 // A vector runs on past its period, so that a window never wraps.
-INLINE uint VectorWords(uint bits) { return (1 << (bits - 5)) + WINDOW / 32 + 4; }
+INLINE uint VectorWords(uint bits) { return (1 << (bits - 5)) + WINDOW / 32 + 16; }
 
 // Bit i of a class's vector is clear if a start that has y = i·3^(c+2) after k steps, modulo
 // 2^bits, goes out within `bits` more steps. The values of a progression are 3^(c+2) apart, so its

@@ -5,6 +5,7 @@
 // Defined by the host:
 //   FIRST_SIFT, SECOND_SIFT  how many jumps each sift takes from step k; 0 leaves out the second
 //   KNOWN_JUMPS              how many of those the look-ahead has ruled on already
+//   SIFT_WIDTH               how many starts a sift interleaves, to hide the look-ups' latency
 //   FOLLOW_JUMPS             jumps between two chances to take the next start
 //   KEPT_CAPACITY            how many starts a work-item holds between passes
 //   STORE_ALWAYS             1 where a store costs less than a branch
@@ -19,20 +20,34 @@ typedef struct {
 #define NARROW_BITS (64 + SHIFT)
 #define WIDE_BITS 120
 
-// False only if start number `index` goes out within `count` jumps. The low b bits of a value
-// decide its next b steps, so the arithmetic narrows as it goes and cannot overflow.
-INLINE bool Sift(local const Tables* tables, const Field* field, uint index, const int known,
-                 const int count) {
-  Runner runner = RunnerAt(field, index, count * JUMP_STEPS + 2);
+// Adds to `kept` those of the first `valid` starts that may be alive after `jumps` jumps, and
+// returns how many it then holds. The low b bits of a value decide its next b steps, so the
+// arithmetic narrows as it goes and cannot overflow.
+INLINE uint Sift(local const Tables* tables, const Field* field, const uint* indices, uint valid,
+                 const int known, const int jumps, ushort* kept, uint count) {
+  Runner runners[SIFT_WIDTH];
+#pragma unroll
+  for (int w = 0; w < SIFT_WIDTH; ++w) {
+    runners[w] = RunnerAt(field, indices[w], jumps * JUMP_STEPS + 2);
+  }
 #pragma unroll
   for (int j = 0; j < 126 / JUMP_STEPS; ++j) {
-    const int bits = (count - j) * JUMP_STEPS + 2;
-    if (j < count && j < known) Jump(tables, &runner, bits, bits - JUMP_STEPS);
-    if (j < count && j >= known) {
-      CheckedJump(tables, &runner, bits, bits - JUMP_STEPS, tables->bars[j]);
+    const int bits = (jumps - j) * JUMP_STEPS + 2;
+#pragma unroll
+    for (int w = 0; w < SIFT_WIDTH; ++w) {
+      if (j < jumps && j < known) Jump(tables, &runners[w], bits, bits - JUMP_STEPS);
+      if (j < jumps && j >= known) {
+        CheckedJump(tables, &runners[w], bits, bits - JUMP_STEPS, tables->bars[j]);
+      }
     }
   }
-  return runner.clearance >= 0;
+#pragma unroll
+  for (int w = 0; w < SIFT_WIDTH; ++w) {
+    const bool alive = (runners[w].clearance >= 0) & (w == 0 || w < valid);
+    if (STORE_ALWAYS || alive) kept[count] = indices[w];
+    count += alive;
+  }
+  return count;
 }
 
 // Takes the kept starts through all the jumps that have bars. Keeps those that are alive then, and
@@ -100,9 +115,34 @@ INLINE int NextIndex(Scanner* scanner) {
   return scanner->word_end - bit;
 }
 
-INLINE uint Keep(ushort* kept, uint count, uint index, bool alive) {
-  if (STORE_ALWAYS || alive) kept[count] = index;
-  return count + alive;
+// Sifts the starts from `*index` on, until the progression ends or `kept` is full.
+INLINE uint FirstSift(local const Tables* tables, const Field* field, Scanner* scanner, int* index,
+                      int length, ushort* kept) {
+  uint count = 0;
+  do {
+    uint indices[SIFT_WIDTH];
+    uint valid = 0;
+#pragma unroll
+    for (int w = 0; w < SIFT_WIDTH; ++w) {
+      indices[w] = *index;
+      valid += *index < length;
+      *index = NextIndex(scanner);
+    }
+    count = Sift(tables, field, indices, valid, KNOWN_JUMPS, FIRST_SIFT, kept, count);
+  } while (*index < length && count < KEPT_CAPACITY);
+  return count;
+}
+
+INLINE uint SecondSift(local const Tables* tables, const Field* field, ushort* kept, uint before) {
+  uint count = 0;
+#pragma unroll 1
+  for (uint i = 0; i < before; i += SIFT_WIDTH) {
+    uint indices[SIFT_WIDTH];
+#pragma unroll
+    for (int w = 0; w < SIFT_WIDTH; ++w) indices[w] = kept[w == 0 ? i : min(i + w, before - 1)];
+    count = Sift(tables, field, indices, before - i, FIRST_SIFT, SECOND_SIFT, kept, count);
+  }
+  return count;
 }
 
 INLINE void TestProgression(const Batch* batch, const Progression* progression,
@@ -115,23 +155,10 @@ INLINE void TestProgression(const Batch* batch, const Progression* progression,
   // The last start has the widest value.
   const ulong widest = ValueAt(&line, max(length, 1) - 1).high;
   Scanner scanner = ScannerOf(&line, vector, reach->look_ahead);
-  ushort kept[KEPT_CAPACITY];
+  ushort kept[KEPT_CAPACITY + 2 * SIFT_WIDTH];
   for (int index = NextIndex(&scanner); index < length;) {
-    uint count = 0;
-    do {
-      count = Keep(kept, count, index, Sift(tables, &field, index, KNOWN_JUMPS, FIRST_SIFT));
-      index = NextIndex(&scanner);
-    } while (index < length && count < KEPT_CAPACITY);
-
-    if (SECOND_SIFT > 0) {
-      const uint before = count;
-      count = 0;
-#pragma unroll 1
-      for (uint i = 0; i < before; ++i) {
-        count = Keep(kept, count, kept[i], Sift(tables, &field, kept[i], FIRST_SIFT, SECOND_SIFT));
-      }
-    }
-
+    uint count = FirstSift(tables, &field, &scanner, &index, length, kept);
+    if (SECOND_SIFT > 0) count = SecondSift(tables, &field, kept, count);
     if (reach->narrow && widest >> 30 == 0) {
       count = Follow(tables, &field, reach->jumps, NARROW_BITS, kept, count);
     } else if (widest >> 62 == 0) {
