@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "common/text.h"
 #include "common/version.h"
@@ -62,16 +63,28 @@ void DeclareOption(CLI::App& app, const Option& option) {
   }
 }
 
+std::string Wrapped(const std::string& paragraph) {
+  constexpr size_t kHelpWidth = 80;
+  std::string text = absl::StrReplaceAll(paragraph, {{"\n", " "}});
+  for (size_t start = 0; text.size() - start > kHelpWidth;) {
+    const size_t space = text.rfind(' ', start + kHelpWidth);
+    if (space == std::string::npos || space < start) break;
+    text[space] = '\n';
+    start = space + 1;
+  }
+  return text;
+}
+
 std::string HelpFooter(const Command& command) {
   std::string footer;
-  if (!command.details.empty()) absl::StrAppend(&footer, command.details, "\n\n");
+  if (!command.details.empty()) absl::StrAppend(&footer, Wrapped(command.details), "\n\n");
   if (!command.extra_formats.empty()) {
     absl::StrAppend(&footer, "--format also takes ", absl::StrJoin(command.extra_formats, ", "),
                     ".\n\n");
   }
   footer += "Examples:\n";
   for (const std::string& example : command.examples) footer += "  hailstone " + example + "\n";
-  return footer + "\n`hailstone --help` lists the options of every command, such as --data.";
+  return footer + "\n`hailstone --help` lists the options that all commands share, such as --data.";
 }
 
 CLI::App* DeclareCommand(CLI::App& root, const Command& command) {
@@ -93,6 +106,15 @@ bool TakesOption(const std::vector<Option>& options, const std::string& name) {
   return std::ranges::find(options, name, &Option::name) != options.end();
 }
 
+// A setting above the first section goes to every command that has the option.
+bool IsSetting(const std::vector<Command>& commands, const std::string& section,
+               const std::string& name) {
+  return name != "--config" && std::ranges::any_of(commands, [&](const Command& command) {
+           return command.run && (section.empty() || section == command.name) &&
+                  TakesOption(GlobalOptions() + command.options, name);
+         });
+}
+
 absl::StatusOr<Configuration> ReadConfiguration(const std::vector<Command>& commands,
                                                 const Arguments& arguments) {
   std::filesystem::path path = arguments.Text("--config");
@@ -112,15 +134,18 @@ absl::StatusOr<Configuration> ReadConfiguration(const std::vector<Command>& comm
     if (item.name == "++" || item.name == "--") continue;  // A section opens or closes.
     const std::string section = absl::StrJoin(item.parents, " ");
     const std::string name = "--" + item.name;
-    const auto command = std::ranges::find(commands, section, &Command::name);
-    const bool in_command = command != commands.end() && command->run;
-    if (name == "--config" || !((section.empty() || in_command) &&
-                                (TakesOption(GlobalOptions(), name) ||
-                                 (in_command && TakesOption(command->options, name))))) {
+    if (!IsSetting(commands, section, name)) {
       return absl::InvalidArgumentError(
           absl::StrCat(path.string(), ": unknown setting ", Quoted(item.fullname())));
     }
-    configuration[{section, name}] = absl::StrJoin(item.inputs, ",");
+    std::string& value = configuration[{section, name}] = absl::StrJoin(item.inputs, ",");
+    if (value.starts_with('"') || value.starts_with('\'')) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(path.string(), ": the quote in ", Quoted(item.fullname()),
+                       " is not closed before a # or the line's end"));
+    }
+    // No shell has seen it.
+    if (value.starts_with("~/")) value.replace(0, 1, EnvironmentVariable("HOME"));
   }
   return configuration;
 }

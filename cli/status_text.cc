@@ -8,6 +8,7 @@
 #include "cli/humanize.h"
 #include "common/campaign_text.h"
 #include "common/text.h"
+#include "common/uint128.h"
 
 namespace hailstone::cli {
 namespace {
@@ -23,6 +24,14 @@ void AddStatusLine(std::string& text, const char* label, const std::string& line
 
 std::string Counted(uint64_t count, const char* noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string RoundedText(const std::string& digits) {
+  return HumanCount(static_cast<double>(FromDecimal(digits).value_or(0)));
+}
+
+std::string FrontierText(const std::string& digits) {
+  return "to " + digits + (digits.size() > 6 ? " (" + RoundedText(digits) + ")" : "");
 }
 
 // Rounded down, so that 100% means all.
@@ -51,25 +60,24 @@ std::string EndingText(const v1::Campaign& campaign) {
 
 std::string BlockText(const v1::OpenBlock& block) {
   const std::string& map = block.map();
-  const size_t width = std::min(map.size(), kBlockMapWidth);
   std::string bar;
-  for (size_t i = 0; i < width; ++i) {
-    const size_t state = std::string_view("olra").find(map[i * map.size() / width]);
+  for (size_t i = 0; i < kBlockMapWidth && !map.empty(); ++i) {
+    const size_t state = std::string_view("olra").find(map[i * map.size() / kBlockMapWidth]);
     bar += state == std::string_view::npos ? '#' : ".>=?"[state];
   }
-  return absl::StrFormat("[%-*s] %s: %d of %d tasks done", kBlockMapWidth, bar,
-                         block.task_id_kernel2(), block.tasks_done(), block.tasks());
+  return absl::StrFormat("[%s] %s, from %s: %d of %d tasks", bar, block.task_id_kernel2(),
+                         RoundedText(block.lo()), block.tasks_done(), block.tasks());
 }
 
 void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
   const v1::CollatzProgress& progress = campaign.collatz();
-  std::string searched = "to " + CompactNumber(progress.searched_to());
+  std::string searched = FrontierText(progress.searched_to());
   if (campaign.work_total() > 0) {
     absl::StrAppend(&searched, "; ", ShareText(campaign.work_done(), campaign.work_total()),
                     " of the work is done");
   }
   AddStatusLine(text, "searched", searched);
-  std::string verified = "to " + CompactNumber(progress.verified_to());
+  std::string verified = FrontierText(progress.verified_to());
   if (campaign.work_done() > 0) {
     absl::StrAppend(&verified, "; ",
                     ShareText(campaign.work_computed_twice(), campaign.work_done()),

@@ -73,7 +73,11 @@ std::string CompactNumber(const std::string& digits) {
   }
   int twos = 0;
   for (; odd % 2 == 0; odd /= 2) ++twos;
-  if (odd > 99) return digits;
+  if (odd > 99) {
+    const Uint128 rest = odd - 1;
+    if (twos < 20 || (rest & (rest - 1)) != 0) return digits;
+    return absl::StrCat(CompactNumber(ToDecimal(rest << twos)), "+2^", twos);
+  }
   return absl::StrCat(odd == 1 ? "" : ToDecimal(odd) + "*", "2^", twos);
 }
 

@@ -22,7 +22,7 @@ const char* StepsName(v1::Steps steps);
 // "quarantined", "trusted", "confirmed" (an audit has agreed with it) or "new".
 const char* StandingName(const v1::Standing& standing);
 
-// Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, or else the digits.
+// Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, 2^64+2^40, or else the digits.
 std::string CompactNumber(const std::string& digits);
 
 }  // namespace hailstone

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Reads a coordinator's status over TLS, with code generated from proto/ alone.
 
+On Debian it needs protobuf-compiler-grpc, python3-grpcio and python3-protobuf.
+
     mkdir stubs
-    python3 -m grpc_tools.protoc -I proto --python_out=stubs --grpc_python_out=stubs \\
-        proto/hailstone/v1/*.proto
+    protoc -I proto --python_out=stubs --grpc_python_out=stubs \\
+        --plugin=protoc-gen-grpc_python=/usr/bin/grpc_python_plugin proto/hailstone/v1/*.proto
     HAILSTONE_JOIN=$(hailstone invite monitor --operator) PYTHONPATH=stubs \\
         python3 examples/status_client.py
 """

@@ -163,7 +163,7 @@ class Evidence:
         """The assumed records, and those that follow from the hits."""
         stairs = self.assumed_records(campaign)
         lo, hi = int(campaign["from"]), int(campaign["searched_to"])
-        for hit in sorted(self.hits[campaign["id"]], key=lambda hit: hit["n"]):
+        for hit in sorted(self.hits[campaign["id"]], key=lambda hit: int(hit["n"])):
             n = hit["n"]
             require(n >= lo, f"the hit {n} is below the range")
             if hit["delay"] == "":
@@ -186,7 +186,9 @@ class Evidence:
         }
 
     def check_audit(self, plan: Row, rules: Rules | None, target: Row) -> None:
-        agreed = [row["audit"] for row in self.audits[target["attempt"]] if row["state"] == "agreed"]
+        agreed = [
+            row["audit"] for row in self.audits[target["attempt"]] if row["state"] == "agreed"
+        ]
         checks = [
             attempt
             for attempt in self.attempts[plan["block"]]
@@ -293,7 +295,9 @@ def describe(campaign: Row, totals: dict[str, float]) -> str:
     assumes, numbers = campaign["assumes"], totals["numbers"] or 1
     lines = [f"[{campaign['from']}, {campaign['searched_to']}) in {campaign['steps']} steps"]
     if campaign["chosen_tasks"]:
-        lines.append("only the tasks from {} to before {} of each".format(*campaign["chosen_tasks"]))
+        lines.append(
+            "only the tasks from {} to before {} of each".format(*campaign["chosen_tasks"])
+        )
     elif int(assumes["frontier"]) < int(campaign["from"]):
         lines.append(f"nothing is known from {assumes['frontier']} to its start: candidates only")
     else:

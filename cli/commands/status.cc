@@ -92,7 +92,7 @@ Command StatusCommand() {
   return {
       .name = "status",
       .summary = "Say whether each campaign moves, when it will end and what holds it up",
-      .details = "In a block's map:  . open   > leased   = reported   ? under audit   # verified",
+      .details = "In a block's map, . is open, > leased, = reported, ? under audit and # verified.",
       .examples = {"status --watch", "status --format json"},
       .options = watching + ReadingOptions(),
       .run = RunStatus};

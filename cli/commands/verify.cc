@@ -1,3 +1,4 @@
+#include "absl/strings/str_join.h"
 #include "cli/connection.h"
 #include "cli/output.h"
 #include "server/ledger_check.h"
@@ -17,6 +18,8 @@ absl::Status RunVerify(const Arguments& arguments) {
     std::vector<Fields> problems;
     for (const std::string& problem : check.problems) problems.push_back({{"problem", problem}});
     fields.emplace_back("problems", Cell::List(problems));
+  } else if (arguments.format() == "csv") {
+    fields.emplace_back("problems", absl::StrJoin(check.problems, ". "));
   } else {
     for (const std::string& problem : check.problems) fields.emplace_back("problem", problem);
   }

@@ -70,6 +70,7 @@ TEST(Number, CompactFormReadsBackAsItself) {
   }
   EXPECT_EQ(CompactNumber("46500000000000000000"), "4.65e19");
   EXPECT_EQ(CompactNumber("1266637395197952"), "9*2^47");
+  EXPECT_EQ(CompactNumber("18446745173221179392"), "2^64+2^40");
 }
 
 TEST(Quantity, ReadsUnits) {

@@ -15,7 +15,7 @@ TABLE = REPOSITORY / "data" / "delay-records.csv"
 def commands_under(machine, *group):
     text = machine.run(*group, "--help").stdout
     listed = re.search(r"Commands:\n((?:  .*\n)+)", text)
-    names = re.findall(r"^  (\S+)", listed[1], re.M) if listed else []
+    names = re.findall(r"^  (\S+)", listed[1], re.MULTILINE) if listed else []
     return {group: text} | {
         command: page
         for name in names
@@ -104,16 +104,18 @@ def test_a_flag_outranks_the_environment_which_outranks_the_file(machine):
     settings = machine.folder / "hailstone" / "config.toml"
     settings.parent.mkdir()
     settings.write_text(
-        '\ufeffformat = "json"\r\ndata = "a b"  # relative\n[submit.collatz]\nto = 1,000,000\n'
+        '\ufeffformat = "json"\r\ndata = "~/a b"  # at home\n[submit.collatz]\nto = 1,000,000\n'
     )
     assert json.loads(machine.run("submit", "collatz").stdout)["id"] == 1
     machine.run("--format", "table", "submit", "collatz", "--to", 500)
     assert [row["to"] for row in machine.json("status")["campaigns"]] == ["1000000", "500"]
-    machine.run("submit", "collatz", env={"HAILSTONE_DATA": ""})
+    machine.run("submit", "collatz", env={"HAILSTONE_DATA": "", "HOME": str(machine.folder)})
     assert (machine.folder / "a b" / "ledger.sqlite").exists()
 
     settings.write_text("[status]\nwatch = false\ncampaign = first\n")
     assert "--campaign (from the configuration file)" in machine.refuses("status")
+    settings.write_text('data = "a#b"\n')
+    assert "quote" in machine.refuses("check", 1)
     settings.write_text("[serve]\nlisen = 1\n")
     assert "unknown setting 'serve.lisen'" in machine.refuses("check", 1)
 
@@ -148,7 +150,12 @@ def test_check_recomputes_the_published_table(machine):
     assert rows_of(checked)[8]["peak"] == "9232"
     wide = machine.json("check", "274133054632352106267", "2^1000")["records"]
     assert int(wide[0]["peak"]).bit_length() == 137
-    assert wide[1] == {"n": str(2**1000), "delay": 1000, "shortcut_delay": 1000, "peak": wide[1]["n"]}
+    assert wide[1] == {
+        "n": str(2**1000),
+        "delay": 1000,
+        "shortcut_delay": 1000,
+        "peak": wide[1]["n"],
+    }
 
 
 def test_check_says_which_logged_tasks_finished(machine):
@@ -178,6 +185,10 @@ def test_a_table_of_ones_own_must_be_a_staircase(machine):
 def test_output_that_cannot_be_written_is_a_failure(machine):
     with open("/dev/full", "w") as full:
         run = subprocess.run(
-            [PROGRAM, "check", "27"], stdout=full, stderr=subprocess.PIPE, env=machine.environment()
+            [PROGRAM, "check", "27"],
+            stdout=full,
+            stderr=subprocess.PIPE,
+            check=False,
+            env=machine.environment(),
         )
     assert run.returncode == 1 and b"cannot write" in run.stderr

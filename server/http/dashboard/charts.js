@@ -92,7 +92,7 @@ export function drawStaircase(records, published, choose) {
 export function drawTrajectory(path) {
   const points = path.map((value, step) => ({ x: step, y: Number(value) }));
   draw("trajectory", [line("Value", points, "accent", { fill: "start", borderWidth: 1 })], {
-    scales: { x: axis("Step", { min: 0, bounds: "data" }), y: logAxis("Value") },
+    scales: { x: axis("Step", { bounds: "data", ticks: { maxTicksLimit: 9 } }), y: logAxis("Value") },
     tooltip: {
       title: ([item]) => `Step ${item.dataIndex}`,
       label: (item) => exact(path[item.dataIndex]),

@@ -12,7 +12,7 @@ export function showFigures(data, records) {
   const best = records.at(-1);
   const figure = (label, value, note) =>
     element("div", "figure", muted(label), element("strong", "", value), muted(note));
-  const leases = sum(data.campaigns.map((campaign) => campaign.active_leases));
+  const leases = sum(searches.map((campaign) => campaign.active_leases));
   const done = sum(searches.map((campaign) => campaign.work_done));
   const twice = sum(searches.map((campaign) => campaign.work_computed_twice));
   show("figures", [
@@ -46,18 +46,21 @@ function frontiers(campaign) {
   const length = above(campaign.to ?? campaign.searched_to);
   const verified = above(campaign.verified_to) / length;
   const searched = above(campaign.searched_to) / length;
+  // Tasks of open blocks are done long before the frontier can pass them.
+  const done = campaign.work_total ? campaign.work_done / campaign.work_total : null;
   const running = campaign.state === "running";
   return [
     bar([
       ["tasks-v", verified],
       ["tasks-r", searched - verified],
+      ["ahead", done - searched],
     ]),
     element(
       "dl",
       "",
       fact("Verified to", exact(campaign.verified_to), "tasks-v"),
       fact("Searched to", exact(campaign.searched_to), "tasks-r"),
-      campaign.work_total ? fact("Done", percent(campaign.work_done / campaign.work_total)) : null,
+      done !== null && fact("Done", percent(done), "ahead"),
       running && fact("Rate", `${rounded(campaign.rate)}/s`),
       running && fact("Time left", timeLeft(campaign)),
       campaign.pending_audits > 0 && fact("Audits to go", exact(campaign.pending_audits)),
@@ -75,8 +78,10 @@ export function showCampaigns(data) {
     .sort((a, b) => rank(a) - rank(b) || b.id - a.id)
     .slice(0, 12)
     .map((campaign) => {
-      const kind = isCollatz(campaign) ? "Collatz" : `${campaign.kind}:`;
-      const title = element("h3", "", `#${campaign.id} · ${kind} ${campaign.description}`);
+      const subject = isCollatz(campaign)
+        ? `Collatz ${campaign.description}`
+        : [`${campaign.kind} `, element("span", "muted", campaign.description)];
+      const title = element("h3", "", `#${campaign.id} · `, subject);
       return element(
         "div",
         "campaign",
@@ -89,7 +94,6 @@ export function showCampaigns(data) {
 }
 
 function blockRow(campaign, block) {
-  const runs = block.map.match(/(.)\1*/g) ?? [];
   return element(
     "div",
     "block",
@@ -97,7 +101,7 @@ function blockRow(campaign, block) {
       muted(`#${campaign.id} · block ${block.task_id_kernel2}, from ${rounded(block.lo)}`),
       muted(`${exact(block.tasks_done)} of ${counted(block.tasks, "task")}`),
     ),
-    bar(runs.map((run) => [`tasks-${run[0]}`, run.length / block.map.length])),
+    element("div", "map", [...block.map].map((state) => element("span", `tasks-${state}`))),
   );
 }
 
