@@ -49,7 +49,7 @@ std::string Invite(Context& context, const v1::InviteRequest& request) {
   CheckOwnerName(request.owner());
   context.db.Run(
       "INSERT INTO owners (name, trusted) VALUES (?1, ?2) "
-      "ON CONFLICT (name) DO UPDATE SET trusted = ?2, revoked = 0",
+      "ON CONFLICT (name) DO UPDATE SET trusted = trusted OR ?2, revoked = 0",
       {request.owner(), request.trusted()});
   std::string token = context.RandomHex(4);
   context.db.Run("INSERT INTO tokens (sha256, owner, operator) VALUES (?, ?, ?)",
@@ -59,7 +59,7 @@ std::string Invite(Context& context, const v1::InviteRequest& request) {
 
 void RevokeTokens(Context& context, int64_t owner) {
   context.db.Run("UPDATE tokens SET revoked = 1 WHERE owner = ?", {owner});
-  context.db.Run("UPDATE owners SET revoked = 1 WHERE id = ?", {owner});
+  context.db.Run("UPDATE owners SET revoked = 1, trusted = 0 WHERE id = ?", {owner});
 }
 
 int64_t OwnerNamed(Context& context, const std::string& name) {

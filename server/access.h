@@ -16,7 +16,7 @@ struct Caller {
 
 Caller Authenticate(Context& context, const std::string& token);
 
-// Returns a new token. An owner may hold several; the latest invitation decides its trust.
+// Returns a new token. An owner may hold several; once trusted, it stays so until it is revoked.
 std::string Invite(Context& context, const v1::InviteRequest& request);
 void RevokeTokens(Context& context, int64_t owner);
 

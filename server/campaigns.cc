@@ -78,11 +78,6 @@ void RefreshRunning(Context& context) {
   }
 }
 
-void Resume(Context& context, int64_t campaign) {
-  SetCampaignState(context, campaign, "running");
-  Refresh(context, campaign);
-}
-
 void Control(Context& context, const v1::ControlRequest& request) {
   const CampaignRow campaign = Load(context, static_cast<int64_t>(request.campaign_id()));
   if (campaign.state == "cancelled" && request.action() != v1::ControlRequest::ACTION_CANCEL) {
@@ -93,8 +88,8 @@ void Control(Context& context, const v1::ControlRequest& request) {
     case v1::ControlRequest::ACTION_PAUSE:
       return SetCampaignState(context, campaign.id, "paused");
     case v1::ControlRequest::ACTION_RESUME:
-      if (campaign.state == "paused") Resume(context, campaign.id);
-      return;
+      if (campaign.state == "paused") SetCampaignState(context, campaign.id, "running");
+      return Refresh(context, campaign.id);
     case v1::ControlRequest::ACTION_CANCEL:
       return SetCampaignState(context, campaign.id, "cancelled");
     case v1::ControlRequest::ACTION_EXTEND:

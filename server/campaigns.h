@@ -27,7 +27,7 @@ std::vector<CampaignRow> InService(Context& context);
 // Moves a campaign between running and done, as its coverage now stands.
 void Refresh(Context& context, int64_t campaign);
 void RefreshRunning(Context& context);
-void Resume(Context& context, int64_t campaign);
+
 void Control(Context& context, const v1::ControlRequest& request);
 
 }  // namespace hailstone::campaigns

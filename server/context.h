@@ -23,6 +23,8 @@ struct Context {
   std::map<int64_t, std::unique_ptr<Planner>> planners =
       {};                    // By the job's field number in v1::Job.
   int64_t live_workers = 0;  // As of the last tick.
+  // By owner: see server/churn.h.
+  std::map<int64_t, int64_t> churn_paid_off_ms = {};
 
   std::string RandomHex(int words) const;
   bool Chance(double probability) const;

@@ -20,6 +20,8 @@
 namespace hailstone {
 namespace {
 
+constexpr const char* kLocalOwner = "local";
+
 uint64_t SecureRandom() {
   uint64_t value = 0;
   if (RAND_bytes(reinterpret_cast<unsigned char*>(&value), sizeof value) != 1) {
@@ -113,6 +115,7 @@ absl::Status Coordinator::Tick() {
       ->Write([](Context& context) {
         context.live_workers = fleet::CountLive(context);
         scheduler::CloseLapsedLeases(context);
+        sanctions::ContinueVoiding(context);
         campaigns::RefreshRunning(context);
         fleet::ForgetPassersBy(context);
         return true;
@@ -120,16 +123,16 @@ absl::Status Coordinator::Tick() {
       .status();
 }
 
-absl::StatusOr<std::string> Coordinator::AdoptLocalOwner(const std::string& owner) {
+absl::StatusOr<std::string> Coordinator::AdoptLocalOwner() {
   return parts_->Write([&](Context& context) {
     v1::InviteRequest invitation;
-    invitation.set_owner(owner);
+    invitation.set_owner(kLocalOwner);
     invitation.set_trusted(true);
     invitation.set_operator_role(true);
     context.db.Run("DELETE FROM tokens WHERE owner = (SELECT id FROM owners WHERE name = ?)",
-                   {owner});
+                   {kLocalOwner});
     std::string token = access::Invite(context, invitation);
-    scheduler::DismissWorkersOf(context, access::OwnerNamed(context, owner), "interrupted");
+    scheduler::DismissWorkersOf(context, /*owner=*/0, "interrupted");
     return token;
   });
 }
@@ -201,6 +204,9 @@ absl::StatusOr<v1::ResultsResponse> Coordinator::ListResults(const v1::ResultsRe
 }
 
 absl::StatusOr<v1::InviteResponse> Coordinator::Invite(const v1::InviteRequest& request) {
+  if (request.owner() == kLocalOwner)
+    return absl::InvalidArgumentError(
+        "the owner \"local\" is kept for `search`: choose another name");
   return parts_->Write([&](Context& context) {
     v1::InviteResponse response;
     response.set_token(access::Invite(context, request));

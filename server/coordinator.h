@@ -41,9 +41,9 @@ class Coordinator final : public OperatorApi {
   // Lapses leases and closes campaigns. Call it about once a second while serving.
   absl::Status Tick();
 
-  // For a process that is the only worker: takes back an owner's leases, retires its tokens and
-  // gives a new trusted operator's token, which may also work.
-  absl::StatusOr<std::string> AdoptLocalOwner(const std::string& owner);
+  // For a process that is the only worker: takes back every lease, and gives a new token of the
+  // trusted owner "local", which may both operate and work.
+  absl::StatusOr<std::string> AdoptLocalOwner();
 
   absl::StatusOr<v1::HelloResponse> Hello(const std::string& token,
                                           const v1::HelloRequest& request);

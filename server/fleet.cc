@@ -7,12 +7,13 @@
 #include "absl/strings/str_join.h"
 #include "common/limits.h"
 #include "common/version.h"
+#include "server/churn.h"
 #include "server/paging.h"
 
 namespace hailstone::fleet {
 namespace {
 
-constexpr int kMaxKinds = 32;
+constexpr int kMaxKinds = 16;
 constexpr int64_t kMaxStandingsPerOwner = 256;
 // Contact is written no more often than this, so that an idle fleet hardly touches the disk.
 constexpr int64_t kContactResolutionMs = 3'000;
@@ -92,6 +93,8 @@ int64_t Register(Context& context, int64_t owner, const v1::HelloRequest& reques
     return Identify(context, owner, request.worker_id()).standing;
   }
   CheckRoomForWorker(context, owner);
+  churn::CheckAllowance(context, owner);
+  churn::Charge(context, owner);
   const int64_t standing = StandingOf(context, owner, request.device());
   context.db.Run(
       "INSERT INTO workers (owner, public_id, standing, name, program_version, kinds, memory_bytes,"

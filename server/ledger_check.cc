@@ -44,7 +44,8 @@ constexpr std::array kInvariants = {
        FROM spans s JOIN leases l ON l.id = s.lease
        WHERE (s.state = 'confirmed' OR (s.state = 'reported' AND l.state <> 'active'))
          AND NOT EXISTS (SELECT 1 FROM audits WHERE target = s.lease
-                         AND state = iif(s.state = 'confirmed', 'agreed', 'open')))",
+                         AND iif(s.state = 'confirmed', state = 'agreed',
+                                 state IN ('open', 'disputed'))))",
 
     R"(SELECT format('audit %d does not cover attempt %d', a.id, a.target)
        FROM audits a JOIN leases t ON t.id = a.target

@@ -28,8 +28,10 @@ std::optional<std::string> DescribeLowestLease(Context& context, int64_t campaig
   const std::string owner = row.Text();
   const int64_t first = row.Int();
   const int64_t last = row.Int();
-  return absl::StrFormat("the lowest open tasks, %d to %d, are with %s (%s), last heard %d s ago",
-                         first, last, worker, owner, row.Int());
+  const std::string tasks = first == last ? absl::StrFormat("task, %d, is", first)
+                                          : absl::StrFormat("tasks, %d to %d, are", first, last);
+  return absl::StrFormat("the lowest open %s with %s (%s), last heard %d s ago", tasks, worker,
+                         owner, row.Int());
 }
 
 std::string DescribeHoldup(Context& context, const v1::Campaign& campaign) {
@@ -37,7 +39,7 @@ std::string DescribeHoldup(Context& context, const v1::Campaign& campaign) {
   if (campaign.state() == "cancelled") return "";
   if (campaign.state() == "done") {
     if (campaign.pending_audits() == 0) return "";
-    return absl::StrFormat("verification waits for %d audits, each by another owner",
+    return absl::StrFormat("verification waits for another owner's audits: %d to go",
                            campaign.pending_audits());
   }
   if (!fleet::HasWorkerFor(context, campaign.kind())) {

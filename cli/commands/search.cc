@@ -14,7 +14,6 @@
 namespace hailstone::cli {
 namespace {
 
-constexpr char kLocalOwner[] = "local";
 constexpr double kNoRateLimit = 1e12;
 // Only the display waits for this: the crew wakes the search when it runs out of work.
 constexpr std::chrono::milliseconds kSearchRefresh{250};
@@ -33,26 +32,28 @@ class Search {
     progress_.Introduce(campaign_);
   }
 
-  // The campaign may reach further than this search asks.
-  bool IsAnswered() const {
-    if (job_.has_tasks()) return campaign_.state() == "done";
-    return FromDecimal(campaign_.collatz().searched_to()) >= FromDecimal(job_.to());
-  }
+  // The ledger may hold a fleet's work, which counts only once it is verified.
+  bool IsAnswered() const { return Reaches(campaign_.collatz().verified_to()); }
+  bool IsSearched() const { return Reaches(campaign_.collatz().searched_to()); }
 
   // Works until the answer is in the ledger. The error says why it is not.
   absl::Status Compute(Coordinator& coordinator, const DataFolder& folder,
                        std::vector<WorkerDevice> devices) {
     const absl::Status worked = ServeAndWork(coordinator, folder, std::move(devices));
     RETURN_IF_ERROR(Refresh(coordinator));
-    if (!IsAnswered()) return worked.ok() ? WhyStoppedShort() : worked;
+    if (!IsSearched()) return worked.ok() ? WhyStoppedShort() : worked;
     progress_.Conclude(campaign_);
     return absl::OkStatus();
   }
 
   // Prints what is left of the answer, or of as much of it as there is.
   absl::Status Finish(OperatorApi& api) {
-    if (IsAnswered()) interruption_.StopAtOnce();
-    RETURN_IF_ERROR(IsAnswered() ? printer_.PrintRest(api) : PrintSearched(api));
+    if (IsSearched()) interruption_.StopAtOnce();
+    RETURN_IF_ERROR(IsSearched() ? printer_.PrintRest(api) : PrintVerified(api));
+    if (IsSearched() && !IsAnswered()) {
+      Warn(absl::StrCat("the answer may be incomplete from ", campaign_.collatz().verified_to(),
+                        " on: that work is reported, but waits for audits"));
+    }
     if (const uint64_t unresolved = campaign_.collatz().unresolved(); unresolved > 0) {
       Warn(absl::StrCat(unresolved,
                         " starts did not reach 1 within the step budget, and are shown as "
@@ -62,9 +63,15 @@ class Search {
   }
 
  private:
+  // The campaign may reach further than this search asks.
+  bool Reaches(const std::string& frontier) const {
+    return FromDecimal(frontier) >=
+           FromDecimal(job_.has_tasks() ? campaign_.collatz().to() : job_.to());
+  }
+
   absl::Status ServeAndWork(Coordinator& coordinator, const DataFolder& folder,
                             std::vector<WorkerDevice> devices) {
-    ASSIGN_OR_RETURN(const std::string token, coordinator.AdoptLocalOwner(kLocalOwner));
+    ASSIGN_OR_RETURN(const std::string token, coordinator.AdoptLocalOwner());
     GrpcServerOptions server_options;
     server_options.folder = folder;
     ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(coordinator, server_options));
@@ -94,7 +101,7 @@ class Search {
       // The coordinator logs its own troubles, such as a full disk, and the search outlasts them.
       if (!Refresh(api).ok()) continue;
       progress_.Clear();
-      const absl::Status printed = PrintSearched(api);
+      const absl::Status printed = PrintVerified(api);
       if (!printed.ok() && !absl::IsResourceExhausted(printed)) return printed;
       progress_.Show(campaign_);
     }
@@ -109,8 +116,8 @@ class Search {
     return absl::OkStatus();
   }
 
-  absl::Status PrintSearched(OperatorApi& api) {
-    return printer_.PrintBelow(api, campaign_.collatz().searched_to());
+  absl::Status PrintVerified(OperatorApi& api) {
+    return printer_.PrintBelow(api, campaign_.collatz().verified_to());
   }
 
   absl::Status WhyStoppedShort() const {

@@ -80,7 +80,7 @@ class RunPlanner final : public Planner {
   Assessment Accept(const LeaseRow& lease, const v1::Progress& progress) override {
     const bool finishes = progress.end_task() > progress.first_task();
     if (!finishes || spans::At(context_, lease.block, 0).done()) return {};
-    return JudgeResult(context_.db, lease, progress.benchmark());
+    return judge_.Assess(context_.db, lease, progress.benchmark());
   }
 
   bool SettleRefusal(const LeaseRow& lease) override {
@@ -139,6 +139,7 @@ class RunPlanner final : public Planner {
   }
 
   Context& context_;
+  Judge judge_;
 };
 
 }  // namespace

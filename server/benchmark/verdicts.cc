@@ -93,17 +93,19 @@ v1::Benchmark AskedIn(Database& db, int64_t block) {
       .Parsed<v1::Benchmark>();
 }
 
-Assessment JudgeResult(Database& db, const LeaseRow& lease, const v1::BenchmarkResult& result) {
+Assessment Judge::Assess(Database& db, const LeaseRow& lease, const v1::BenchmarkResult& result) {
   if (!RanAsAsked(AskedIn(db, lease.block), result.ran()) || !HasPlausibleFigures(result)) {
     return {.falsehood =
                 "it reported another benchmark than the one asked for, or impossible times"};
   }
   v1::BenchmarkResult kept = result;
   kept.DiscardUnknownFields();
-  const std::optional<v1::BenchmarkResult> reference = CheapReference(kept.ran());
+  const std::string question = QuestionKey(kept.ran());
+  if (!references_.contains(question)) references_[question] = CheapReference(kept.ran());
+  const std::optional<v1::BenchmarkResult>& reference = references_[question];
   const bool wrong = !kept.verified() || (reference && !AnswersAgree(*reference, kept));
   const char* verdict = reference ? "correct" : "unconfirmed";
-  const std::string question = QuestionKey(kept.ran());
+
   db.Run(
       "UPDATE benchmark_runs SET lease = ?, verdict = ?, question = ?, description = ?, rate = ?, "
       "seconds = ?, result = ? WHERE block = ?",

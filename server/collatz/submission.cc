@@ -67,9 +67,18 @@ std::optional<Search> FindReusable(Context& context, const Question& asked,
            {NameOf(asked.steps), NameOf(asked.engine), asked.min_delay, Blob{SelectionBytes(asked)},
             asked.lo})) {
     Search search = LoadSearch(context.db, id);
-    if ((asked.lo == 1 || SharesAssumptions(context, id, job)) &&
-        AnswersSoonEnough(context.db, search, asked)) {
+    if ((asked.lo != 1 && !SharesAssumptions(context, id, job)) ||
+        !AnswersSoonEnough(context.db, search, asked))
+      continue;
+    // An operator's word stands: a stopped campaign serves only with what it already has.
+    const std::string state = campaigns::Load(context, id).state;
+    if (state == "running" || state == "done" || asked.hi <= VerifiedTo(context.db, search))
       return search;
+    if (state == "paused") {
+      throw Failure(absl::FailedPreconditionError(
+          absl::StrFormat("campaign %d asks the same and is paused: resume it to go on, or cancel "
+                          "it to start afresh",
+                          id)));
     }
   }
   return std::nullopt;
@@ -93,7 +102,7 @@ int64_t SubmitSearch(Context& context, const v1::SubmitRequest& request) {
   const Question question = OrFail(ReadQuestion(job));
   if (const auto reused = request.reuse() ? FindReusable(context, question, job) : std::nullopt) {
     if (question.hi > reused->question.hi) SetEnd(context, reused->id, job.to());
-    campaigns::Resume(context, reused->id);
+    campaigns::Refresh(context, reused->id);
     return reused->id;
   }
   const Basis basis = ChooseBasis(context.db, question, job);

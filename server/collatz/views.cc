@@ -17,8 +17,10 @@ char LetterOf(Database& db, const Span& span) {
   if (span.state == SpanState::kOpen) return 'o';
   if (span.state == SpanState::kLeased) return 'l';
   if (span.state != SpanState::kReported) return 'v';
-  return db.Exists("SELECT 1 FROM audits WHERE target = ? AND state = 'open'", {span.lease}) ? 'a'
-                                                                                             : 'r';
+  return db.Exists("SELECT 1 FROM audits WHERE target = ? AND state IN ('open', 'disputed')",
+                   {span.lease})
+             ? 'a'
+             : 'r';
 }
 
 // Sampled, so that its cost does not grow with the number of leases.
@@ -54,6 +56,9 @@ v1::OpenBlock DescribeBlock(Context& context, int64_t id) {
 // Below this, every stair is a record, or every hit is listed.
 Uint128 CertainBelow(Database& db, const Search& search) {
   const Uint128 verified_to = VerifiedTo(db, search);
+  const Basis& basis = search.basis;
+  if (basis.campaign != 0 && VerifiedTo(db, LoadSearch(db, basis.campaign)) < basis.frontier)
+    return 0;
   if (search.question.IsListing()) return verified_to;
   if (search.HasGap()) return 0;
   Cursor unresolved = db.Query(

@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "common/limits.h"
 #include "server/campaigns.h"
+#include "server/churn.h"
 #include "server/fleet.h"
 #include "server/scheduling/leases.h"
 #include "server/scheduling/spans.h"
@@ -65,6 +66,7 @@ const char* FindDefect(const LeaseRow& lease, const v1::ReportRequest& request) 
 
 // An ended row may be under audit, so late progress goes into a new one.
 LeaseRow Revive(Context& context, const BlockRow& block, LeaseRow lease) {
+  churn::CheckAllowance(context, lease.owner);
   // It gets its open tasks back once, and only until it was due, or it could hold them for ever.
   const bool regains_tasks = lease.id == lease.origin && lease.due_ms > context.clock.now_ms();
   if (lease.due_ms && !regains_tasks) lease.due_ms = leases::NewDueTime(context);
@@ -152,7 +154,9 @@ bool IsWanted(Context& context, const LeaseRow& lease, const WorkerRow& worker) 
       IsNeededElsewhere(context, campaign, worker)) {
     return false;
   }
-  return (lease.active() && audits::IsOpen(context, lease.audit)) ||
+  // An overdue worker may be a task ahead of the one that took over, which must not stop for that.
+  return (lease.active() && (audits::IsOpen(context, lease.audit) ||
+                             spans::Holds(context, lease, SpanState::kLeased))) ||
          !spans::At(context, lease.block, lease.reported.end).done();
 }
 

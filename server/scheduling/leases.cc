@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/churn.h"
 #include "server/scheduling/spans.h"
 #include "server/trust/audits.h"
 
@@ -105,6 +106,7 @@ void Release(Context& context, const LeaseRow& lease, const std::string& note) {
   context.db.Run("UPDATE leases SET state = 'closed', note = ?, deadline_ms = ? WHERE id = ?",
                  {note, context.clock.now_ms() + shunned_ms, lease.id});
   if (lease.remainder().empty()) return;
+  churn::Charge(context, lease.owner);
   spans::Move(context, lease, SpanState::kLeased, SpanState::kOpen);
   if (audits::IsOpen(context, lease.audit)) {
     audits::Enqueue(context, lease.audit, lease.remainder(), lease.id);

@@ -39,19 +39,22 @@ class Shunning {
 };
 
 std::optional<Offer> FindOpenSpan(Context& context, const CampaignRow& campaign,
-                                  const WorkerRow& worker, const std::string& held) {
+                                  const WorkerRow& worker, const std::set<std::string>& held) {
   Shunning shunning(context, campaign, worker);
   for (const int64_t for_worker : {worker.id, int64_t{0}}) {
     Cursor row = context.db.Query(
-        "SELECT b.id, b.position, s.first_task, s.end_task, l.owner, l.deadline_ms "
+        "SELECT b.id, b.position, s.first_task, s.end_task, l.public_id, l.owner, l.deadline_ms "
         "FROM blocks b INDEXED BY unsearched_blocks "
         "CROSS JOIN spans s INDEXED BY open_spans ON s.block = b.id AND s.state = 'open' "
         "LEFT JOIN leases l ON l.id = s.lease "
         "WHERE b.campaign = ? AND b.for_worker = ? AND tasks_unreported > 0 AND NOT superseded "
-        "AND (l.id IS NULL OR NOT instr(?, l.public_id)) ORDER BY b.position, b.id, s.first_task",
-        {campaign.id, for_worker, held});
+        "ORDER BY b.position, b.id, s.first_task",
+        {campaign.id, for_worker});
     while (row.Next()) {
       const Offer offer{row.Int(), row.Wide(), {row.Int(), row.Int()}};
+      if (const std::string last_lease = row.Text();
+          !last_lease.empty() && held.contains(last_lease))
+        continue;
       const int64_t last_owner = row.Int();
       if (for_worker != 0 || !shunning.Applies(last_owner, row.Int())) return offer;
     }
@@ -129,7 +132,7 @@ std::optional<Offer> FindAudit(Context& context, const CampaignRow& campaign,
 }  // namespace
 
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
-                          const std::string& held) {
+                          const std::set<std::string>& held) {
   const std::optional<Offer> audit = FindAudit(context, campaign, worker);
   if (campaign.state != "running") return audit;
   const std::optional<Offer> span = FindOpenSpan(context, campaign, worker, held);

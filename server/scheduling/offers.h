@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "server/context.h"
@@ -17,9 +18,9 @@ struct Offer {
   int64_t queued_piece = 0;
 };
 
-// `held` is the ids of the leases that the worker is still working on, joined.
+// `held` is the ids of the leases that the worker is still working on.
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
-                          const std::string& held);
+                          const std::set<std::string>& held);
 
 // Whether work that is not on offer now may yet come to this worker.
 bool MayInherit(Context& context, const CampaignRow& campaign, const WorkerRow& worker);

@@ -1,11 +1,12 @@
 #include "server/scheduling/scheduler.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "common/limits.h"
 #include "server/campaigns.h"
+#include "server/churn.h"
 #include "server/fleet.h"
 #include "server/scheduling/leases.h"
 #include "server/scheduling/offers.h"
@@ -121,6 +122,7 @@ v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRe
     throw Failure(absl::InvalidArgumentError(
         absl::StrFormat("held_lease_ids is past the limit of %d", kMaxHeldIds)));
   }
+  churn::CheckAllowance(context, owner);
   const int64_t worker_id = fleet::Identify(context, owner, request.worker_id()).id;
   context.db.Run("UPDATE workers SET focused = ?1 WHERE id = ?2 AND focused <> ?1",
                  {request.campaign_id() != 0, worker_id});
@@ -134,7 +136,8 @@ v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRe
   *response.mutable_standing() = fleet::DescribeStanding(context, worker.standing);
   bool idle = held == 0;
   if (!worker.quarantined && held < kMaxLeasesPerWorker) {
-    const std::string held_ids = absl::StrJoin(request.held_lease_ids(), ",");
+    const std::set<std::string> held_ids(request.held_lease_ids().begin(),
+                                         request.held_lease_ids().end());
     for (const CampaignRow& campaign : campaigns::InService(context)) {
       if (!MayServe(context, campaign, worker, request)) continue;
       if (const auto offer = offers::Find(context, campaign, worker, held_ids)) {
@@ -159,12 +162,12 @@ void CloseLapsedLeases(Context& context) {
 }
 
 void DismissWorkersOf(Context& context, int64_t owner, const std::string& note) {
-  for (const int64_t lease : context.db.Ints(
-           "SELECT id FROM leases INDEXED BY active_by_worker WHERE state = 'active' AND owner = ?",
-           {owner})) {
+  for (const int64_t lease : context.db.Ints("SELECT id FROM leases INDEXED BY active_by_worker "
+                                             "WHERE state = 'active' AND ? IN (0, owner)",
+                                             {owner})) {
     referee::Close(context, lease, note);
   }
-  context.db.Run("UPDATE workers SET seen_ms = NULL WHERE owner = ? AND seen_ms IS NOT NULL",
+  context.db.Run("UPDATE workers SET seen_ms = NULL WHERE ? IN (0, owner) AND seen_ms IS NOT NULL",
                  {owner});
 }
 

@@ -9,6 +9,7 @@ namespace hailstone::scheduler {
 v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRequest& request);
 
 void CloseLapsedLeases(Context& context);
+// Takes back the owner's leases, or everyone's if `owner` is 0.
 void DismissWorkersOf(Context& context, int64_t owner, const std::string& note);
 
 }  // namespace hailstone::scheduler

@@ -12,7 +12,7 @@ void CountOpenAudits(Context& context, int64_t campaign, int64_t change) {
 
 }  // namespace
 
-void Start(Context& context, const LeaseRow& target, const std::vector<TaskRange>& pieces) {
+void Start(Context& context, const LeaseRow& target) {
   if (context.db.Exists("SELECT 1 FROM audits WHERE target = ? AND state IN ('open', 'agreed')",
                         {target.id}) ||
       context.db.Int("SELECT superseded FROM blocks WHERE id = ?", {target.block}) != 0) {
@@ -21,10 +21,8 @@ void Start(Context& context, const LeaseRow& target, const std::vector<TaskRange
   const int64_t audit =
       context.db.Insert("INSERT INTO audits (target, state) VALUES (?, 'open')", {target.id});
   CountOpenAudits(context, target.campaign, 1);
-  for (const TaskRange piece : pieces) Enqueue(context, audit, piece, 0);
+  Enqueue(context, audit, target.reported, 0);
 }
-
-void Start(Context& context, const LeaseRow& target) { Start(context, target, {target.reported}); }
 
 void Enqueue(Context& context, int64_t audit, TaskRange tasks, int64_t last_lease) {
   context.db.Run(

@@ -10,8 +10,7 @@
 
 namespace hailstone::audits {
 
-// Does nothing if the target is under audit, or has passed one. `pieces` tile what it reported.
-void Start(Context& context, const LeaseRow& target, const std::vector<TaskRange>& pieces);
+// Does nothing if the target is under audit, or has passed one.
 void Start(Context& context, const LeaseRow& target);
 
 // `last_lease` is the one that failed to finish these tasks, or 0.

@@ -45,18 +45,28 @@ bool DeservesAudit(Context& context, const LeaseRow& lease) {
 std::set<int64_t> OtherAttempts(Context& context, const LeaseRow& lease) {
   std::set<int64_t> others;
   for (const Span& span : spans::Within(context, lease.block, lease.reported)) {
-    if (span.done() && span.lease != lease.id) others.insert(span.lease);
+    if (!span.done() || span.lease == lease.id) continue;
+    others.insert(span.lease);
+    for (const int64_t audit : audits::OfTarget(context, span.lease, "agreed")) {
+      for (const LeaseRow& auditor : audits::LeasesOf(context, audit)) others.insert(auditor.id);
+    }
   }
   if (lease.audit != 0) others.insert(audits::TargetOf(context, lease.audit).id);
   return others;
+}
+
+// The lease goes even if an audit agreed with it.
+void Condemn(Context& context, const LeaseRow& lease, const std::string& reason) {
+  sanctions::Convict(context, lease.standing, reason);
+  sanctions::Void(context, lease.id, reason);
 }
 
 void Compare(Context& context, const LeaseRow& lease, const LeaseRow& other) {
   Planner& planner = campaigns::PlannerOf(context, lease.campaign);
   const std::optional<std::string> ours = planner.FindOmission(other, lease);
   const std::optional<std::string> theirs = planner.FindOmission(lease, other);
-  if (ours) sanctions::Convict(context, lease.standing, *ours);
-  if (theirs) sanctions::Convict(context, other.standing, *theirs);
+  if (ours) Condemn(context, lease, *ours);
+  if (theirs) Condemn(context, other, *theirs);
   const bool tallies_clash = lease.reported == other.reported && lease.tally != other.tally;
   if (!ours && !theirs && tallies_clash && lease.audit == 0 && !other.active()) {
     spans::Move(context, other, SpanState::kVerified, SpanState::kReported);
@@ -87,6 +97,24 @@ void Outvote(Context& context, const std::vector<LeaseRow>& wrong, Tally right) 
   for (const LeaseRow& lease : wrong) sanctions::Void(context, lease.id, reason);
 }
 
+bool ShareAnOwner(const std::vector<LeaseRow>& round, const std::vector<LeaseRow>& other) {
+  return std::ranges::find_first_of(round, other, {}, &LeaseRow::owner, &LeaseRow::owner) !=
+         round.end();
+}
+
+// A disputed audit by several devices is right if each of its pieces has passed an audit.
+void OutvoteIfPiecesHold(Context& context, int64_t audit) {
+  const LeaseRow target = audits::TargetOf(context, audit);
+  const std::vector<LeaseRow> round = audits::LeasesOf(context, audit);
+  const auto passed = [&](const LeaseRow& lease) {
+    return !audits::OfTarget(context, lease.id, "agreed").empty();
+  };
+  if (std::ranges::count(audits::OfTarget(context, target.id, "disputed"), audit) > 0 &&
+      !target.voided() && std::ranges::all_of(round, passed)) {
+    Outvote(context, {target}, TallyOf(round));
+  }
+}
+
 void Confirm(Context& context, int64_t audit, const LeaseRow& target) {
   audits::SetState(context, audit, "agreed");
   spans::Move(context, target, SpanState::kReported, SpanState::kConfirmed);
@@ -96,34 +124,33 @@ void Confirm(Context& context, int64_t audit, const LeaseRow& target) {
   for (const int64_t dispute : audits::OfTarget(context, target.id, "disputed")) {
     Outvote(context, audits::LeasesOf(context, dispute), target.tally);
   }
+  if (target.audit != 0) OutvoteIfPiecesHold(context, target.audit);
 }
 
 // Witnesses were compared as each piece ended, so only the tallies are left to settle.
 void ConcludeIfComplete(Context& context, int64_t audit) {
   const LeaseRow target = audits::TargetOf(context, audit);
   const std::vector<LeaseRow> round = audits::LeasesOf(context, audit);
-  std::vector<TaskRange> pieces;
+
   int64_t tasks = 0;
-  for (const LeaseRow& lease : round) {
-    pieces.push_back(lease.reported);
-    tasks += lease.reported.size();
-  }
+  for (const LeaseRow& lease : round) tasks += lease.reported.size();
   if (tasks < target.reported.size()) return;
 
   const Tally tally = TallyOf(round);
   if (tally == target.tally) return Confirm(context, audit, target);
   const std::vector<int64_t> disputes = audits::OfTarget(context, target.id, "disputed");
   audits::SetState(context, audit, "disputed");
-  if (std::ranges::any_of(disputes, [&](int64_t earlier) {
-        return TallyOf(audits::LeasesOf(context, earlier)) == tally;
+  // One owner in both rounds could have shifted both sums alike.
+  if (std::ranges::any_of(disputes, [&](int64_t dispute) {
+        const std::vector<LeaseRow> earlier = audits::LeasesOf(context, dispute);
+        return TallyOf(earlier) == tally && !ShareAnOwner(earlier, round);
       })) {
     return Outvote(context, {target}, tally);
   }
-  // The same pieces, so that each can go to an owner who has not computed it.
-  audits::Start(context, target, pieces);
-  // A sum does not say which of several devices erred, so each one's piece is audited too.
-  if (IsOneDevice(round)) return;
+  if (IsOneDevice(round)) return audits::Start(context, target);
+  // A sum does not say which of several devices erred, so each one's piece is audited instead.
   for (const LeaseRow& lease : round) audits::Start(context, lease);
+  OutvoteIfPiecesHold(context, audit);
 }
 
 }  // namespace
@@ -134,6 +161,9 @@ void Close(Context& context, int64_t lease, const std::string& note) {
   leases::Release(context, row, note);
   const BlockRow block = spans::LoadBlock(context, row.block);
   if (row.reported.empty() || block.superseded) return;
+  // Its turn to be voided has not come yet.
+  if (fleet::DescribeStanding(context, row.standing).quarantined() && block.for_worker == 0)
+    return sanctions::Void(context, lease, "the device is quarantined");
   if (block.for_worker != 0) {
     return spans::Move(context, row, SpanState::kReported, SpanState::kVerified);
   }

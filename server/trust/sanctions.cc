@@ -11,36 +11,50 @@ namespace hailstone::sanctions {
 namespace {
 
 constexpr int64_t kStrikesToConvict = 2;
+// Months of a large owner's work, voided in one call, would hold up every other call.
+constexpr size_t kVoidsPerBatch = 500;
 
 // An audit is worth no more than its worst auditor.
 void WithdrawAudit(Context& context, int64_t audit, const std::string& reason) {
   const bool agreed =
       context.db.Exists("SELECT 1 FROM audits WHERE id = ? AND state = 'agreed'", {audit});
-  const bool relied_on = agreed || audits::IsOpen(context, audit);
   audits::SetState(context, audit, "cancelled");
   const LeaseRow target = audits::TargetOf(context, audit);
-  if (!relied_on || target.voided()) return;
+  if (target.voided()) return;
   if (agreed) {
     context.db.Run(
         "UPDATE standings SET confirmed_leases = max(confirmed_leases - 1, 0) WHERE id = ?",
         {target.standing});
+    if (fleet::DescribeStanding(context, target.standing).quarantined())
+      return Void(context, target.id, reason);
+    spans::Move(context, target, SpanState::kConfirmed, SpanState::kReported);
   }
-  if (fleet::DescribeStanding(context, target.standing).quarantined()) {
-    Void(context, target.id, reason);
-    return;
-  }
-  spans::Move(context, target, SpanState::kConfirmed, SpanState::kReported);
   audits::Start(context, target);
 }
 
-void VoidUnconfirmedWork(Context& context, int64_t standing, const std::string& reason) {
-  // Work meant for one device says something about that device only, so it stands once ended.
-  for (const int64_t lease : context.db.Ints(
-           "SELECT l.id FROM leases l JOIN blocks b ON b.id = l.block WHERE l.standing = ? "
-           "AND (l.state = 'active' OR (l.state = 'closed' AND b.for_worker = 0)) "
-           "AND NOT EXISTS (SELECT 1 FROM audits WHERE target = l.id AND state = 'agreed')",
-           {standing})) {
-    Void(context, lease, reason);
+// Oldest first, so that the frontiers fall all the way at once.
+void VoidSomeUnconfirmedWork(Context& context, int64_t standing) {
+  Database& db = context.db;
+  const std::string reason =
+      db.Query("SELECT reason FROM pending_voids WHERE standing = ?", {standing}).Expect().Text();
+  const std::vector<int64_t> batch = db.Ints(
+      "SELECT l.id FROM pending_voids p CROSS JOIN leases l ON l.standing = p.standing "
+      "AND l.id > p.after_lease AND l.id <= p.last_lease WHERE p.standing = ? ORDER BY l.id LIMIT "
+      "?",
+      {standing, kVoidsPerBatch});
+  for (const int64_t lease : batch) {
+    // Work meant for one device says something about that device only, so it stands once ended.
+    if (db.Exists("SELECT 1 FROM leases l JOIN blocks b ON b.id = l.block WHERE l.id = ? "
+                  "AND (l.state = 'active' OR b.for_worker = 0) "
+                  "AND NOT EXISTS (SELECT 1 FROM audits WHERE target = l.id AND state = 'agreed')",
+                  {lease})) {
+      Void(context, lease, reason);
+    }
+  }
+  if (batch.size() < kVoidsPerBatch) {
+    db.Run("DELETE FROM pending_voids WHERE standing = ?", {standing});
+  } else {
+    db.Run("UPDATE pending_voids SET after_lease = ? WHERE standing = ?", {batch.back(), standing});
   }
 }
 
@@ -62,8 +76,15 @@ void Convict(Context& context, int64_t standing, const std::string& reason) {
        db.Ints("SELECT s.id FROM standings s JOIN owners o ON o.id = s.owner "
                "WHERE o.id = ? AND (s.id = ? OR o.quarantined)",
                {owner, standing})) {
-    VoidUnconfirmedWork(context, affected, reason);
+    db.Run("REPLACE INTO pending_voids SELECT ?, 0, coalesce(max(id), 0), ? FROM leases",
+           {affected, reason});
+    VoidSomeUnconfirmedWork(context, affected);
   }
+}
+
+void ContinueVoiding(Context& context) {
+  const int64_t standing = context.db.Int("SELECT standing FROM pending_voids");
+  if (standing != 0) VoidSomeUnconfirmedWork(context, standing);
 }
 
 void Strike(Context& context, int64_t standing, const std::string& reason) {

@@ -9,8 +9,9 @@
 namespace hailstone::sanctions {
 
 // Quarantines the device, and its owner after repeated faults, and voids all their work that no
-// audit has confirmed.
+// audit has confirmed. If that is a lot, calls to ContinueVoiding do the rest.
 void Convict(Context& context, int64_t standing, const std::string& reason);
+void ContinueVoiding(Context& context);
 
 // For a wrong answer that costs no coverage. The first puts the device back on probation; the
 // second convicts it.

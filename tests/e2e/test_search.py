@@ -179,3 +179,20 @@ def test_leaves_alone_a_file_that_is_not_its_ledger(machine):
 
 def test_says_what_to_do_beside_a_coordinator(machine, coordinator):
     assert "hailstone submit" in machine.refuses("search", "--to", 100, status=1)
+
+
+@pytest.mark.parametrize(("audit", "complete"), [(5, True), (100, False)])
+def test_a_fleets_work_counts_only_once_it_is_verified(coordinator, volunteer, audit, complete):
+    machine = coordinator.machine
+    machine.run("submit", "collatz", "--to", 20_000, "--audit", audit)
+    volunteer.run("work", "--join", coordinator.invite("alice"), "--exit-when-idle")
+    coordinator.process.stop()
+    done = machine.run("search", "--to", 40_000, "--format", "json")
+    answer = json.loads(done.stdout)
+    assert [int(record["n"]) for record in answer["records"]] == [
+        row[0] for row in published_records(40_000)
+    ]
+    # It audits the volunteer's work itself, but at 100% nobody is there to audit its own.
+    assert query(machine.data, "SELECT count(*) > 0 FROM audits WHERE state = 'agreed'") == [(1,)]
+    assert answer["complete"] == complete
+    assert ("may be incomplete" in done.stderr) != complete

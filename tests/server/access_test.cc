@@ -61,6 +61,15 @@ TEST_F(AccessTest, RevokingEndsTokensAndLeasesButKeepsWork) {
   EXPECT_THAT(rig_->Revoke(request), FailsWith(Code::kInvalidArgument, "nobody"));
 }
 
+TEST_F(AccessTest, TrustLastsUntilTheOwnerIsRevoked) {
+  rig_.Join("ann", /*trusted=*/true);
+  EXPECT_TRUE(rig_.StandingOf(rig_.Join("ann")).trusted());
+  v1::OwnerRequest request;
+  request.set_owner("ann");
+  Must(rig_->Revoke(request));
+  EXPECT_FALSE(rig_.StandingOf(rig_.Join("ann")).trusted());
+}
+
 TEST_F(AccessTest, TokensAreStoredHashed) {
   rig_.Restart();
   const std::string bytes = Must(os::ReadFile(rig_.ledger()));
@@ -111,6 +120,19 @@ TEST(OwnerLimitsTest, OneOwnersFloodLeavesOthersServed) {
   EXPECT_TRUE(rig->Hello(bob.token, bob.hello).ok());
   rig.Wait(1);
   EXPECT_TRUE(rig->Hello(ann.token, ann.hello).ok());
+}
+
+TEST(OwnerLimitsTest, DroppingLeasesWithoutEndIsSlowedToOneASecond) {
+  Rig rig({.max_workers_per_owner = 2});
+  rig.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
+  const Member ann = rig.Join("ann");
+  v1::AcquireRequest request;
+  request.set_worker_id(ann.hello.worker_id());
+  for (int lease = 0; lease < 8; ++lease) rig.Take(ann);
+  EXPECT_THAT(rig->Acquire(ann.token, request),
+              FailsWith(Code::kResourceExhausted, "unfinished leases"));
+  rig.Wait(1);
+  EXPECT_TRUE(rig->Acquire(ann.token, request).ok());
 }
 
 TEST(OwnerLimitsTest, LiveWorkersAreLimited) {

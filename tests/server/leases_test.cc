@@ -215,11 +215,24 @@ TEST_F(LeasesTest, PausingKeepsProgressAndResumingGoesOn) {
   EXPECT_EQ(rig_.Take(bob_).first_task(), 3);
 }
 
-TEST_F(LeasesTest, ALocalSearchTakesItsOwnLeasesBack) {
+TEST_F(LeasesTest, ALocalSearchTakesEveryLeaseBack) {
   Report(ann_, rig_.Take(ann_), 0, {0, 3});
-  const std::string old_token = std::exchange(ann_.token, Must(rig_->AdoptLocalOwner("ann")));
-  EXPECT_EQ(rig_.Take(bob_).first_task(), 3);
-  EXPECT_FALSE(rig_->Hello(old_token, ann_.hello).ok());
+  const std::string old_token = Must(rig_->AdoptLocalOwner());
+  const Member local = rig_.Sibling({"local", Must(rig_->AdoptLocalOwner()), ann_.hello});
+  EXPECT_EQ(rig_.Take(local).first_task(), 3);
+  EXPECT_FALSE(rig_->Hello(old_token, local.hello).ok());
+  EXPECT_THROW(rig_.Join("local"), std::runtime_error);
+}
+
+TEST_F(LeasesTest, ATricklerCannotStopTheWorkerThatTakesOver) {
+  const v1::Lease held = rig_.Take(ann_);
+  for (int round = 0; round < 4; ++round) {
+    rig_.Wait(16);
+    rig_.Renew(ann_, {held});
+  }
+  const v1::Lease taken_over = rig_.Take(bob_);
+  Report(ann_, held, 0, {0, 1});
+  EXPECT_THAT(rig_.Renew(bob_, {taken_over}).stop_lease_ids(), testing::IsEmpty());
 }
 
 }  // namespace

@@ -40,6 +40,16 @@ TEST_F(QuestionsTest, TheSameQuestionResumesOrExtends) {
   EXPECT_EQ(ExpectRightAnswer(RangeJob(6171, 30'000)), 1);
 }
 
+TEST_F(QuestionsTest, AStoppedCampaignAnswersButIsNotRestarted) {
+  ExpectRightAnswer(RangeJob(1, 5000));
+  rig_.Control(1, v1::ControlRequest::ACTION_PAUSE);
+  EXPECT_EQ(Ask(RangeJob(1, 100)).state(), "paused");
+  EXPECT_THROW(Ask(RangeJob(1, 6000)), std::runtime_error);
+  rig_.Control(1, v1::ControlRequest::ACTION_CANCEL);
+  EXPECT_EQ(ExpectRightAnswer(RangeJob(1, 6000)), 2);
+  EXPECT_EQ(rig_.Campaign(1).state(), "cancelled");
+}
+
 TEST_F(QuestionsTest, EachOtherQuestionGetsItsOwnCampaign) {
   v1::CollatzJob job = RangeJob(1, 5000);
   EXPECT_EQ(ExpectRightAnswer(job), 1);

@@ -23,7 +23,7 @@ struct Scenario {
 // Two records, with blocks between and above them that lean on the first.
 Scenario ScenarioOf(uint64_t seed) {
   Scenario scenario{RangeJob(14'900'000, 15'800'000), {15'000'000, 15'300'000}, seed % 2 == 0};
-  if (seed % 5 == 3) scenario.job.set_min_delay(600);
+  if (seed % 5 == 3) scenario.job.set_min_delay(670);
   if (seed % 5 == 4) scenario = {RangeJob(1, 7000), {3000}};
   return scenario;
 }

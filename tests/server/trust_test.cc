@@ -99,6 +99,37 @@ TEST_F(TrustTest, ABadAuditorConvictsOnlyItself) {
   EXPECT_EQ(rig_.StandingOf(ann_).confirmed_leases(), 0);
 }
 
+TEST_F(TrustTest, TwoWhoAgreedOnAnOmissionAreBothCaughtByAThird) {
+  Start();
+  const v1::Lease late = rig_.Take(ann_);
+  rig_.Wait(31);
+  DoOne(eve_, Conduct::kFindsNothing);
+  DoOne(bob_, Conduct::kFindsNothing);
+  ASSERT_EQ(rig_.Campaign().work_computed_twice(), kBlockNumbers / 4);
+  Report(ann_, late, 0, TasksOf(late));
+  EXPECT_TRUE(IsQuarantined(eve_) && IsQuarantined(bob_));
+  EXPECT_EQ(rig_.Campaign().work_computed_twice(), 0);
+}
+
+TEST_F(TrustTest, ALongHistoryIsVoidedOverSeveralTicks) {
+  Rig rig({.first_lease_numbers = 1, .task_bits = 10});
+  rig.Submit(RangeJob(kBlockFrom, kBlockTo));
+  const Member tom = rig.Join("tom", /*trusted=*/true);
+  Must(rig->Batch([&] {
+    for (int task = 0; task <= 600; ++task) {
+      const v1::Lease lease = rig.Take(tom);
+      v1::Progress progress = Device().Compute(
+          lease, TasksOf(lease), task < 600 ? Conduct::kHonest : Conduct::kForgesARecord, random_);
+      progress.mutable_timings()->set_working_seconds(60);
+      rig.Send(tom, ReportOf(lease, 0, progress));
+    }
+  }));
+  EXPECT_EQ(rig.Campaign().collatz().open_blocks(0).tasks_done(), 100);
+  rig.Restart();
+  rig.Wait(1);
+  EXPECT_EQ(rig.Campaign().collatz().open_blocks(0).tasks_done(), 0);
+}
+
 TEST_F(TrustTest, BlocksThatLeanedOnAWithheldRecordAreSearchedAgain) {
   Start();
   DoAll({eve_}, Conduct::kWithholdsHits);
@@ -194,6 +225,25 @@ TEST_F(ChecksumTest, AThirdOwnerSettlesADisputeAgainstTheAuditor) {
   EXPECT_TRUE(IsQuarantined(eve_));
   EXPECT_FALSE(IsQuarantined(ann_));
   EXPECT_TRUE(IsVerified());
+}
+
+TEST_F(ChecksumTest, OneCheaterInTwoRoundsCannotConvictAnHonestWorker) {
+  DoAll({ann_});
+  // Eve spoils half of whatever she audits by the same amount, and leaves the rest to Bob.
+  for (int round = 0; round < 20 && !IsQuarantined(eve_); ++round) {
+    if (const v1::AcquireResponse offer = rig_.Ask(eve_); offer.has_lease()) {
+      const TaskRange tasks = TasksOf(offer.lease());
+      v1::Progress progress =
+          Device().Compute(offer.lease(), tasks.Overlap({tasks.first, tasks.first + 8}));
+      progress.set_checksum(progress.checksum() + 1);
+      v1::ReportRequest report = ReportOf(offer.lease(), 0, progress);
+      report.set_hand_back(true);
+      rig_.Send(eve_, report);
+    }
+    DoAll({bob_, ann_});
+  }
+  EXPECT_TRUE(IsQuarantined(eve_));
+  EXPECT_FALSE(IsQuarantined(ann_) || IsQuarantined(bob_));
 }
 
 TEST_F(ChecksumTest, TwoIdlersCannotConvictAnHonestWorker) {

@@ -36,6 +36,14 @@ CREATE TABLE standings (
   UNIQUE (owner, model, driver)
 );
 
+-- Convictions whose leases, those with ids in (after_lease, last_lease], are still to be voided.
+CREATE TABLE pending_voids (
+  standing INTEGER PRIMARY KEY REFERENCES standings,
+  after_lease INTEGER NOT NULL,
+  last_lease INTEGER NOT NULL,
+  reason TEXT NOT NULL
+);
+
 -- One device of one process.
 CREATE TABLE workers (
   id INTEGER PRIMARY KEY,
