@@ -40,7 +40,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   // A larger k sieves out more, but a work-item needs many values of A to keep pace with its
   // neighbours. A task takes a CPU a second at most.
   const int range_bits = FloorLog2(plan.hi - lo - 1);
-  const int k = std::clamp(range_bits - (bounded ? 13 : 8), 4, 48);
+  const int k = std::clamp(range_bits - (bounded ? 13 : 10), 4, 48);
   const int a_bits = std::max(range_bits - k, 0);
   const int task_size = std::min((bounded ? 32 : 24) - a_bits, k - 2);
   // A short range far out keeps its small k, and takes the longest block that this k allows.
@@ -49,7 +49,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
                    .task_size_kernel2 = static_cast<uint32_t>(std::min(block_bits, k + 27))};
   plan.block = lo / plan.geometry.BlockSize();
   plan.hi = std::min(plan.hi, (plan.block + 1) * plan.geometry.BlockSize());
-  plan.delta_n = bounded ? 0 : 16;
+  plan.delta_n = bounded ? 0 : 64;
   return plan;
 }
 

@@ -17,7 +17,7 @@ std::vector<std::vector<std::string>> Alternatives(const opencl::DeviceInfo& dev
   std::vector<std::vector<std::string>> rounds = {
       {"jump_steps=13,first_sift=5,second_sift=9", "jump_steps=12,first_sift=5,second_sift=10",
        "jump_steps=10,first_sift=6,second_sift=12"},
-      {"first_sift=7,second_sift=0", "follow_jumps=3", "sift_width=2"}};
+      {"first_sift=7,second_sift=0", "follow_jumps=3", "sift_width=1", "sift_width=4"}};
   if (device.is_gpu) {
     rounds.push_back({"group_size=64", "group_size=128", "group_size=512"});
     rounds.push_back({"look_ahead=24", "look_ahead=26", "look_ahead=29"});

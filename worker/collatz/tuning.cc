@@ -53,7 +53,7 @@ Tuning DefaultTuning(const opencl::DeviceInfo& device) {
   if (!device.is_gpu) {
     // The jump table leaves room in the first-level cache, and the look-ahead is quick to make.
     tuning = {
-        .group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10, .sift_width = 4};
+        .group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10, .sift_width = 8};
   } else if (device.compute_units >= 64) {
     tuning.look_ahead = 29;
   }

@@ -18,7 +18,7 @@ struct Tuning {
   uint32_t look_ahead = 26;  // Steps, at most: a short block gets a shorter table.
   uint32_t first_sift = 5;
   uint32_t second_sift = 9;
-  uint32_t sift_width = 1;
+  uint32_t sift_width = 2;
   uint32_t follow_jumps = 6;
   uint32_t kept_capacity = 512;
   uint32_t batch_ms = 50;

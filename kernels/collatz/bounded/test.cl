@@ -155,7 +155,7 @@ INLINE void TestProgression(const Batch* batch, const Progression* progression,
   // The last start has the widest value.
   const ulong widest = ValueAt(&line, max(length, 1) - 1).high;
   Scanner scanner = ScannerOf(&line, vector, reach->look_ahead);
-  ushort kept[KEPT_CAPACITY + 2 * SIFT_WIDTH];
+  ushort kept[KEPT_CAPACITY + SIFT_WIDTH];
   for (int index = NextIndex(&scanner); index < length;) {
     uint count = FirstSift(tables, &field, &scanner, &index, length, kept);
     if (SECOND_SIFT > 0) count = SecondSift(tables, &field, kept, count);
