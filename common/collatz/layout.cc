@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/collatz/codec.h"
+#include "common/collatz/rules.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -38,7 +39,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   plan.hi = std::min(limit, (lo / size + 1) * size);
 
   // A larger k sieves out more, but a work-item needs many values of A to keep pace with its
-  // neighbours. A task takes a CPU a second at most.
+  // neighbours.
   const int range_bits = FloorLog2(plan.hi - lo - 1);
   const int k = std::clamp(range_bits - (bounded ? 13 : 10), 4, 48);
   const int a_bits = std::max(range_bits - k, 0);
@@ -51,6 +52,23 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   plan.hi = std::min(plan.hi, (plan.block + 1) * plan.geometry.BlockSize());
   plan.delta_n = bounded ? 0 : 64;
   return plan;
+}
+
+void FitTasksToWork(Plan& plan) {
+  if (plan.engine != Engine::kBounded) return;
+  // In steps by jumps, of which a CPU takes this many in about a second.
+  constexpr double kMostStepsPerTask = 0x1p32;
+  // What the rules never put out is run to its end, one slow step at a time.
+  constexpr double kStepsPerSurvivor = 10'000;
+  const Rules rules(plan);
+  double steps_per_number = kStepsPerSurvivor * rules.AliveShare(rules.LastStep());
+  for (uint32_t s = plan.geometry.k; s < rules.LastStep(); ++s)
+    steps_per_number += rules.AliveShare(s);
+  const double steps = steps_per_number * static_cast<double>(plan.hi - plan.lo);
+  Geometry& geometry = plan.geometry;
+  while (geometry.task_size > 0 &&
+         steps > kMostStepsPerTask * static_cast<double>(geometry.TaskCount()))
+    --geometry.task_size;
 }
 
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {

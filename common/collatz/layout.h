@@ -11,6 +11,10 @@ namespace hailstone::collatz {
 // asked, while a staircase that reaches lo/2 would not pass the floor.
 Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine);
 
+// Shortens the tasks of a complete plan whose rules prune little, such as one far above the known
+// records, since only whole tasks are reported.
+void FitTasksToWork(Plan& plan);
+
 // A block as Knockel's program runs it. That program leaves out A = 0, so block 0 starts at 2^k.
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block);
 

@@ -66,11 +66,13 @@ std::optional<Plan> NextPlan(Context& context, const Search& search) {
   const bool stranded = (search.HasGap() && search.basis.frontier <= kDefaultFloor) ||
                         KnownStairs(context.db, search, 2).empty();
   Plan plan = LayOutBlock(lo, question.hi, stranded ? Engine::kExhaustive : question.engine);
+  plan = CompletePlan(context, search, plan, search.HasGap() ? search.basis.frontier : searched_to);
+  FitTasksToWork(plan);
   if (const uint32_t bits = context.policy.task_bits; bits != 0) {
     plan.geometry.k = std::max(plan.geometry.k, bits);
     plan.geometry.task_size = plan.geometry.k - bits;
   }
-  return CompletePlan(context, search, plan, search.HasGap() ? search.basis.frontier : searched_to);
+  return plan;
 }
 
 void ReviseBlock(Context& context, const Search& search, int64_t id, const Plan& old) {

@@ -73,23 +73,9 @@ TEST(Engines, KernelsKeepExactlyTheStartsThatTheRulesDo) {
   CompareAliveSets(TestRunner(), 3'000'000, 30);
 }
 
-TEST(Engines, TuningChangesNoAnswer) {
-  const opencl::DeviceInfo& device = TestDevice().info();
-  for (const char* text :
-       {"group_size=64,jump_steps=13,look_ahead=26,first_sift=5,second_sift=9,sift_width=1",
-        "group_size=8,jump_steps=8,look_ahead=9,first_sift=2,second_sift=0,follow_jumps=1,"
-        "sift_width=3,kept_capacity=3,batch_ms=1"}) {
-    SCOPED_TRACE(text);
-    const Tuning tuning = Must(ParseTuning(text, DefaultTuning(device)));
-    const std::unique_ptr<Runner> runner = MakeCollatzRunner(TestDevice(), {.tuning = tuning});
-    CompareWithOracle(*runner, Engine::kBounded, 4'000'000, 50, 14);
-    CompareAliveSets(*runner, 5'000'000, 8);
-  }
-}
-
 // One task of a real block: a large k, and the longest look-ahead that the device uses.
-TEST(Engines, KernelsKeepTheAliveStartsOfRealBlocks) {
-  for (int seed = 0; seed < CaseCount(4); ++seed) {
+void CompareRealBlocks(Runner& runner, int cases) {
+  for (int seed = 0; seed < CaseCount(cases); ++seed) {
     RandomPlans random(seed);
     const int bits = 41 + seed * 17 % 55;
     Plan plan = PlanFromPublished(Uint128{random.Between(256, 511)} << (bits - 8), kStartLimit,
@@ -111,9 +97,46 @@ TEST(Engines, KernelsKeepTheAliveStartsOfRealBlocks) {
     }
     Recorder recorder(plan);
     recorder.next_task = task;
-    Must(TestRunner().Run(LeaseOf(plan, steps, task, task + 1), recorder));
+    Must(runner.Run(LeaseOf(plan, steps, task, task + 1), recorder));
     EXPECT_THAT(recorder.answer.witnesses, testing::ContainerEq(expected)) << Describe(plan);
     EXPECT_FALSE(expected.empty()) << Describe(plan);
+  }
+}
+
+TEST(Engines, KernelsKeepTheAliveStartsOfRealBlocks) { CompareRealBlocks(TestRunner(), 4); }
+
+// With little memory, a task is wider than the table of prefixes and than a batch.
+TEST(Engines, LittleMemoryChangesNoAnswer) {
+  const Uint128 lo = Uint128{1} << 50;
+  Plan plan = PlanOver(lo, lo + (1 << 22), {.k = 22, .task_size = 21, .task_size_kernel2 = 30},
+                       Engine::kBounded);
+  plan.staircase = Below(PublishedRecords(plan.steps), plan.lo);
+  plan.min_delay = plan.staircase.stairs.back().delay + 1;
+  const auto device = OpenTestDevice({.max_memory_bytes = 4 << 20});
+  ExpectSameAnswer(RunBlock(*MakeCollatzRunner(*device), plan, 120),
+                   NaiveAnswer(plan, 120, /*alive_only=*/true));
+}
+
+TEST(Engines, TasksAreShorterWhereTheRulesPruneLess) {
+  const auto numbers_per_task = [](int bits) {
+    const Plan plan = PlanFromPublished(Uint128{1} << bits, kStartLimit, Engine::kBounded);
+    return (plan.hi - plan.lo) / plan.geometry.TaskCount();
+  };
+  EXPECT_LT(numbers_per_task(80) * 32, numbers_per_task(64));
+}
+
+TEST(Engines, TuningChangesNoAnswer) {
+  const opencl::DeviceInfo& device = TestDevice().info();
+  for (const char* text :
+       {"group_size=64,jump_steps=13,look_ahead=26,first_sift=5,second_sift=9,sift_width=1",
+        "group_size=8,jump_steps=8,look_ahead=9,first_sift=2,second_sift=0,follow_jumps=1,"
+        "sift_width=3,kept_capacity=3,batch_ms=1"}) {
+    SCOPED_TRACE(text);
+    const Tuning tuning = Must(ParseTuning(text, DefaultTuning(device)));
+    const std::unique_ptr<Runner> runner = MakeCollatzRunner(TestDevice(), {.tuning = tuning});
+    CompareWithOracle(*runner, Engine::kBounded, 4'000'000, 50, 14);
+    CompareAliveSets(*runner, 5'000'000, 8);
+    CompareRealBlocks(*runner, 1);
   }
 }
 

@@ -59,7 +59,7 @@ Staircase NaiveStaircase(uint32_t frontier, Steps steps) {
 std::vector<uint32_t> NaiveNeed(const Plan& plan, uint32_t steps) {
   const auto is_out = [&](uint32_t s, uint32_t c, const mpz_class& numerator) {
     const mpz_class bound = (numerator >> s) / plan.slack_denominator;
-    if (bound >> 120 != 0) return false;
+    if ((bound >> 120) != 0) return false;
     const Uint128 u = std::max<Uint128>(plan.floor, *FromDecimal(bound.get_str()));
     uint32_t greatest = 0;
     for (const Stair& stair : plan.staircase.stairs)

@@ -1,5 +1,7 @@
 #include "worker/collatz/self_test.h"
 
+#include <algorithm>
+
 #include "common/collatz/delay.h"
 #include "common/collatz/layout.h"
 #include "common/collatz/published.h"
@@ -8,29 +10,38 @@
 namespace hailstone::collatz {
 namespace {
 
-void CheckAround(Searcher& searcher, Uint128 middle, uint32_t radius, Engine engine) {
+// Runs the task that holds `middle`, in a block that is long enough to use every kind of table.
+void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine engine) {
+  constexpr uint32_t kTaskSize = 5;
   // Late enough for every pass to take part, and early enough to leave starts to count.
   constexpr uint32_t kWitnessSteps = 200;
   Plan plan = PlanFromPublished(middle - radius, middle + radius, engine);
   plan.records_only = false;
   plan.delta_n = 0;
+  plan.geometry.task_size = kTaskSize;
   plan.min_delay = DelaysOf(middle, plan.step_budget)->standard;
   const Order order(plan, kWitnessSteps);
   Collector collector;
-  searcher.Run(order, 0, plan.geometry.TaskCount(), collector);
+  const uint64_t task = plan.geometry.TaskOf(middle);
+  searcher.Run(order, task, task + 1, collector);
 
   uint64_t count = 0;
   uint64_t checksum = 0;
   int hits = 0;
-  for (Uint128 n = plan.lo; n < plan.hi; ++n) {
-    if (!order.rules.IsAlive(n, kWitnessSteps)) continue;
-    const uint32_t delay = DelaysOf(n, plan.step_budget)->standard;
-    ++count;
-    checksum += static_cast<uint64_t>(n) * (delay + 1);
-    hits += delay >= plan.min_delay ? 1 : 0;
+  const uint32_t k = plan.geometry.k;
+  for (Uint128 first = (plan.lo >> k << k) + (task << kTaskSize); first < plan.hi;
+       first += Uint128{1} << k) {
+    for (Uint128 n = std::max(first, plan.lo); n < std::min(first + (1 << kTaskSize), plan.hi);
+         ++n) {
+      if (!order.rules.IsAlive(n, kWitnessSteps)) continue;
+      const uint32_t delay = DelaysOf(n, plan.step_budget)->standard;
+      ++count;
+      checksum += static_cast<uint64_t>(n) * (delay + 1);
+      hits += delay >= plan.min_delay ? 1 : 0;
+    }
   }
   const v1::Progress& found = collector.total();
-  if (found.count() != count || found.checksum() != checksum ||
+  if (hits == 0 || found.count() != count || found.checksum() != checksum ||
       found.collatz().hits_size() != hits) {
     throw opencl::Error(absl::StatusCode::kDataLoss,
                         "the device gave a wrong answer for the starts near " + ToDecimal(middle));
@@ -45,13 +56,15 @@ Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
   plan.min_delay = plan.staircase.stairs.empty() ? 0 : plan.staircase.stairs.back().delay + 1;
   plan.records_only = true;
   plan.mod9 = true;
+  FitTasksToWork(plan);
   return plan;
 }
 
 void RunSelfTest(Searcher& searcher) {
-  // The last published record, and a start whose path outgrows 128 bits.
-  CheckAround(searcher, *FromDecimal("28019077177231758495"), 1 << 18, Engine::kBounded);
-  CheckAround(searcher, *FromDecimal("274133054632352106267"), 1 << 12, Engine::kExhaustive);
+  // A record for each width of arithmetic, and a start whose path outgrows 128 bits.
+  CheckAround(searcher, 100759293214567, uint64_t{1} << 31, Engine::kBounded);
+  CheckAround(searcher, *FromDecimal("28019077177231758495"), uint64_t{1} << 31, Engine::kBounded);
+  CheckAround(searcher, *FromDecimal("274133054632352106267"), 1 << 15, Engine::kExhaustive);
 }
 
 }  // namespace hailstone::collatz
