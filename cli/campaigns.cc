@@ -5,9 +5,40 @@
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "common/campaign_text.h"
+#include "common/uint128.h"
 #include "server/coordinator.h"
 
 namespace hailstone::cli {
+
+namespace {
+
+bool RepeatsPartOf(const v1::Campaign& fresh, const v1::Campaign& earlier) {
+  const auto question = [](const v1::Campaign& campaign) {
+    v1::CollatzJob job = campaign.job().collatz();
+    job.clear_from();
+    job.clear_to();
+    return job.SerializeAsString();
+  };
+  const auto starts_within = [](const v1::Campaign& one, const v1::Campaign& other) {
+    return FromDecimal(one.collatz().from()) <
+           FromDecimal(other.collatz().to()).value_or(kStartLimit);
+  };
+  return earlier.id() != fresh.id() && earlier.has_collatz() && fresh.has_collatz() &&
+         earlier.state() != "cancelled" && question(earlier) == question(fresh) &&
+         starts_within(fresh, earlier) && starts_within(earlier, fresh);
+}
+
+void PointOutSurprises(const v1::Campaign& fresh, const v1::StatusResponse& status) {
+  if (status.live_workers() == 0) Notice("it starts when a worker joins a `serve` on this ledger");
+  for (const v1::Campaign& earlier : status.campaigns()) {
+    if (!RepeatsPartOf(fresh, earlier)) continue;
+    return Warn(absl::StrCat("campaign ", earlier.id(),
+                             " covers some of the same; unless you want it done twice, cancel ",
+                             fresh.id(), " and extend ", earlier.id()));
+  }
+}
+
+}  // namespace
 
 absl::Status SubmitAndPrint(const Arguments& arguments, const v1::SubmitRequest& request) {
   RETURN_IF_ERROR(ValidateSubmission(request));
@@ -16,6 +47,7 @@ absl::Status SubmitAndPrint(const Arguments& arguments, const v1::SubmitRequest&
   Notice(absl::StrCat("submitted campaign ", campaign.id(), " (", campaign.kind(),
                       "): ", DescribeCampaign(campaign)));
   if (const std::string basis = DescribeBasis(campaign); !basis.empty()) Notice(basis);
+  if (const auto status = api->GetStatus({}); status.ok()) PointOutSurprises(campaign, *status);
   if (arguments.format() == "table") return Print(absl::StrCat(campaign.id(), "\n"));
   return PrintFields(
       arguments.format(),

@@ -66,7 +66,7 @@ absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments,
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.mode = mode;
-  return Coordinator::Open(std::move(options));
+  return Coordinator::Open(options);
 }
 
 absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments) {

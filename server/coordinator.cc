@@ -33,7 +33,7 @@ uint64_t SecureRandom() {
 }  // namespace
 
 struct Coordinator::Parts {
-  explicit Parts(CoordinatorOptions options)
+  explicit Parts(const CoordinatorOptions& options)
       : serving(options.mode == AccessMode::kServe),
         wall_ms(options.clock ? options.clock : [] { return absl::ToUnixMillis(absl::Now()); }),
         db(OpenLedger(options.ledger, options.mode)),
@@ -95,10 +95,9 @@ absl::Status ValidateSubmission(const v1::SubmitRequest& request) {
   return absl::InvalidArgumentError("the request names no job that this version knows");
 }
 
-absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(CoordinatorOptions options) {
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(const CoordinatorOptions& options) {
   return Catching([&]() -> absl::StatusOr<std::unique_ptr<Coordinator>> {
-    return std::unique_ptr<Coordinator>(
-        new Coordinator(std::make_unique<Parts>(std::move(options))));
+    return std::unique_ptr<Coordinator>(new Coordinator(std::make_unique<Parts>(options)));
   });
 }
 

@@ -31,7 +31,7 @@ absl::Status ValidateSubmission(const v1::SubmitRequest& request);
 // Invite gives a token only: addresses and keys are the adapters' business.
 class Coordinator final : public OperatorApi {
  public:
-  static absl::StatusOr<std::unique_ptr<Coordinator>> Open(CoordinatorOptions options);
+  static absl::StatusOr<std::unique_ptr<Coordinator>> Open(const CoordinatorOptions& options);
   ~Coordinator() override;
 
   // Makes the calls in `calls` share one commit. On an error none of them happened, whatever each

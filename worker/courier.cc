@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "common/campaign_text.h"
 #include "common/checksum.h"
 
 namespace hailstone {
@@ -221,10 +222,10 @@ void Courier::NoteStanding(const v1::Standing& standing) {
 void Courier::LogStanding() {
   log_standing_at_ = Desk::Clock::now() + kStandingLogInterval;
   if (!options_.logs_standing) return;
-  const char* word = standing_->trusted() ? "trusted" : "good";
+
   spdlog::info("{}: owner {}, standing {}, {} leases confirmed, credit {:.4g} numbers", label_,
-               standing_->owner(), standing_->quarantined() ? "quarantined" : word,
-               standing_->confirmed_leases(), standing_->credit());
+               standing_->owner(), StandingName(*standing_), standing_->confirmed_leases(),
+               standing_->credit());
 }
 
 }  // namespace hailstone

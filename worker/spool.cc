@@ -47,8 +47,8 @@ void RemoveSpoolFolder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-Spool::Spool(std::filesystem::path owner_folder)
-    : folder_(std::move(owner_folder) / os::RandomHex(8)) {}
+Spool::Spool(const std::filesystem::path& owner_folder)
+    : folder_(owner_folder / os::RandomHex(8)) {}
 
 Spool::~Spool() {
   if (stored_.empty()) RemoveSpoolFolder(folder_);

@@ -22,7 +22,7 @@ namespace hailstone {
 class Spool {
  public:
   // Touches nothing until it is used, so that a worker can start on a full disk.
-  explicit Spool(std::filesystem::path owner_folder);
+  explicit Spool(const std::filesystem::path& owner_folder);
   // Leaves no trace if it is empty.
   ~Spool();
 

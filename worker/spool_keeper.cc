@@ -4,9 +4,9 @@
 
 namespace hailstone {
 
-SpoolKeeper::SpoolKeeper(Desk& desk, std::filesystem::path owner_folder,
+SpoolKeeper::SpoolKeeper(Desk& desk, const std::filesystem::path& owner_folder,
                          Desk::Clock::duration adoption_interval)
-    : desk_(desk), spool_(std::move(owner_folder)) {
+    : desk_(desk), spool_(owner_folder) {
   Adopt();
   thread_ = std::jthread(
       [this, adoption_interval](const std::stop_token& stop) { Keep(stop, adoption_interval); });

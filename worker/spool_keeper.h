@@ -13,7 +13,7 @@ namespace hailstone {
 class SpoolKeeper {
  public:
   // Has made its first adoption when it returns.
-  SpoolKeeper(Desk& desk, std::filesystem::path owner_folder,
+  SpoolKeeper(Desk& desk, const std::filesystem::path& owner_folder,
               Desk::Clock::duration adoption_interval);
   // Stores what is still unsent.
   ~SpoolKeeper();

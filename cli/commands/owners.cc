@@ -1,6 +1,7 @@
 // revoke and reinstate.
 #include "cli/campaigns.h"
 #include "cli/connection.h"
+#include "cli/logging.h"
 #include "cli/output.h"
 
 namespace hailstone::cli {
@@ -13,6 +14,9 @@ absl::Status RunOwnerCall(const Arguments& arguments, OwnerCall call) {
   request.set_owner(arguments.Text("OWNER"));
   ASSIGN_OR_RETURN(const auto api, ConnectToExisting(arguments));
   ASSIGN_OR_RETURN(const v1::Owner owner, (*api.*call)(request));
+  if (call == &OperatorApi::Reinstate && owner.state() == "revoked") {
+    Warn("its join strings stay revoked: `invite` it again for a new one");
+  }
   return PrintFields(arguments.format(), {{"owner", owner.name()}, {"state", owner.state()}});
 }
 

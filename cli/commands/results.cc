@@ -18,8 +18,8 @@ std::vector<Column> ResultColumns() {
   return {"id", "campaign", "kind", "owner", "worker", "device", "driver", "version", "issued",
           "verdict", "note", "rate", "unit", "seconds", "build_seconds",
           // Collatz.
-          "task_id_kernel2", "first_task", "end_task", "numbers", "sieve_seconds", "lookup_seconds",
-          "test_seconds", "host_seconds",
+          "block_start", "task_id_kernel2", "first_task", "end_task", "numbers", "sieve_seconds",
+          "lookup_seconds", "test_seconds", "host_seconds",
           // Benchmarks.
           "parameters", "relative", "fastest_seconds", "slowest_seconds", "transfer_seconds",
           "digest", "energy"};
@@ -43,9 +43,10 @@ Fields AttemptFields(const v1::Result& result, Fields particular) {
 Fields TimingFields(const v1::Result& result) {
   const v1::StageTimings& timings = result.timings();
   return AttemptFields(result, {{"task_id_kernel2", Cell::Wide(result.task_id_kernel2())},
+                                {"block_start", Cell::Wide(result.block_start())},
                                 {"first_task", result.first_task()},
                                 {"end_task", result.end_task()},
-                                {"numbers", result.numbers()},
+                                {"numbers", Cell::Wide(static_cast<Uint128>(result.numbers()))},
                                 {"rate", result.numbers() / timings.working_seconds()},
                                 {"unit", "numbers/s"},
                                 {"seconds", Cell::Seconds(timings.working_seconds())},
@@ -103,9 +104,10 @@ void WriteComparison(const std::vector<v1::Result>& results, FieldWriter& table)
 
 absl::Status RunResults(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
-  FieldWriter timings(arguments.format(), "results", ResultColumns(),
-                      {"campaign", "task_id_kernel2", "first_task", "end_task", "worker",
-                       "sieve_seconds", "lookup_seconds", "test_seconds", "rate", "verdict"});
+  FieldWriter timings(
+      arguments.format(), "results", ResultColumns(),
+      {"campaign", "block_start", "task_id_kernel2", "first_task", "end_task", "worker",
+       "sieve_seconds", "lookup_seconds", "test_seconds", "rate", "verdict"});
   bool has_timings = false;
   std::vector<v1::Result> benchmarks;
   v1::ResultsRequest request;

@@ -101,7 +101,7 @@ class Search {
       // The coordinator logs its own troubles, such as a full disk, and the search outlasts them.
       if (!Refresh(api).ok()) continue;
       progress_.Clear();
-      const absl::Status printed = PrintVerified(api);
+      absl::Status printed = PrintVerified(api);
       if (!printed.ok() && !absl::IsResourceExhausted(printed)) return printed;
       progress_.Show(campaign_);
     }
@@ -158,7 +158,7 @@ absl::Status RunSearch(const Arguments& arguments) {
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy.requests_per_second_per_owner = kNoRateLimit;
-  ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(std::move(options)));
+  ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(options));
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
   Search search(arguments, interruption, request.job().collatz(), std::move(campaign));

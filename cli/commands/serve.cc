@@ -48,6 +48,10 @@ absl::StatusOr<ServeSettings> ParseServeSettings(const Arguments& arguments) {
     ASSIGN_OR_RETURN(settings.http,
                      arguments.Named("--http", ParseAddress(arguments.Text("--http"))));
   }
+  if (settings.grpc.advertise && !settings.grpc.advertise->IsLoopback() &&
+      !arguments.Has("--listen")) {
+    Warn("other machines cannot reach the advertised address without `--listen 0.0.0.0:7427`");
+  }
   ASSIGN_OR_RETURN(settings.grpc.tls, ParseTlsOptions(arguments));
   ASSIGN_OR_RETURN(const auto timeout, DurationOfAtLeast(arguments, "--lease-timeout", 1));
   ASSIGN_OR_RETURN(const auto length, DurationOfAtLeast(arguments, "--lease-length", 1));
@@ -80,7 +84,7 @@ absl::Status Serve(const Arguments& arguments) {
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy = settings.policy;
-  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(std::move(options)));
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(options));
   ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(*coordinator, settings.grpc));
   ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(arguments, settings));
   RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));

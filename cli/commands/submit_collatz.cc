@@ -6,6 +6,8 @@ namespace hailstone::cli {
 namespace {
 
 absl::Status RunSubmitCollatz(const Arguments& arguments) {
+  if (arguments.OnCommandLine("--device"))
+    return arguments.Refuse("--device", "a campaign runs on every worker");
   ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(arguments));
   if (arguments.Has("--audit")) {
     ASSIGN_OR_RETURN(const double percent, arguments.Percent("--audit"));

@@ -16,6 +16,7 @@ absl::Status RunVerify(const Arguments& arguments) {
                    {"witnesses", check.witnesses}};
   if (arguments.format() == "json") {
     std::vector<Fields> problems;
+    problems.reserve(check.problems.size());
     for (const std::string& problem : check.problems) problems.push_back({{"problem", problem}});
     fields.emplace_back("problems", Cell::List(problems));
   } else if (arguments.format() == "csv") {

@@ -92,7 +92,7 @@ absl::Status Work(const Arguments& arguments) {
   Interruption interruption;
   ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(arguments));
   // A full disk may clear, and the worker can do without it until then.
-  const absl::Status made = os::MakePrivateFolder(options.spool.parent_path());
+  absl::Status made = os::MakePrivateFolder(options.spool.parent_path());
   if (!made.ok() && !absl::IsResourceExhausted(made)) return made;
   for (const WorkerDevice& device : devices) {
     Notice(absl::StrCat(device.label, ": ", device.description.model(), " joins ",

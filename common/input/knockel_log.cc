@@ -52,7 +52,7 @@ std::optional<mpz_class> LoggedStart(absl::string_view text) {
   if (halves.size() != 2) return std::nullopt;
   const std::optional<mpz_class> high = LoggedNumber(halves[0]);
   const std::optional<mpz_class> low = LoggedNumber(halves[1]);
-  if (!high || !low || (*high | *low) >> 64 != 0) return std::nullopt;
+  if (!high || !low || ((*high | *low) >> 64) != 0) return std::nullopt;
   return mpz_class(*high << 64 | *low);
 }
 

@@ -70,11 +70,12 @@ class SearchPlanner final : public Planner {
 
   void Describe(const LeaseRow& lease, v1::Result& description) override {
     Cursor row = context_.db.Query(
-        "SELECT task_id_kernel2, task_work, superseded, "
+        "SELECT task_id_kernel2, position, task_work, superseded, "
         "EXISTS (SELECT 1 FROM audits WHERE (target = ?1 OR id = ?2) AND state = 'agreed') "
         "FROM collatz_blocks JOIN blocks ON id = block WHERE block = ?3",
         {lease.id, lease.audit, lease.block});
     description.set_task_id_kernel2(row.Expect().Text());
+    description.set_block_start(ToDecimal(row.Wide()));
     description.set_numbers(row.Real() * static_cast<double>(lease.reported.size()));
     const bool voided = row.Bool() || lease.voided();
     const char* verdict = row.Bool() ? "confirmed" : "reported";

@@ -139,7 +139,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::filesys
   CoordinatorOptions options;
   options.ledger = ledger;
   options.mode = AccessMode::kRead;
-  ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> reader, Coordinator::Open(std::move(options)));
+  ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> reader, Coordinator::Open(options));
   auto parts = std::make_unique<Parts>(std::move(reader));
   HttpListener& listener = parts->listener;
   parts->port =

@@ -1,5 +1,6 @@
 #include "server/http/json_views.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "common/benchmark/job.h"
@@ -12,6 +13,9 @@ namespace hailstone {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+// Work is counted in floating point, but reads as an integer that can pass 2^53.
+std::string CountText(double count) { return ToDecimal(static_cast<Uint128>(std::round(count))); }
 
 template <typename Items, typename View>
 Json ArrayOf(const Items& items, View view) {
@@ -59,22 +63,23 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
 }
 
 Json CampaignView(const v1::Campaign& campaign) {
-  Json view = {{"id", campaign.id()},
-               {"kind", campaign.kind()},
-               {"state", campaign.state()},
-               {"description", DescribeCampaign(campaign)},
-               {"created_at", campaign.created_at()},
-               {"last_progress_at",
-                NullUnless(campaign.has_last_progress_at(), campaign.last_progress_at())},
-               {"work_done", campaign.work_done()},
-               {"work_total", NullUnless(campaign.work_total() > 0, campaign.work_total())},
-               {"work_computed_twice", campaign.work_computed_twice()},
-               {"rate", campaign.rate()},
-               {"seconds_left", NullUnless(campaign.has_seconds_left(), campaign.seconds_left())},
-               {"active_leases", campaign.active_leases()},
-               {"audit_percent", campaign.audit_percent()},
-               {"pending_audits", campaign.pending_audits()},
-               {"holdup", campaign.holdup()}};
+  Json view = {
+      {"id", campaign.id()},
+      {"kind", campaign.kind()},
+      {"state", campaign.state()},
+      {"description", DescribeCampaign(campaign)},
+      {"created_at", campaign.created_at()},
+      {"last_progress_at",
+       NullUnless(campaign.has_last_progress_at(), campaign.last_progress_at())},
+      {"work_done", CountText(campaign.work_done())},
+      {"work_total", NullUnless(campaign.work_total() > 0, CountText(campaign.work_total()))},
+      {"work_computed_twice", CountText(campaign.work_computed_twice())},
+      {"rate", campaign.rate()},
+      {"seconds_left", NullUnless(campaign.has_seconds_left(), campaign.seconds_left())},
+      {"active_leases", campaign.active_leases()},
+      {"audit_percent", campaign.audit_percent()},
+      {"pending_audits", campaign.pending_audits()},
+      {"holdup", campaign.holdup()}};
   if (campaign.has_collatz())
     view.update(CollatzView(campaign.job().collatz(), campaign.collatz()));
   return view;
@@ -84,8 +89,8 @@ Json OwnerView(const v1::Owner& owner) {
   return {{"name", owner.name()},
           {"state", owner.state()},
           {"trusted", owner.trusted()},
-          {"credit", owner.credit()},
-          {"verified_credit", owner.verified_credit()},
+          {"credit", CountText(owner.credit())},
+          {"verified_credit", CountText(owner.verified_credit())},
           {"faults", owner.faults()}};
 }
 

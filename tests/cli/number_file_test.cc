@@ -29,8 +29,7 @@ std::string InUtf16(const std::string& ascii) {
 TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
   const std::string forms[] = {
       "27\n1161\n1117065\n",
-      "\xEF\xBB\xBF"
-      "27\r\n\r\n1161 # a comment\r\n  1117065",
+      "\uFEFF27\r\n\r\n1161 # a comment\r\n  1117065",
       "27\r1161\r1117065\r",
       InUtf16("n\tdelay\r\n27\t111\r\n1161\t181\r\n1117065\t527\r\n"),
       "Records for n below 2^21\n27\n1,161\n1,117,065\n",

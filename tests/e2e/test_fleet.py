@@ -21,7 +21,7 @@ def test_two_owners_search_and_audit_each_other(coordinator, new_machine):
     for owner in ("alice", "bob"):
         join = {"HAILSTONE_JOIN": coordinator.invite(owner)}
         worker = new_machine(owner).run("work", "--exit-when-idle", env=join)
-        assert re.search(f"owner {owner}, standing good, .* credit", worker.stderr)
+        assert re.search(f"owner {owner}, standing (new|confirmed), .* credit", worker.stderr)
         assert coordinator.campaign()["state"] == "done"
     assert coordinator.campaign()["verified_to"] == str(10**7)
     assert coordinator.records() == published_records(10**7)

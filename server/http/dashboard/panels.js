@@ -13,8 +13,8 @@ export function showFigures(data, records) {
   const figure = (label, value, note) =>
     element("div", "figure", muted(label), element("strong", "", value), muted(note));
   const leases = sum(searches.map((campaign) => campaign.active_leases));
-  const done = sum(searches.map((campaign) => campaign.work_done));
-  const twice = sum(searches.map((campaign) => campaign.work_computed_twice));
+  const done = sum(searches.map((campaign) => Number(campaign.work_done)));
+  const twice = sum(searches.map((campaign) => Number(campaign.work_computed_twice)));
   show("figures", [
     figure(
       "Numbers a second",
