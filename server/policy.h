@@ -20,9 +20,10 @@ struct Policy {
   int64_t faults_per_owner = 3;
 
   double witnesses_per_lease = 100;
-  // Blocks where even the longest-lived starts are denser than this use checksums instead: at
-  // 10^14 numbers a second it keeps the ledger under 1 MB an hour.
+  // A block uses checksums instead if even its longest-lived starts are past both of these. At
+  // 10^14 numbers a second, the density keeps the ledger under 1 MB an hour.
   double max_witness_density = 4e-14;
+  double max_witnesses_per_block = 200;
 
   int64_t max_workers_per_owner = 1024;
   double requests_per_second_per_owner = 1000;

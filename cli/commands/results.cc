@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -42,19 +43,20 @@ Fields AttemptFields(const v1::Result& result, Fields particular) {
 
 Fields TimingFields(const v1::Result& result) {
   const v1::StageTimings& timings = result.timings();
-  return AttemptFields(result, {{"task_id_kernel2", Cell::Wide(result.task_id_kernel2())},
-                                {"block_start", Cell::Wide(result.block_start())},
-                                {"first_task", result.first_task()},
-                                {"end_task", result.end_task()},
-                                {"numbers", Cell::Wide(static_cast<Uint128>(result.numbers()))},
-                                {"rate", result.numbers() / timings.working_seconds()},
-                                {"unit", "numbers/s"},
-                                {"seconds", Cell::Seconds(timings.working_seconds())},
-                                {"build_seconds", Cell::Seconds(timings.build_seconds())},
-                                {"sieve_seconds", Cell::Seconds(timings.sieve_seconds())},
-                                {"lookup_seconds", Cell::Seconds(timings.lookup_seconds())},
-                                {"test_seconds", Cell::Seconds(timings.test_seconds())},
-                                {"host_seconds", Cell::Seconds(timings.host_seconds())}});
+  return AttemptFields(result,
+                       {{"task_id_kernel2", Cell::Wide(result.task_id_kernel2())},
+                        {"block_start", Cell::Wide(result.block_start())},
+                        {"first_task", result.first_task()},
+                        {"end_task", result.end_task()},
+                        {"numbers", Cell::Wide(static_cast<Uint128>(std::round(result.numbers())))},
+                        {"rate", result.numbers() / timings.working_seconds()},
+                        {"unit", "numbers/s"},
+                        {"seconds", Cell::Seconds(timings.working_seconds())},
+                        {"build_seconds", Cell::Seconds(timings.build_seconds())},
+                        {"sieve_seconds", Cell::Seconds(timings.sieve_seconds())},
+                        {"lookup_seconds", Cell::Seconds(timings.lookup_seconds())},
+                        {"test_seconds", Cell::Seconds(timings.test_seconds())},
+                        {"host_seconds", Cell::Seconds(timings.host_seconds())}});
 }
 
 // A wrong answer's speed is worth nothing.

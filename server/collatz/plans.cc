@@ -32,7 +32,10 @@ Plan CompletePlan(Context& context, const Search& search, Plan plan, Uint128 fro
     std::erase_if(stairs, [&](const Stair& stair) { return stair.n >= frontier; });
     plan.staircase = {std::move(stairs), frontier};
     const Rules rules(plan);
-    plan.lists_witnesses = rules.AliveShare(rules.LastStep()) <= context.policy.max_witness_density;
+    const double density = rules.AliveShare(rules.LastStep());
+    plan.lists_witnesses =
+        density <= context.policy.max_witness_density ||
+        density * static_cast<double>(plan.hi - plan.lo) <= context.policy.max_witnesses_per_block;
   }
   return plan;
 }

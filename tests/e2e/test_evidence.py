@@ -68,6 +68,11 @@ def raised(row, key, by=1):
     row[key] = type(row[key])(int(row[key]) + by)
 
 
+def drop_a_witness_that_both_attempts_gave(rows):
+    starts = [row["n"] for row in rows]
+    rows.remove(next(row for row in rows if starts.count(row["n"]) > 1))
+
+
 def test_honest_evidence_holds_and_has_no_secret(searched, evidence):
     run = check(evidence)
     assert run.returncode == 0, run.stderr
@@ -97,7 +102,7 @@ TAMPERINGS = [
     ("hits.csv", lambda rows: raised(rows[5], "delay"), "false hit"),
     ("hits.csv", lambda rows: rows.pop(5), "other records"),
     ("witnesses.csv", lambda rows: [raised(row, "n", 2) for row in rows], "false witness"),
-    ("witnesses.csv", lambda rows: rows.pop(), "witnesses"),
+    ("witnesses.csv", drop_a_witness_that_both_attempts_gave, "witnesses"),
     ("witnesses.csv", lambda rows: rows.clear(), "are expected"),
     ("manifest.json", lambda rows: rows[0]["records"].pop(), "other records"),
     ("manifest.json", lambda rows: raised(rows[0], "searched_to"), "coverage ends"),
@@ -137,5 +142,5 @@ def test_a_lost_record_is_noticed(searched, machine):
 
 def test_results_account_for_every_number(searched):
     rows = searched.json("results", "--campaign", 1)["results"]
-    assert sum(row["numbers"] for row in rows) == pytest.approx(10**7 - 1)
+    assert sum(int(row["numbers"]) for row in rows) == pytest.approx(10**7 - 1)
     assert all(row["end_task"] > row["first_task"] and row["test_seconds"] > 0 for row in rows)

@@ -34,7 +34,8 @@ Policy PolicyFor(const Scenario& scenario) {
           .first_lease_numbers = 40'000,
           .task_bits = 5,
           .probation_leases = 2,
-          .max_witness_density = scenario.witnessed ? 1.0 : 0.0};
+          .max_witness_density = scenario.witnessed ? 1.0 : 0.0,
+          .max_witnesses_per_block = 0};
 }
 
 struct SimulatedWorker {
