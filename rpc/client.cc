@@ -29,6 +29,10 @@ grpc::ChannelArguments ChannelArgumentsFor(const Endpoint& endpoint, Route route
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kClientKeepaliveMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Callers retry, with their own back-off.
+  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   // gRPC leaves the coordinator's name for the proxy to look up.
@@ -47,7 +51,7 @@ std::string CauseOf(const std::string& message) {
 class Line {
  public:
   Line(Invitation invitation, Route route) : invitation_(std::move(invitation)), route_(route) {
-    CaptureGrpcLog();
+    SetUpGrpc();
     const std::string& authority = invitation_.endpoint.authority;
     grpc::SslCredentialsOptions options;
     if (!authority.empty()) options.pem_root_certs = CertificatePem(authority);

@@ -9,12 +9,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/synchronization/mutex.h"
 
 namespace hailstone {
 
-void CaptureGrpcLog() {
+void SetUpGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
+    // Debian's Abseil keeps this debugging aid on, at a cost in every lock that gRPC takes.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    // What matters in gRPC's own log also comes back as a status.
+
     gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
   });
 }

@@ -11,8 +11,12 @@ inline constexpr char kBearerPrefix[] = "Bearer ";
 // A client pings when a call has heard nothing for this long. The server must allow as much.
 inline constexpr int kClientKeepaliveMs = 10'000;
 
-// Sends gRPC's own log to ours, at the debug level: what matters also comes back as a status.
-void CaptureGrpcLog();
+// Both sides fix their flow-control window at this. gRPC would otherwise size it by pinging after
+// nearly every call, which doubles a report's packets.
+inline constexpr int kStreamWindowBytes = 1 << 20;
+
+// Process-wide settings, for before any use of gRPC.
+void SetUpGrpc();
 
 // Wraps a DER certificate, which is how a join string carries it, as gRPC wants it.
 std::string CertificatePem(const std::string& der);

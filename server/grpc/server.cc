@@ -23,6 +23,8 @@ namespace {
 constexpr size_t kTransportMemoryBytes = size_t{512} << 20;
 constexpr int kMaxReflectionThreads = 8;  // The one service that holds a thread for each call.
 constexpr int kMaxCallsPerConnection = 1024;
+// Every connection keeps its buffers, and a report is a few hundred bytes.
+constexpr int kConnectionBufferBytes = 2048;
 constexpr int kHandshakeTimeoutMs = 20'000;
 // Workers call far more often than this, so it closes only what a vanished peer left open.
 constexpr int kIdleConnectionMs = 300'000;
@@ -59,6 +61,10 @@ void SetTransportLimits(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kClientKeepaliveMs / 2);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kStreamWindowBytes);
+  builder.AddChannelArgument(GRPC_ARG_TSI_MAX_FRAME_SIZE, kConnectionBufferBytes);
+  builder.AddChannelArgument(GRPC_ARG_TCP_READ_CHUNK_SIZE, kConnectionBufferBytes);
 }
 
 void OfferHealthAndReflection() {
@@ -91,7 +97,7 @@ struct GrpcServer::Parts {
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Coordinator& coordinator,
                                                               const GrpcServerOptions& options) {
-  CaptureGrpcLog();
+  SetUpGrpc();
   OfferHealthAndReflection();
   os::AllowManyOpenFiles();
   ASSIGN_OR_RETURN(ServerIdentity identity, ServerIdentity::Prepare(options.folder, options.tls,

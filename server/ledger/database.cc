@@ -97,6 +97,8 @@ void Cursor::Damaged(const char* how) const {
 }
 
 Database::Database(std::filesystem::path path, bool create) : path_(std::move(path)) {
+  // Counting its memory takes SQLite a lock at every allocation.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   // An absolute path cannot be taken for a "file:" URI.
   if (sqlite3_open_v2(absolute(path_).c_str(), &connection_, flags, nullptr) != SQLITE_OK) {

@@ -87,7 +87,7 @@ std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMo
   UseWriteAheadLog(*database);
   database->Script(
       "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
-      "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 4096;"
+      "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4096;"
       "PRAGMA journal_size_limit = 67108864");
   if (version < kSchemaVersion) Migrate(*database);
   return database;

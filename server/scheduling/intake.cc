@@ -155,9 +155,9 @@ bool IsWanted(Context& context, const LeaseRow& lease, const WorkerRow& worker) 
     return false;
   }
   // An overdue worker may be a task ahead of the one that took over, which must not stop for that.
-  return (lease.active() && (audits::IsOpen(context, lease.audit) ||
-                             spans::Holds(context, lease, SpanState::kLeased))) ||
-         !spans::At(context, lease.block, lease.reported.end).done();
+  return !spans::At(context, lease.block, lease.reported.end).done() ||
+         (lease.active() && (audits::IsOpen(context, lease.audit) ||
+                             spans::Holds(context, lease, SpanState::kLeased)));
 }
 
 v1::ReportResponse TakeReport(Context& context, LeaseRow& lease, const WorkerRow& worker,

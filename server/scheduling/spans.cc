@@ -125,7 +125,11 @@ void Set(Context& context, const BlockRow& block, TaskRange tasks, SpanState sta
     }
   }
   WriteSpan(context, block.id, fresh);
-  if (old.done() != fresh.done()) campaigns::Refresh(context, block.campaign);
+  if (old.done() == fresh.done()) return;
+  if (old.done() ||
+      context.db.Int("SELECT tasks_unreported FROM blocks WHERE id = ?", {block.id}) == 0) {
+    campaigns::Refresh(context, block.campaign);
+  }
 }
 
 void Move(Context& context, const LeaseRow& lease, SpanState from, SpanState to) {
