@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "common/version.h"
+#include "os/process.h"
 #include "rpc/client.h"
 #include "server/grpc/server.h"
 #include "server/ledger/schema.h"
@@ -154,10 +155,7 @@ void PrintFootprint(const DataFolder& folder, const rusage& usage) {
 }
 
 int RunFleetLoad() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
+  os::AllowManyOpenFiles();
   const ScratchFolder scratch;
   const DataFolder folder{scratch.path()};
   std::array<int, 2> joins{};
