@@ -99,9 +99,9 @@ TEST_F(QuestionsTest, AboveAGapAListingIsExactAndRecordsAreCandidates) {
 }
 
 TEST_F(QuestionsTest, WitnessesAreAskedForWhereverTheyCanBeRare) {
-  for (const int bits : {28, 47, 53, 64}) {
+  for (const int bits : {40, 47, 53, 64}) {
     const uint64_t id = Ask(RangeJob(Uint128{1} << bits, Uint128{2} << bits)).id();
-    EXPECT_EQ(rig_.Take(worker_).collatz().plan().lists_witnesses(), bits > 28) << bits;
+    EXPECT_EQ(rig_.Take(worker_).collatz().plan().lists_witnesses(), bits > 40) << bits;
     rig_.Control(id, v1::ControlRequest::ACTION_CANCEL);
   }
 }
