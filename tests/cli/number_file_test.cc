@@ -33,9 +33,7 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "27\r1161\r1117065\r",
       InUtf16("n\tdelay\r\n27\t111\r\n1161\t181\r\n1117065\t527\r\n"),
       "Records for n below 2^21\n27\n1,161\n1,117,065\n",
-      "27\n1 161\n1\xC2\xA0"
-      "117\xE2\x80\xAF"
-      "065\n",
+      "27\n1 161\n1\u00A0117\u202F065\n",
       "N\n27\n1,161\n1,117065\n",
       "27;;\n1'161;;\n1_117_065;;\n",
       "3^3\n0x489\n1117065.0\n",
@@ -47,8 +45,8 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "\t\tdelay\tN\n1\t111\t70\t27\n2\t181\t115\t1161\n3\t527\t333\t1117065\n",
       "| n | delay |\n|---|---|\n| 27 | 111 |\n| 1161 | 181 |\n| 1117065 | 527 |\n",
       "      n  delay\n     27    111\n   1161    181\n1117065    527\n",
-      " steps = 70 found: (0 << 64) | 27\r\nOverflow! nStart = 1161\r\n STEPS = 333 FOUND: (0 << "
-      "64) | 1,117,065"};
+      (" steps = 70 found: (0 << 64) | 27\r\nOverflow! nStart = 1161\r\n"
+       " STEPS = 333 FOUND: (0 << 64) | 1,117,065")};
   for (const std::string& form : forms) {
     EXPECT_THAT(StartsIn(form), ElementsAre("27", "1161", "1117065")) << form;
   }
