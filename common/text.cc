@@ -1,10 +1,13 @@
 #include "common/text.h"
 
-#include <algorithm>
-#include <bit>
+#include <utf8proc.h>
+
 #include <cstdint>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 
@@ -13,38 +16,53 @@ namespace {
 
 struct Character {
   std::string_view bytes;
-  std::optional<uint32_t> code;  // Absent for a byte that is not UTF-8.
+  std::optional<int32_t> code;  // Absent for a byte that is not UTF-8.
 };
 
-bool IsContinuation(char byte) { return (static_cast<uint8_t>(byte) & 0xC0) == 0x80; }
+const utf8proc_uint8_t* Utf8Bytes(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
 
 Character TakeCharacter(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  Character character{text.substr(0, 1), std::nullopt};
-  if (length == 0) character.code = lead;
-  if (length >= 2 && length <= 4 && length <= text.size() &&
-      std::all_of(text.begin() + 1, text.begin() + length, IsContinuation)) {
-    uint32_t code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; ++i) code = code << 6 | (static_cast<uint8_t>(text[i]) & 0x3FU);
-    constexpr uint32_t kLeastOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    if (code >= kLeastOfLength[length] && code <= 0x10FFFF && !surrogate) {
-      character = {text.substr(0, length), code};
-    }
-  }
+  int32_t code = 0;
+  const utf8proc_ssize_t length = utf8proc_iterate(Utf8Bytes(text), std::ssize(text), &code);
+  const Character character = length > 0 ? Character{text.substr(0, length), code}
+                                         : Character{text.substr(0, 1), std::nullopt};
   text.remove_prefix(character.bytes.size());
   return character;
 }
 
+// Compatibility mapping leaves a few separators, such as U+2028, as they are.
+int32_t SeparatorAsSpace(int32_t code, void* /*data*/) {
+  return utf8proc_category_string(code)[0] == 'Z' || code == 0x85 ? ' ' : code;
+}
+
 // C0 and C1 controls, line separators, and the marks that reorder the text around them.
-bool IsControl(uint32_t code) {
+bool IsControl(int32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x061C || code == 0x200E ||
          code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
 }
 
 }  // namespace
+
+bool IsUtf8(std::string_view text) {
+  return utf8proc_decompose(Utf8Bytes(text), std::ssize(text), nullptr, 0, {}) >= 0;
+}
+
+std::string FoldedName(std::string_view name) {
+  const auto nfkc_casefold = static_cast<utf8proc_option_t>(
+      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t length = utf8proc_map_custom(Utf8Bytes(name), std::ssize(name), &mapped,
+                                                      nfkc_casefold, SeparatorAsSpace, nullptr);
+  if (length < 0) return std::string(name);
+  std::string folded(mapped, mapped + length);
+  std::free(mapped);
+  for (char& byte : folded) byte = absl::ascii_isspace(byte) ? ' ' : byte;
+  absl::RemoveExtraAsciiWhitespace(&folded);
+  return folded;
+}
 
 std::string Printable(std::string_view text) {
   std::string result;
@@ -70,17 +88,10 @@ std::string Quoted(std::string_view text) {
 }
 
 std::string JsonString(std::string_view text) {
-  std::string result = "\"";
-  while (!text.empty()) {
-    const Character character = TakeCharacter(text);
-    if (!character.code || IsControl(*character.code)) {
-      absl::StrAppendFormat(&result, "\\u%04x", character.code.value_or(0xFFFD));
-      continue;
-    }
-    if (character.bytes == "\"" || character.bytes == "\\") result += '\\';
-    result += character.bytes;
-  }
-  return result + '"';
+  const std::string json =
+      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  // JSON lets some controls stand. But for DEL, Printable's escapes for those are JSON's too.
+  return Printable(absl::StrReplaceAll(json, {{"\x7f", "\\u007f"}}));
 }
 
 std::string CsvField(std::string_view text) {
@@ -97,7 +108,9 @@ std::string CsvField(std::string_view text) {
 }
 
 size_t DisplayWidth(std::string_view text) {
-  return text.size() - static_cast<size_t>(std::ranges::count_if(text, IsContinuation));
+  size_t width = 0;
+  while (!text.empty()) width += utf8proc_charwidth(TakeCharacter(text).code.value_or('?'));
+  return width;
 }
 
 }  // namespace hailstone

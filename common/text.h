@@ -7,6 +7,13 @@
 
 namespace hailstone {
 
+bool IsUtf8(std::string_view text);
+
+// The key under which two names count as the same: NFKC case folding, without invisible
+// characters, and with white space trimmed and collapsed. It may be empty. A name that is not
+// UTF-8 is its own key.
+std::string FoldedName(std::string_view name);
+
 // For terminals and logs: one line, with control characters, direction overrides and bytes that
 // are not UTF-8 written as escapes.
 std::string Printable(std::string_view text);
@@ -20,7 +27,7 @@ std::string JsonString(std::string_view text);
 // A CSV field that no spreadsheet takes for a formula.
 std::string CsvField(std::string_view text);
 
-// The columns that printable text takes in a terminal, at one for each character.
+// The columns that printable text takes in a terminal: two for 数, none for an accent.
 size_t DisplayWidth(std::string_view text);
 
 }  // namespace hailstone

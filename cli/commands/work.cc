@@ -1,5 +1,3 @@
-#include <google/protobuf/stubs/common.h>
-
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -38,8 +36,7 @@ absl::StatusOr<WorkerOptions> ParseWorkerOptions(const Arguments& arguments,
                                                  const Endpoint& endpoint) {
   WorkerOptions options;
   options.name = arguments.Has("--name") ? arguments.Text("--name") : os::HostName();
-  if (options.name.empty() || options.name.size() > kMaxNameBytes ||
-      !google::protobuf::internal::IsStructurallyValidUTF8(options.name)) {
+  if (options.name.empty() || options.name.size() > kMaxNameBytes || !IsUtf8(options.name)) {
     return arguments.Refuse("--name",
                             absl::StrCat("must be 1 to ", kMaxNameBytes, " bytes of UTF-8"));
   }

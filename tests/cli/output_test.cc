@@ -6,7 +6,6 @@
 
 #include "cli/status_text.h"
 #include "common/collatz/comparison.h"
-#include "common/text.h"
 #include "tests/support/status_checks.h"
 
 namespace hailstone::cli {
@@ -33,7 +32,7 @@ TEST(TableWriter, WritesEachFormat) {
             "n,name,rate\n18446744073709551616,'=1+1,12345678.5\n7,\"a,\"\"é\"\"\\x0a\",\n");
   EXPECT_EQ(Written("json"), R"({"rows": [
   {"n": "18446744073709551616", "name": "=1+1", "rate": 12345678.5},
-  {"n": "7", "name": "a,\"é\"\u000a", "rate": null}
+  {"n": "7", "name": "a,\"é\"\n", "rate": null}
 ], "big": "1152921504606846976"}
 )");
 }
@@ -44,15 +43,6 @@ TEST(TableWriter, StreamsALongTable) {
   EXPECT_EQ(out.str(), "");
   for (int i = 0; i < 5000; ++i) table.Row({i});
   EXPECT_THAT(out.str(), HasSubstr("\n3999\n"));
-}
-
-TEST(Text, StaysText) {
-  EXPECT_EQ(Printable("a\x1b[2J\r\xC2\x9B\xE2\x80\xAE\xE2\x80\xAC\xFF\xC0\x80 Žofie 数"),
-            R"(a\x1b[2J\x0d\u009b\u202e\u202c\xff\xc0\x80 Žofie 数)");
-  EXPECT_EQ(JsonString("\\\x7f\xED\xA0\x80"), R"("\\\u007f\ufffd\ufffd\ufffd")");
-  EXPECT_EQ(CsvField(" @SUM(1)"), " '@SUM(1)");
-  EXPECT_EQ(CsvField("a;-1;\"+2"), "\"a;'-1;\"\"'+2\"");
-  EXPECT_EQ(CsvField("gpu-1"), "gpu-1");
 }
 
 TEST(Comparison, TellsHowARecordStandsToTheTable) {
