@@ -1,21 +1,13 @@
 #include "cli/connection.h"
 
-#include "os/process.h"
+#include "common/data_folder.h"
 #include "rpc/client.h"
 #include "server/coordinator.h"
-#include "server/grpc/data_folder.h"
-#include "server/grpc/folder_backup.h"
+#include "server/data_folder/folder_backup.h"
 #include "server/ledger/backup.h"
 
 namespace hailstone::cli {
 namespace {
-
-constexpr size_t kMaxJoinFileBytes = 64 << 10;
-
-absl::StatusOr<Invitation> ReadJoinFile(const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const std::string text, os::ReadFile(path, kMaxJoinFileBytes));
-  return ParseJoinString(text);
-}
 
 absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::path& destination) {
   RETURN_IF_ERROR(CheckBackupDestination(destination));
@@ -26,28 +18,6 @@ absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::pat
 }
 
 }  // namespace
-
-std::vector<Option> JoinOptions() {
-  return {{.name = "--join",
-           .value_name = "STRING",
-           .help = "A join string, from `hailstone invite`",
-           .environment = "HAILSTONE_JOIN"},
-          {.name = "--join-file",
-           .value_name = "FILE",
-           .help = "A file that holds the join string, which keeps it out of process lists"}};
-}
-
-absl::StatusOr<std::optional<Invitation>> ReadInvitation(const Arguments& arguments) {
-  if (arguments.OnCommandLine("--join") && arguments.OnCommandLine("--join-file")) {
-    return arguments.Refuse("--join", "cannot be given with --join-file");
-  }
-  os::AdoptUpperCaseProxySettings();
-  if (arguments.Has("--join") && !arguments.OnCommandLine("--join-file")) {
-    return arguments.Named("--join", ParseJoinString(arguments.Text("--join")));
-  }
-  if (!arguments.Has("--join-file")) return std::nullopt;
-  return arguments.Named("--join-file", ReadJoinFile(arguments.Text("--join-file")));
-}
 
 absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const Arguments& arguments) {
   if (arguments.OnCommandLine("--data") && !arguments.OnCommandLine("--join") &&

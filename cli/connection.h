@@ -5,9 +5,8 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <vector>
 
-#include "cli/command.h"
+#include "cli/join_options.h"
 #include "os/files.h"
 #include "rpc/api.h"
 #include "rpc/join_string.h"
@@ -15,14 +14,8 @@
 
 namespace hailstone::cli {
 
-// --join (or HAILSTONE_JOIN) and --join-file. Every command that calls a function below takes them.
-std::vector<Option> JoinOptions();
-
-// The join string that was given, if any.
-absl::StatusOr<std::optional<Invitation>> ReadInvitation(const Arguments& arguments);
-
-// The same for an operator's command, where --data on the command line outranks a join string from
-// the environment or the configuration file.
+// ReadInvitation for an operator's command, where --data on the command line outranks a join string
+// from the environment or the configuration file.
 absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const Arguments& arguments);
 
 // `mode` is kRead or kWrite.

@@ -6,9 +6,14 @@ hailstone_library(hailstone_server
   FOLDERS . ledger scheduling trust collatz benchmark
   LINK hailstone_migrations hailstone_os SQLite::SQLite3 OpenSSL::Crypto spdlog::spdlog)
 
+# The authority and its certificates, and the folder that holds them with the ledger.
+hailstone_library(hailstone_data_folder
+  FOLDERS keys data_folder
+  LINK hailstone_server hailstone_rpc)
+
 hailstone_library(hailstone_grpc_server
   FOLDERS grpc
-  LINK hailstone_server hailstone_rpc gRPC::grpc++_reflection)
+  LINK hailstone_data_folder gRPC::grpc++_reflection)
 
 # What people and programs read: the dashboard, the metrics and the exported evidence.
 file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)

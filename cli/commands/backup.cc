@@ -1,6 +1,6 @@
 #include "cli/connection.h"
 #include "cli/logging.h"
-#include "server/grpc/folder_backup.h"
+#include "server/data_folder/folder_backup.h"
 
 namespace hailstone::cli {
 namespace {

@@ -1,7 +1,8 @@
 #include "cli/connection.h"
 #include "cli/logging.h"
 #include "cli/output.h"
-#include "server/grpc/keys.h"
+#include "server/data_folder/folder_claim.h"
+#include "server/keys/keys.h"
 
 namespace hailstone::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "cli/record_printer.h"
 #include "cli/search_progress.h"
 #include "rpc/client.h"
+#include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
 #include "worker/crew.h"
 #include "worker/opencl_devices.h"

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
+#include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
 #include "server/http/http_server.h"
 

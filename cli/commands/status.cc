@@ -8,7 +8,7 @@
 #include "cli/status_text.h"
 #include "common/text.h"
 #include "os/terminal.h"
-#include "server/grpc/data_folder.h"
+#include "server/data_folder/folder_claim.h"
 #include "server/http/json_views.h"
 
 namespace hailstone::cli {

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
+#include "common/data_folder.h"
 #include "rpc/join_string.h"
 #include "server/coordinator.h"
-#include "server/grpc/data_folder.h"
-#include "server/grpc/server_identity.h"
+#include "server/keys/server_identity.h"
 
 namespace hailstone {
 

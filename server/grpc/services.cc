@@ -8,7 +8,7 @@
 #include "hailstone/v1/worker.grpc.pb.h"
 #include "os/files.h"
 #include "rpc/transport.h"
-#include "server/grpc/folder_backup.h"
+#include "server/data_folder/folder_backup.h"
 
 namespace hailstone {
 namespace {

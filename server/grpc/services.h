@@ -5,9 +5,9 @@
 #include <functional>
 #include <memory>
 
+#include "common/data_folder.h"
 #include "rpc/join_string.h"
 #include "server/grpc/coordinator_thread.h"
-#include "server/grpc/data_folder.h"
 
 namespace grpc {
 class Service;

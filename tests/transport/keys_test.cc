@@ -1,10 +1,11 @@
-#include "server/grpc/keys.h"
+#include "server/keys/keys.h"
 
 #include <gmock/gmock.h>
 
 #include <future>
 
-#include "server/grpc/certificates.h"
+#include "os/files.h"
+#include "server/keys/certificates.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_checks.h"
 

@@ -1,4 +1,4 @@
-#include "server/grpc/server_identity.h"
+#include "server/keys/server_identity.h"
 
 #include <spdlog/spdlog.h>
 
@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "os/files.h"
-#include "server/grpc/certificates.h"
+#include "server/keys/certificates.h"
 
 namespace hailstone {
 namespace {

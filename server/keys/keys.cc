@@ -1,11 +1,11 @@
-#include "server/grpc/keys.h"
+#include "server/keys/keys.h"
 
 #include <array>
 
 #include "absl/strings/str_cat.h"
 #include "os/files.h"
 #include "rpc/transport.h"
-#include "server/grpc/certificates.h"
+#include "server/keys/certificates.h"
 
 namespace hailstone {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "server/grpc/keys.h"
+#include "server/keys/keys.h"
 
 namespace hailstone {
 

@@ -1,4 +1,4 @@
-#include "server/grpc/data_folder.h"
+#include "server/data_folder/folder_claim.h"
 
 #include <chrono>
 #include <thread>
@@ -15,10 +15,6 @@ constexpr std::chrono::milliseconds kClaimPatience{1500};
 // How long a `serve` started beside this process may take to claim the folder, and then to listen.
 constexpr std::chrono::milliseconds kTimeToClaim{500};
 constexpr std::chrono::seconds kTimeToListen{30};
-
-std::filesystem::path ClaimPath(const DataFolder& folder) {
-  return folder.root / "coordinator.lock";
-}
 
 std::filesystem::path AnnouncementPath(const DataFolder& folder, Purpose purpose) {
   return folder.root / (purpose == Purpose::kServe ? "serve.lock" : "search.lock");
@@ -44,7 +40,8 @@ absl::Status FolderInUse(const DataFolder& folder) {
 
 absl::StatusOr<FolderClaim> FolderClaim::Take(const DataFolder& folder) {
   RETURN_IF_ERROR(os::MakePrivateFolder(folder.root));
-  absl::StatusOr<os::FileLock> lock = os::FileLock::Acquire(ClaimPath(folder), kClaimPatience);
+  absl::StatusOr<os::FileLock> lock =
+      os::FileLock::Acquire(folder.CoordinatorLock(), kClaimPatience);
   if (absl::IsAlreadyExists(lock.status())) return FolderInUse(folder);
   RETURN_IF_ERROR(lock.status());
   return FolderClaim(folder, *std::move(lock));
@@ -56,12 +53,15 @@ absl::Status FolderClaim::Announce(Purpose purpose) {
   return absl::OkStatus();
 }
 
-bool HasCoordinator(const DataFolder& folder) { return os::FileLock::IsHeld(ClaimPath(folder)); }
+bool HasCoordinator(const DataFolder& folder) {
+  return os::FileLock::IsHeld(folder.CoordinatorLock());
+}
 
 void AwaitStartingCoordinator(const DataFolder& folder) {
   const auto start = std::chrono::steady_clock::now();
   while (!IsAnnounced(folder, Purpose::kServe) && !IsAnnounced(folder, Purpose::kSearch)) {
-    const auto patience = os::FileLock::IsHeld(ClaimPath(folder)) ? kTimeToListen : kTimeToClaim;
+    const auto patience =
+        os::FileLock::IsHeld(folder.CoordinatorLock()) ? kTimeToListen : kTimeToClaim;
     if (std::chrono::steady_clock::now() >= start + patience) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }

@@ -10,9 +10,9 @@
 #include <map>
 #include <string>
 
+#include "common/data_folder.h"
 #include "common/status.h"
 #include "rpc/join_string.h"
-#include "server/grpc/data_folder.h"
 
 namespace hailstone {
 

@@ -1,6 +1,7 @@
-#include "server/grpc/folder_backup.h"
+#include "server/data_folder/folder_backup.h"
 
-#include "server/grpc/keys.h"
+#include "server/data_folder/folder_claim.h"
+#include "server/keys/keys.h"
 #include "server/ledger/backup.h"
 
 namespace hailstone {

@@ -1,4 +1,4 @@
-#include "server/grpc/certificates.h"
+#include "server/keys/certificates.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>

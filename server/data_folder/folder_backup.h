@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "common/data_folder.h"
 #include "common/status.h"
-#include "server/grpc/data_folder.h"
 
 namespace hailstone {
 

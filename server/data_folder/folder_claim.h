@@ -3,19 +3,11 @@
 #include <filesystem>
 #include <optional>
 
+#include "common/data_folder.h"
 #include "common/status.h"
 #include "os/files.h"
 
 namespace hailstone {
-
-// Where things are in --data.
-struct DataFolder {
-  std::filesystem::path root;
-
-  std::filesystem::path Ledger() const { return root / "ledger.sqlite"; }
-  std::filesystem::path Keys() const { return root / "keys"; }
-  std::filesystem::path Spool() const { return root / "spool"; }
-};
 
 // The right to run a coordinator on a data folder.
 class FolderClaim {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+namespace hailstone {
+
+// Where things are in --data.
+struct DataFolder {
+  std::filesystem::path root;
+
+  std::filesystem::path Ledger() const { return root / "ledger.sqlite"; }
+  // Held by the `serve` or `search` that runs on the folder.
+  std::filesystem::path CoordinatorLock() const { return root / "coordinator.lock"; }
+  std::filesystem::path Keys() const { return root / "keys"; }
+  std::filesystem::path Spool() const { return root / "spool"; }
+};
+
+}  // namespace hailstone
