@@ -124,6 +124,8 @@ void Remove(const std::filesystem::path& path) {
 
 bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool IsWritable(const std::filesystem::path& path) { return access(path.c_str(), W_OK) == 0; }
+
 absl::StatusOr<FileLock> FileLock::TryAcquire(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (descriptor < 0) return FileError("lock", path);

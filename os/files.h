@@ -73,6 +73,9 @@ void Remove(const std::filesystem::path& path);
 
 bool Exists(const std::filesystem::path& path);
 
+// By this user, on this mount.
+bool IsWritable(const std::filesystem::path& path);
+
 // An exclusive lock that the system drops when the process dies.
 class FileLock {
  public:

@@ -55,9 +55,11 @@ absl::Status WatchStatus(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const std::chrono::milliseconds interval, arguments.Duration("--interval"));
   const std::string clear_screen = os::OutputIsTerminal() ? "\x1b[H\x1b[J" : "";
   Interruption interruption;
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
   Reading reading;
   do {
-    if (reading.api == nullptr) {
+    // A local ledger may have been opened as a snapshot.
+    if (reading.api == nullptr || !remote) {
       ASSIGN_OR_RETURN(reading, StartReading(arguments));
     }
     const absl::StatusOr<v1::StatusResponse> status = CurrentStatus(arguments, reading);

@@ -3,9 +3,13 @@
 namespace hailstone {
 
 enum class AccessMode {
-  kServe,  // The one process that holds the data folder's lock. Creates and migrates the ledger.
-  kWrite,  // An operator's command. Creates the ledger if there is none.
-  kRead,   // Changes nothing. kNotFound if there is no ledger.
+  // The one process that holds the data folder's lock. Creates and migrates the ledger.
+  kServe,
+  // An operator's command. Creates the ledger too, and migrates it unless a coordinator is running.
+  kWrite,
+  // Changes nothing. kNotFound if there is no ledger. An older or a read-only one may be read
+  // through a private copy, which shows no later commit.
+  kRead,
 };
 
 }  // namespace hailstone

@@ -62,8 +62,7 @@ absl::Status BackUpLedger(const fs::path& ledger,
                           const fs::path& destination) {
   RETURN_IF_ERROR(CheckBackupDestination(destination));
   return Catching([&] {
-    const auto source = OpenLedger(ledger, AccessMode::kRead);
-    source->Script("PRAGMA query_only = OFF");  // VACUUM INTO counts as a write.
+    const auto source = OpenStoredLedger(ledger);
     CopyLedger(*source, destination, [&](Database& copy) {
       copy.Script("CREATE TABLE IF NOT EXISTS backup_keys (name TEXT PRIMARY KEY, contents BLOB)");
       for (const auto& [name, contents] : key_files) {

@@ -3,14 +3,30 @@
 #include <sqlite3.h>
 
 #include <cerrno>
+#include <tuple>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "os/files.h"
 
 namespace hailstone {
 namespace {
 
 constexpr size_t kWideDigits = 29;  // 2^96 has 29.
 constexpr int kBusyTimeoutMs = 20'000;
+constexpr int kUnlockedCopyAttempts = 5;
+
+std::string FileUri(const std::filesystem::path& file, const char* parameters) {
+  return "file://" +
+         absl::StrReplaceAll(file.string(), {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}}) + "?" +
+         parameters;
+}
+
+// Changes whenever the file is written, made or removed.
+auto WriteStamp(const std::filesystem::path& file) {
+  std::error_code absent;
+  return std::tuple(last_write_time(file, absent), file_size(file, absent));
+}
 
 }  // namespace
 
@@ -96,12 +112,16 @@ void Cursor::Damaged(const char* how) const {
       absl::StrFormat("the ledger %s is damaged: %s", database_.path().string(), how)));
 }
 
-Database::Database(std::filesystem::path path, bool create) : path_(std::move(path)) {
+// An absolute path cannot be taken for a "file:" URI.
+Database::Database(const std::filesystem::path& path, bool create)
+    : Database(path, absolute(path), SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0)) {}
+
+Database::Database(std::filesystem::path path, const std::string& name, int flags)
+    : path_(std::move(path)) {
   // Counting its memory takes SQLite a lock at every allocation.
   [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  // An absolute path cannot be taken for a "file:" URI.
-  if (sqlite3_open_v2(absolute(path_).c_str(), &connection_, flags, nullptr) != SQLITE_OK) {
+  if (sqlite3_open_v2(name.c_str(), &connection_, flags | SQLITE_OPEN_NOMUTEX, nullptr) !=
+      SQLITE_OK) {
     const absl::Status error = LastError();
     sqlite3_close(connection_);
     throw Failure(error);
@@ -114,6 +134,52 @@ Database::~Database() {
     for (sqlite3_stmt* statement : statements) sqlite3_finalize(statement);
   }
   sqlite3_close(connection_);
+}
+
+// SQLite's readers and writers meet through the log's index, FILE-shm, which a reader that cannot
+// write must not make. If the log or its index is missing then nobody has the file open, so it is
+// copied without locks, and the copy counts if no writer came meanwhile.
+std::unique_ptr<Database> Database::OpenToRead(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path file = canonical(path, error);
+  if (error || (os::IsWritable(file) && os::IsWritable(file.parent_path()))) {
+    return std::make_unique<Database>(path, /*create=*/false);
+  }
+  const auto open_with = [&](const char* parameters) {
+    return std::unique_ptr<Database>(
+        new Database(path, FileUri(file, parameters), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI));
+  };
+  const std::filesystem::path log = file.string() + "-wal";
+  const auto stamps = [&] { return std::pair(WriteStamp(file), WriteStamp(log)); };
+  for (int attempt = 0; attempt < kUnlockedCopyAttempts; ++attempt) {
+    const auto before = stamps();
+    const bool has_log = os::Exists(log);
+    if (has_log && os::Exists(file.string() + "-shm")) return open_with("readonly_shm=1");
+    auto copy = Catching([&]() -> absl::StatusOr<std::unique_ptr<Database>> {
+      // An immutable file's log is ignored. In exclusive mode the log's index is kept in memory.
+      const auto unlocked = open_with(has_log ? "vfs=unix-none" : "immutable=1");
+      sqlite3_db_config(unlocked->connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+      unlocked->Script("PRAGMA locking_mode = EXCLUSIVE");
+      return unlocked->PrivateCopy();
+    });
+    if (stamps() == before) return OrFail(std::move(copy));
+  }
+  throw Failure(absl::UnavailableError(
+      absl::StrFormat("cannot read the ledger %s: it keeps changing", path.string())));
+}
+
+std::unique_ptr<Database> Database::PrivateCopy() {
+  std::unique_ptr<Database> copy(new Database(path_, "", SQLITE_OPEN_READWRITE));
+  sqlite3_backup* backup = sqlite3_backup_init(copy->connection_, "main", connection_, "main");
+  if (backup == nullptr) throw Failure(copy->LastError());
+  const int code = sqlite3_backup_step(backup, /*nPage=*/-1);
+  sqlite3_backup_finish(backup);
+  if (code == SQLITE_DONE) return copy;
+  const absl::Status error = copy->LastError();
+  if (!absl::IsResourceExhausted(error) && code != SQLITE_CANTOPEN) throw Failure(error);
+  throw Failure(absl::ResourceExhaustedError(absl::StrFormat(
+      "reading the ledger %s takes a temporary copy: set TMPDIR to a folder with room for it",
+      path_.string())));
 }
 
 void Database::Script(const std::string& sql) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -90,10 +91,18 @@ class Cursor {
 
 class Database {
  public:
-  Database(std::filesystem::path path, bool create);
+  Database(const std::filesystem::path& path, bool create);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
+
+  // Gives all that is committed, even where the file, its folder or its mount is read-only. There
+  // it makes no file beside it, and may give a PrivateCopy.
+  static std::unique_ptr<Database> OpenToRead(const std::filesystem::path& path);
+
+  // A snapshot that may be changed, under the same path(). It is in a temporary file with no name,
+  // which goes when it is closed or the process dies.
+  std::unique_ptr<Database> PrivateCopy();
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -119,6 +128,9 @@ class Database {
   struct TextHash : std::hash<std::string_view> {
     using is_transparent = void;
   };
+
+  // `name` and `flags` are sqlite3_open_v2's.
+  Database(std::filesystem::path path, const std::string& name, int flags);
 
   std::vector<sqlite3_stmt*>& IdleStatements(std::string_view sql);
   absl::Status LastError() const;

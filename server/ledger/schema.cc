@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "common/data_folder.h"
 #include "os/files.h"
 
 namespace hailstone {
@@ -13,6 +14,8 @@ std::string_view MigrationSource(std::string_view name);
 namespace {
 
 constexpr int64_t kApplicationId = 0x4861696C;  // "Hail"
+// How long a coordinator that has just taken its folder may need to begin the migration.
+constexpr std::chrono::seconds kTimeToBeginMigration{2};
 
 // 0 for an empty file.
 int64_t VersionOf(Database& database) {
@@ -61,17 +64,30 @@ void Migrate(Database& database) {
                                   kApplicationId, kSchemaVersion));
 }
 
-std::unique_ptr<Database> OpenToRead(const std::filesystem::path& path) {
-  const absl::Status missing = absl::NotFoundError("there is no ledger at " + path.string());
-  std::error_code error;
-  if (!exists(path, error) && !error) throw Failure(missing);
-  auto database = std::make_unique<Database>(path, /*create=*/false);
-  const int64_t version = VersionOf(*database);
-  if (version == 0) throw Failure(missing);
-  if (version < kSchemaVersion) {
-    throw Failure(absl::FailedPreconditionError(absl::StrFormat(
-        "the ledger %s is from an older version: start `hailstone serve` once to upgrade it",
-        path.string())));
+// A coordinator migrates its ledger as it starts, so one that holds the folder and has not done so
+// is an older program, which could not go on with the new schema.
+void MigrateUnlessServed(Database& database) {
+  const auto lock_path = DataFolder{database.path().parent_path()}.CoordinatorLock();
+  const auto deadline = std::chrono::steady_clock::now() + kTimeToBeginMigration;
+  do {
+    const auto lock = os::FileLock::Acquire(lock_path, std::chrono::milliseconds(50));
+    if (lock.ok()) return Migrate(database);
+    if (!absl::IsAlreadyExists(lock.status())) throw Failure(lock.status());
+    database.Script("BEGIN IMMEDIATE; ROLLBACK");  // Waits for a migration that is under way.
+    if (VersionOf(database) == kSchemaVersion) return;
+  } while (std::chrono::steady_clock::now() < deadline);
+  throw Failure(absl::FailedPreconditionError(absl::StrFormat(
+      "the ledger %s is in use by a coordinator of an older version, and this command would "
+      "upgrade it: stop that coordinator first, or reach it with --join",
+      database.path().string())));
+}
+
+std::unique_ptr<Database> OpenCurrentToRead(const std::filesystem::path& path) {
+  std::unique_ptr<Database> database = OpenStoredLedger(path);
+  if (VersionOf(*database) < kSchemaVersion) {
+    database = database->PrivateCopy();
+    database->Script("PRAGMA foreign_keys = ON");
+    Migrate(*database);
   }
   database->Script("PRAGMA query_only = ON");
   return database;
@@ -79,8 +95,18 @@ std::unique_ptr<Database> OpenToRead(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::unique_ptr<Database> OpenStoredLedger(const std::filesystem::path& path) {
+  const absl::Status missing = absl::NotFoundError("there is no ledger at " + path.string());
+  std::error_code error;
+  // SQLite would delete the log beside an empty file, and that may be all that is left.
+  if ((!exists(path, error) && !error) || file_size(path, error) == 0) throw Failure(missing);
+  std::unique_ptr<Database> database = Database::OpenToRead(path);
+  if (VersionOf(*database) == 0) throw Failure(missing);
+  return database;
+}
+
 std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMode mode) {
-  if (mode == AccessMode::kRead) return OpenToRead(path);
+  if (mode == AccessMode::kRead) return OpenCurrentToRead(path);
   if (path.has_parent_path()) OrFail(os::MakePrivateFolder(path.parent_path()));
   auto database = std::make_unique<Database>(path, /*create=*/true);
   const int64_t version = VersionOf(*database);
@@ -89,7 +115,12 @@ std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMo
       "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
       "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4096;"
       "PRAGMA journal_size_limit = 67108864");
-  if (version < kSchemaVersion) Migrate(*database);
+  if (version == kSchemaVersion) return database;
+  if (mode == AccessMode::kWrite && version > 0) {
+    MigrateUnlessServed(*database);
+  } else {
+    Migrate(*database);
+  }
   return database;
 }
 

@@ -15,4 +15,7 @@ inline constexpr int64_t kSchemaVersion = 1;
 // Throws a Failure, having changed nothing, if the file is no ledger or is from a newer version.
 std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMode mode);
 
+// The same as kRead, but in the file's own schema, whichever version that is.
+std::unique_ptr<Database> OpenStoredLedger(const std::filesystem::path& path);
+
 }  // namespace hailstone
