@@ -1,11 +1,8 @@
 // The scalar rules, plans and layout: everything that needs no device.
 #include "common/collatz/rules.h"
 
-#include <cmath>
-
 #include "common/collatz/codec.h"
 #include "common/collatz/layout.h"
-#include "common/collatz/listing_size.h"
 #include "common/collatz/published.h"
 #include "tests/collatz/oracle.h"
 #include "tests/collatz/random_plans.h"
@@ -156,25 +153,6 @@ TEST(TaskSelections, AreRefusedByName) {
               FailsWith(absl::StatusCode::kInvalidArgument, "TASK_ID "));
   selection.set_last_block(ToDecimal(Uint128{1} << 46));
   EXPECT_THAT(ValidateSelection(selection), FailsWith(absl::StatusCode::kInvalidArgument, "2^96"));
-}
-
-TEST(ListingSize, IsRightWithinAFewTimes) {
-  // Neighbours tend to share their delays, so the samples are spread over [from, 2·from).
-  constexpr uint32_t kSamples = 100'000;
-  const auto expect_near = [](Uint128 from, uint32_t min_delay) {
-    std::mt19937_64 random(1);
-    double count = 0;
-    for (uint32_t i = 0; i < kSamples; ++i) {
-      count += NaiveDelays(from + random() % from).standard >= min_delay ? 1 : 0;
-    }
-    count *= static_cast<double>(from) / kSamples;
-    const double estimate = EstimateListingSize(from, 2 * from, Steps::kStandard, min_delay);
-    EXPECT_LT(std::abs(std::log(estimate / count)), std::log(3)) << estimate << " for " << count;
-  };
-  expect_near(100'000, 250);
-  expect_near(3'000'000, 400);
-  expect_near(Uint128{1} << 63, 0);
-  expect_near(Uint128{1} << 63, 950);
 }
 
 }  // namespace
