@@ -1,7 +1,8 @@
 # All of the program but main(), so that tests can link it.
 hailstone_library(hailstone_cli
   FOLDERS . commands
-  LINK hailstone_worker hailstone_grpc_server hailstone_monitoring hailstone_rpc CLI11::CLI11)
+  LINK hailstone_worker hailstone_grpc_server hailstone_monitoring hailstone_rpc CLI11::CLI11
+       tomlplusplus::tomlplusplus)
 # It declares what the other command files define.
 set_source_files_properties(commands/table.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

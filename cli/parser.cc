@@ -1,5 +1,5 @@
-// The one file that includes CLI11, which splits the command line, reads the configuration file
-// and lays out the help. Values stay text until a command asks for them.
+// The one file that includes CLI11, which splits the command line and lays out the help. Values
+// stay text until a command asks for them.
 #include "cli/parser.h"
 
 #include <CLI/App.hpp>
@@ -7,13 +7,12 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <map>
-#include <sstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
+#include "cli/config_file.h"
 #include "common/text.h"
 #include "common/version.h"
 #include "os/files.h"
@@ -102,17 +101,23 @@ CLI::App* DeclareCommand(CLI::App& root, const Command& command) {
   return app;
 }
 
-bool TakesOption(const std::vector<Option>& options, const std::string& name) {
-  return std::ranges::find(options, name, &Option::name) != options.end();
-}
-
 // A setting above the first section goes to every command that has the option.
-bool IsSetting(const std::vector<Command>& commands, const std::string& section,
-               const std::string& name) {
-  return name != "--config" && std::ranges::any_of(commands, [&](const Command& command) {
-           return command.run && (section.empty() || section == command.name) &&
-                  TakesOption(GlobalOptions() + command.options, name);
-         });
+absl::Status CheckSetting(const std::vector<Command>& commands, const Setting& setting) {
+  for (const Command& command : commands) {
+    if (!command.run || !(setting.command.empty() || setting.command == command.name)) continue;
+    for (const Option& option : GlobalOptions() + command.options) {
+      if (option.name != "--" + setting.name || option.name == "--config") continue;
+      // Joined by commas, [100, 200] would pass for one number.
+      if (!setting.is_array || option.name == "--device" || option.value_name.ends_with(",...")) {
+        return absl::OkStatus();
+      }
+      return absl::InvalidArgumentError(Quoted(setting.Key()) + " takes one value, not an array");
+    }
+  }
+  return absl::InvalidArgumentError(absl::StrCat("unknown setting ", Quoted(setting.Key()),
+                                                 absl::EqualsIgnoreCase(setting.command, "default")
+                                                     ? ": put it above the first section"
+                                                     : ""));
 }
 
 absl::StatusOr<Configuration> ReadConfiguration(const std::vector<Command>& commands,
@@ -125,27 +130,23 @@ absl::StatusOr<Configuration> ReadConfiguration(const std::vector<Command>& comm
     if (folder.empty() || !std::filesystem::exists(path, ignored)) return Configuration{};
   }
   ASSIGN_OR_RETURN(const std::string text, arguments.Named("--config", os::ReadFile(path)));
-  std::istringstream stream(std::string(absl::StripPrefix(text, "\xEF\xBB\xBF")));
-  CLI::ConfigBase reader;
-  reader.arrayBounds('\1', '\2');  // No arrays, so that commas and spaces stay in a value.
+  const auto refuse = [&path](const auto&... why) {
+    return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", why...));
+  };
+  const absl::StatusOr<std::vector<Setting>> settings = ParseConfigFile(text);
+  if (!settings.ok()) return refuse(settings.status().message());
 
   Configuration configuration;
-  for (const CLI::ConfigItem& item : reader.from_config(stream)) {
-    if (item.name == "++" || item.name == "--") continue;  // A section opens or closes.
-    const std::string section = absl::StrJoin(item.parents, " ");
-    const std::string name = "--" + item.name;
-    if (!IsSetting(commands, section, name)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(path.string(), ": unknown setting ", Quoted(item.fullname())));
+  for (const Setting& setting : *settings) {
+    if (const absl::Status known = CheckSetting(commands, setting); !known.ok()) {
+      return refuse("line ", setting.line, ": ", known.message());
     }
-    std::string& value = configuration[{section, name}] = absl::StrJoin(item.inputs, ",");
-    if (value.starts_with('"') || value.starts_with('\'')) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(path.string(), ": the quote in ", Quoted(item.fullname()),
-                       " is not closed before a # or the line's end"));
-    }
+    std::string value = setting.text;
     // No shell has seen it.
     if (value.starts_with("~/")) value.replace(0, 1, EnvironmentVariable("HOME"));
+    if (!configuration.emplace(std::pair(setting.command, "--" + setting.name), value).second) {
+      return refuse("line ", setting.line, ": ", Quoted(setting.Key()), " is set twice");
+    }
   }
   return configuration;
 }

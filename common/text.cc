@@ -64,6 +64,11 @@ std::string FoldedName(std::string_view name) {
   return folded;
 }
 
+std::string_view AfterCharacters(std::string_view text, size_t count) {
+  for (; count > 0 && !text.empty(); --count) TakeCharacter(text);
+  return text;
+}
+
 std::string Printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
@@ -81,8 +86,7 @@ std::string Printable(std::string_view text) {
 
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 60;
-  std::string_view rest = text;
-  for (size_t i = 0; i < kLongest && !rest.empty(); ++i) TakeCharacter(rest);
+  const std::string_view rest = AfterCharacters(text, kLongest);
   text.remove_suffix(rest.size());
   return "'" + Printable(text) + (rest.empty() ? "'" : "...'");
 }

@@ -14,6 +14,9 @@ bool IsUtf8(std::string_view text);
 // UTF-8 is its own key.
 std::string FoldedName(std::string_view name);
 
+// What follows the first `count` characters.
+std::string_view AfterCharacters(std::string_view text, size_t count);
+
 // For terminals and logs: one line, with control characters, direction overrides and bytes that
 // are not UTF-8 written as escapes.
 std::string Printable(std::string_view text);

@@ -114,10 +114,27 @@ def test_a_flag_outranks_the_environment_which_outranks_the_file(machine):
 
     settings.write_text("[status]\nwatch = false\ncampaign = first\n")
     assert "--campaign (from the configuration file)" in machine.refuses("status")
-    settings.write_text('data = "a#b"\n')
-    assert "quote" in machine.refuses("check", 1)
     settings.write_text("[serve]\nlisen = 1\n")
     assert "unknown setting 'serve.lisen'" in machine.refuses("check", 1)
+
+
+def test_the_configuration_file_is_toml(machine):
+    settings = machine.folder / "c.toml"
+    settings.write_text(
+        'work = {name = "lab #3", jobs = ["collatz", "energy"]}\n'
+        "[submit.collatz] # far out\nfrom = 46.500000000000000001e18\nto = 46645791847966786688\n"
+    )
+    machine.run("submit", "collatz", "--config", settings)
+    (campaign,) = machine.json("status")["campaigns"]
+    assert (campaign["from"], campaign["to"]) == ("46500000000000000001", "46645791847966786688")
+    for text, cause in [
+        ("[search]\nto = 100\nto = 200\n", "line 3: "),
+        ("[search]\nto = [100, 200]\n", "line 2: 'search.to' takes one value"),
+        ('"bench remap".n = 1\nbench.remap.n = 2\n', "line 2: 'bench.remap.n' is set twice"),
+        ("[default]\nduty = 5\n", "line 2: unknown setting 'default.duty': put it above"),
+    ]:
+        settings.write_text(text)
+        assert f"{settings}: {cause}" in machine.refuses("check", 1, "--config", settings)
 
 
 def test_json_logs_are_one_object_a_line(machine):
