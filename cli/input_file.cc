@@ -27,7 +27,7 @@ absl::StatusOr<NumberFile> ParseStream(std::istream& stream) {
     }
   }
   if (!stream.eof()) return absl::InvalidArgumentError(std::strerror(errno));
-  return ParseNumberFile(bytes);
+  return NumberFile::Parse(std::move(bytes));
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ absl::StatusOr<NumberFile> ReadNumberFile(const Arguments& arguments, const std:
   absl::StatusOr<NumberFile> file = ParseStream(path == "-" ? std::cin : stream);
   if (!file.ok())
     return arguments.Refuse(option, absl::StrCat(path, ": ", file.status().message()));
-  for (const std::string& warning : file->warnings) Warn(absl::StrCat(path, ": ", warning));
+  for (const std::string& warning : file->warnings()) Warn(absl::StrCat(path, ": ", warning));
   return file;
 }
 

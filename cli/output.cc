@@ -16,6 +16,7 @@ namespace hailstone::cli {
 namespace {
 
 constexpr size_t kMostHeldRows = 1000;
+constexpr size_t kMostHeldBytes = 1 << 20;
 // A longer cell overflows its column, and does not widen the other rows.
 constexpr size_t kWidestColumn = 64;
 
@@ -86,9 +87,20 @@ TableWriter::TableWriter(std::string format, std::string name, std::vector<Colum
       right_aligned_(columns_.size()) {}
 
 void TableWriter::Row(std::vector<Cell> cells) {
+  if (past_first_array_ && format_ != "json") return;
   cells.resize(columns_.size());
+  for (const Cell& cell : cells) held_bytes_ += cell.bytes();
   held_.push_back(std::move(cells));
-  if (held_.size() >= kMostHeldRows) WriteHeld();
+  if (held_.size() >= kMostHeldRows || held_bytes_ >= kMostHeldBytes) WriteHeld();
+}
+
+void TableWriter::StartJsonArray(const std::string& name, std::vector<Column> columns) {
+  WriteHeld();
+  past_first_array_ = true;
+  if (format_ != "json") return;
+  out_ << (wrote_row_ ? "\n], " : "], ") << JsonString(name) << ": [";
+  columns_ = std::move(columns);
+  wrote_row_ = false;
 }
 
 absl::Status TableWriter::Flush() {
@@ -118,6 +130,7 @@ void TableWriter::WriteHeld() {
   if (!wrote_header_) WriteHeader();
   for (const std::vector<Cell>& cells : held_) WriteRow(cells);
   held_.clear();
+  held_bytes_ = 0;
 }
 
 void TableWriter::WriteHeader() {

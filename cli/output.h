@@ -45,6 +45,7 @@ class Cell {
   std::string Json() const;
   std::string Csv() const;
   std::string Shown() const;
+  size_t bytes() const { return value_.size() + shown_.size(); }
   bool is_numeric() const { return kind_ == Kind::kNumber || kind_ == Kind::kWide; }
 
  private:
@@ -77,6 +78,9 @@ class TableWriter {
   // Shows the rows so far. Fails if the output cannot be written.
   absl::Status Flush();
 
+  // In JSON, later rows go to another array of the same object. Other formats leave them out.
+  void StartJsonArray(const std::string& name, std::vector<Column> columns);
+
   // Call it once, last. JSON also gets `summary`, at its top level.
   absl::Status Finish(const Fields& summary = {});
 
@@ -91,7 +95,9 @@ class TableWriter {
   std::vector<Column> columns_;
   std::ostream& out_;
   std::vector<std::vector<Cell>> held_;  // So that a table's columns can be sized.
+  size_t held_bytes_ = 0;
   std::vector<bool> right_aligned_;
+  bool past_first_array_ = false;
   bool wrote_header_ = false;
   bool wrote_row_ = false;
 };

@@ -26,11 +26,16 @@ void WarnOfMissingRecord(const collatz::Staircase& given, collatz::Steps steps) 
 
 absl::StatusOr<collatz::Staircase> ReadPublishedFile(const Arguments& arguments,
                                                      collatz::Steps steps) {
-  ASSIGN_OR_RETURN(NumberFile file, ReadNumberFile(arguments, "--published"));
-  std::ranges::stable_sort(file.starts, {}, &ListedStart::n);
+  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(arguments, "--published"));
+  std::vector<ListedStart> starts;
+  RETURN_IF_ERROR(file.ForEachStart([&](const ListedStart& start) {
+    starts.push_back(start);
+    return absl::OkStatus();
+  }));
+  std::ranges::stable_sort(starts, {}, &ListedStart::n);
   // Some tables start at 2.
   collatz::Staircase staircase{.stairs = {{.n = 1, .delay = 0}}};
-  for (const ListedStart& start : file.starts) {
+  for (const ListedStart& start : starts) {
     const auto refuse = [&](const std::string& why) {
       return arguments.Refuse("--published", absl::StrCat(arguments.Text("--published"), ": line ",
                                                           start.line, ": ", why));

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "cli/command.h"
@@ -10,50 +10,64 @@
 namespace hailstone::cli {
 namespace {
 
-absl::StatusOr<NumberFile> StartsToCheck(const Arguments& arguments) {
-  RETURN_IF_ERROR(arguments.RefuseTogether("--file", {"N"}));
-  if (arguments.Has("--file")) return ReadNumberFile(arguments, "--file");
-  if (!arguments.Has("N")) return absl::InvalidArgumentError("check needs numbers, or --file FILE");
-  NumberFile given;
-  for (const std::string& text : arguments.Texts("N")) {
-    ASSIGN_OR_RETURN(mpz_class n, ParseListedStart(text));
-    given.starts.push_back({.n = std::move(n)});
+absl::Status WriteTrajectory(const ListedStart& start, TableWriter& table) {
+  const collatz::Trajectory path = collatz::FollowTrajectory(start.n);
+  if (const auto& logged = start.logged_steps;
+      logged && *logged != path.shortcut_delay && *logged != path.delay) {
+    Warn(absl::StrCat("line ", start.line, ": the log says ", *logged, " steps, but ",
+                      start.n.get_str(), " takes ", path.shortcut_delay));
   }
-  return given;
+  table.Row({Cell::Wide(start.n.get_str()), path.delay, path.shortcut_delay,
+             Cell::Wide(path.peak.get_str())});
+  return absl::OkStatus();
 }
 
-// Tells the user of each task of a log, and gives the same for JSON.
-Fields ReportLoggedTasks(const std::vector<LoggedTask>& tasks) {
-  if (tasks.empty()) return {};
-  std::vector<Fields> rows;
-  for (const LoggedTask& task : tasks) {
+// Tells the user of each task of a log, and gives the same in JSON.
+absl::Status ReportLoggedTasks(const NumberFile& file, TableWriter& table) {
+  bool first = true;
+  return file.ForEachTask([&](const LoggedTask& task) {
+    if (std::exchange(first, false)) {
+      table.StartJsonArray("tasks", {"task_id_kernel2", "task_id", "finished"});
+    }
     const bool finished = task.outcome == LoggedTask::Outcome::kFinished;
     const bool known = task.outcome != LoggedTask::Outcome::kUnknown;
     const std::string name = absl::StrCat("task ", task.task_id_kernel2, " ", task.task_id);
     if (finished) Notice(name + " finished");
     if (!finished) Warn(name + (known ? " did not finish" : " may not have finished"));
-    rows.push_back({{"task_id_kernel2", Cell::Wide(task.task_id_kernel2)},
-                    {"task_id", Cell::Wide(task.task_id)},
-                    {"finished", known ? Cell(finished) : Cell()}});
+    table.Row({Cell::Wide(task.task_id_kernel2), Cell::Wide(task.task_id),
+               known ? Cell(finished) : Cell()});
+    return absl::OkStatus();
+  });
+}
+
+absl::Status CheckFile(const NumberFile& file, TableWriter& table) {
+  RETURN_IF_ERROR(
+      file.ForEachStart([&](const ListedStart& start) { return WriteTrajectory(start, table); }));
+  RETURN_IF_ERROR(table.Flush());
+  return ReportLoggedTasks(file, table);
+}
+
+absl::Status CheckNumbers(const std::vector<std::string>& texts, TableWriter& table) {
+  if (texts.empty()) return absl::InvalidArgumentError("check needs numbers, or --file FILE");
+  std::vector<ListedStart> starts;
+  for (const std::string& text : texts) {
+    ASSIGN_OR_RETURN(mpz_class n, ParseListedStart(text));
+    starts.push_back({.n = std::move(n)});
   }
-  return {{"tasks", Cell::List(rows)}};
+  for (const ListedStart& start : starts) RETURN_IF_ERROR(WriteTrajectory(start, table));
+  return absl::OkStatus();
 }
 
 absl::Status RunCheck(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const NumberFile file, StartsToCheck(arguments));
+  RETURN_IF_ERROR(arguments.RefuseTogether("--file", {"N"}));
   TableWriter table(arguments.format(), "records", {"n", "delay", "shortcut_delay", "peak"});
-  for (const ListedStart& start : file.starts) {
-    const collatz::Trajectory path = collatz::FollowTrajectory(start.n);
-    if (const auto& logged = start.logged_steps;
-        logged && *logged != path.shortcut_delay && *logged != path.delay) {
-      Warn(absl::StrCat("line ", start.line, ": the log says ", *logged, " steps, but ",
-                        start.n.get_str(), " takes ", path.shortcut_delay));
-    }
-    table.Row({Cell::Wide(start.n.get_str()), path.delay, path.shortcut_delay,
-               Cell::Wide(path.peak.get_str())});
+  if (arguments.Has("--file")) {
+    ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(arguments, "--file"));
+    RETURN_IF_ERROR(CheckFile(file, table));
+  } else {
+    RETURN_IF_ERROR(CheckNumbers(arguments.Texts("N"), table));
   }
-  RETURN_IF_ERROR(table.Flush());
-  return table.Finish(ReportLoggedTasks(file.tasks));
+  return table.Finish();
 }
 
 }  // namespace

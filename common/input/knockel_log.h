@@ -2,15 +2,41 @@
 // run prints its task, the starts it found or gave up on, and, if it finishes, its wall time.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "common/input/number_file.h"
+#include "common/input/listed_start.h"
 #include "common/input/text_lines.h"
 
 namespace hailstone {
 
-bool IsKnockelLog(const std::vector<TextLine>& lines);
+struct LoggedTask {
+  enum class Outcome { kFinished, kUnfinished, kUnknown };
 
-absl::StatusOr<NumberFile> ParseKnockelLog(const std::vector<TextLine>& lines);
+  std::string task_id_kernel2;
+  std::string task_id;
+  Outcome outcome = Outcome::kUnfinished;
+};
+
+using TaskVisitor = absl::FunctionRef<absl::Status(const LoggedTask&)>;
+
+// It points into the text, which must outlast it.
+class KnockelLog {
+ public:
+  static bool Recognizes(TextLines lines);
+
+  // Checks every line. Doubts are added to `warnings`.
+  static absl::StatusOr<KnockelLog> Read(TextLines lines, std::vector<std::string>& warnings);
+
+  absl::Status ForEachStart(StartVisitor visit) const;
+  absl::Status ForEachTask(TaskVisitor visit) const;
+
+ private:
+  explicit KnockelLog(TextLines lines) : lines_(lines) {}
+
+  TextLines lines_;
+  std::optional<LoggedTask::Outcome> outcome_of_all_;  // Where runs shared the file.
+};
 
 }  // namespace hailstone

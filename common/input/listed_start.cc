@@ -1,11 +1,13 @@
+#include "common/input/listed_start.h"
+
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "common/input/number.h"
-#include "common/input/number_file.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -56,6 +58,12 @@ bool IsRoundedNotation(absl::string_view text) {
 }  // namespace
 
 absl::StatusOr<mpz_class> ParseListedStart(std::string_view text) {
+  // Most cells hold just a short number, and a file may hold millions.
+  if (uint64_t n = 0; std::ranges::all_of(text, absl::ascii_isdigit) &&
+                      absl::SimpleAtoi({text.data(), text.size()}, &n) && n > 0) {
+    return mpz_class(n);
+  }
+  if (text.size() > kMaxNumberBytes) return ParseNumber(text);  // Refused before it is copied.
   const auto refuse = [text](const char* why) {
     return absl::InvalidArgumentError(Quoted(text) + why);
   };

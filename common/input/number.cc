@@ -37,6 +37,7 @@ class NumberParser {
   explicit NumberParser(std::string_view text) : text_(text), rest_(text.data(), text.size()) {}
 
   absl::StatusOr<mpz_class> Parse() {
+    if (text_.size() > kMaxNumberBytes) return TooLarge();
     ASSIGN_OR_RETURN(mpz_class value, Sum());
     if (!absl::StripAsciiWhitespace(rest_).empty()) return NoNumber();
     return value;

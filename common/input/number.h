@@ -14,6 +14,8 @@ namespace hailstone {
 
 // No number, nor any part of an expression, may be longer. This bounds the parser's time.
 inline constexpr size_t kMaxNumberBits = size_t{1} << 20;
+// Room for the longest number with its digits in groups.
+inline constexpr size_t kMaxNumberBytes = kMaxNumberBits;
 
 // May be negative.
 absl::StatusOr<mpz_class> ParseNumber(std::string_view text);

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "common/input/knockel_log.h"
-#include "common/input/table_cells.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -13,62 +10,101 @@ namespace {
 
 // A short expression can stand for a long number, so the file's size does not bound this.
 constexpr size_t kMaxBitsInFile = size_t{1} << 28;
-constexpr size_t kSpreadsheetDigits = 15;
 
 // A spreadsheet that shows long numbers in full still turns each digit past the 15th to zero.
-void WarnIfZeroFilled(NumberFile& file) {
-  size_t first_suspect = 0;
-  for (const ListedStart& start : file.starts) {
-    const std::string digits = start.n.get_str();
-    if (digits.size() <= kSpreadsheetDigits) continue;
-    const size_t significant = digits.find_last_not_of('0') + 1;
-    if (significant > kSpreadsheetDigits) return;
-    if (first_suspect == 0 && significant > 4) first_suspect = start.line;
+class ZeroFillDetector {
+ public:
+  void See(const ListedStart& start) {
+    constexpr size_t kSpreadsheetDigits = 15;
+    if (has_more_digits_ || start.n < 1'000'000'000'000'000) return;
+    const size_t significant = start.n.get_str().find_last_not_of('0') + 1;
+    has_more_digits_ = significant > kSpreadsheetDigits;
+    if (first_suspect_ == 0 && significant > 4) first_suspect_ = start.line;
   }
-  if (first_suspect == 0) return;
-  file.warnings.push_back(absl::StrCat("line ", first_suspect,
-                                       ": every long number has only zeros after its 15th ",
-                                       "digit, so a spreadsheet may have rounded them"));
-}
+
+  // 0 if there is none.
+  size_t suspect_line() const { return has_more_digits_ ? 0 : first_suspect_; }
+
+ private:
+  bool has_more_digits_ = false;
+  size_t first_suspect_ = 0;
+};
 
 // 1.161 alone is ambiguous, but not in a file that also holds 1.117.065.
-void SettlePointsAsGroups(std::vector<FoundCell>& cells) {
-  const auto shows_groups = [](const FoundCell& cell) {
-    return cell.text.find_first_not_of("0123456789.") == std::string::npos &&
-           std::ranges::count(cell.text, '.') > 1 && ParseListedStart(cell.text).ok();
-  };
-  if (std::ranges::none_of(cells, shows_groups)) return;
-  for (FoundCell& cell : cells) std::ranges::replace(cell.text, '.', ',');
+bool ShowsPointsAsGroups(std::string_view cell) {
+  return std::ranges::count(cell, '.') > 1 &&
+         cell.find_first_not_of("0123456789.") == std::string_view::npos &&
+         ParseListedStart(cell).ok();
 }
 
 }  // namespace
 
-absl::StatusOr<NumberFile> ParseNumberFile(std::string_view bytes) {
-  ASSIGN_OR_RETURN(const std::string text, NormalizeText(bytes));
-  std::vector<TextLine> lines = SplitLines(text);
-  if (IsKnockelLog(lines)) return ParseKnockelLog(lines);
-
+absl::StatusOr<NumberFile> NumberFile::Parse(std::string bytes) {
   NumberFile file;
-  ASSIGN_OR_RETURN(std::vector<FoundCell> cells, FindStartCells(std::move(lines), file.warnings));
-  SettlePointsAsGroups(cells);
-  size_t bits = 0;
+  ASSIGN_OR_RETURN(std::string text, NormalizeText(std::move(bytes)));
+  file.text_ = std::make_unique<const std::string>(std::move(text));
+  const TextLines lines(*file.text_);
+  if (KnockelLog::Recognizes(lines)) {
+    ASSIGN_OR_RETURN(file.log_, KnockelLog::Read(lines, file.warnings_));
+  } else {
+    ASSIGN_OR_RETURN(file.layout_, FindCellLayout(lines, file.warnings_));
+    RETURN_IF_ERROR(file.SurveyCells());
+  }
+  RETURN_IF_ERROR(file.CheckStarts());
+  return file;
+}
+
+absl::Status NumberFile::SurveyCells() {
+  bool any = false;
   bool warned_of_notation = false;
-  for (const FoundCell& cell : cells) {
-    absl::StatusOr<mpz_class> n = ParseListedStart(cell.text);
-    if (!n.ok()) return RefuseLine(cell.line, n.status().message());
-    bits += mpz_sizeinbase(n->get_mpz_t(), 2);
-    if (bits > kMaxBitsInFile) return RefuseLine(cell.line, "the numbers pass 2^28 bits in all");
-    if (!warned_of_notation && absl::StrContains(cell.text, '.') &&
-        absl::StrContains(cell.text, 'e')) {
-      file.warnings.push_back(absl::StrCat("line ", cell.line.number, ": ", Quoted(cell.text),
-                                           " is taken as exact, but may have been rounded"));
+  RETURN_IF_ERROR(ForEachStartCell(layout_, [&](size_t line, std::string_view cell) {
+    any = true;
+    points_are_groups_ = points_are_groups_ || ShowsPointsAsGroups(cell);
+    if (!warned_of_notation && cell.find('.') != std::string_view::npos &&
+        cell.find('e') != std::string_view::npos) {
+      warnings_.push_back(absl::StrCat("line ", line, ": ", Quoted(cell),
+                                       " is taken as exact, but may have been rounded"));
       warned_of_notation = true;
     }
-    file.starts.push_back({.n = *std::move(n), .line = cell.line.number});
+    return absl::OkStatus();
+  }));
+  return any ? absl::OkStatus() : absl::InvalidArgumentError("the file holds no numbers");
+}
+
+absl::Status NumberFile::CheckStarts() {
+  size_t bits = 0;
+  ZeroFillDetector zero_fill;
+  RETURN_IF_ERROR(ForEachStart([&](const ListedStart& start) {
+    bits += mpz_sizeinbase(start.n.get_mpz_t(), 2);
+    if (bits > kMaxBitsInFile) return RefuseLine(start.line, "the numbers pass 2^28 bits in all");
+    if (!log_) zero_fill.See(start);
+    return absl::OkStatus();
+  }));
+  if (zero_fill.suspect_line() != 0) {
+    warnings_.push_back(absl::StrCat("line ", zero_fill.suspect_line(),
+                                     ": every long number has only zeros after its 15th ",
+                                     "digit, so a spreadsheet may have rounded them"));
   }
-  if (file.starts.empty()) return absl::InvalidArgumentError("the file holds no numbers");
-  WarnIfZeroFilled(file);
-  return file;
+  return absl::OkStatus();
+}
+
+absl::Status NumberFile::ForEachStart(StartVisitor visit) const {
+  if (log_) return log_->ForEachStart(visit);
+  return ForEachStartCell(layout_, [&](size_t line, std::string_view cell) {
+    std::string regrouped;
+    if (points_are_groups_) {
+      regrouped = cell;
+      std::ranges::replace(regrouped, '.', ',');
+      cell = regrouped;
+    }
+    absl::StatusOr<mpz_class> n = ParseListedStart(cell);
+    if (!n.ok()) return RefuseLine(line, n.status().message());
+    return visit({.n = *std::move(n), .line = line});
+  });
+}
+
+absl::Status NumberFile::ForEachTask(TaskVisitor visit) const {
+  return log_ ? log_->ForEachTask(visit) : absl::OkStatus();
 }
 
 }  // namespace hailstone

@@ -2,43 +2,42 @@
 // column, or the log of Knockel's program. docs/commands.md lists what each may hold.
 #pragma once
 
-#include <gmpxx.h>
-
-#include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "common/status.h"
+#include "common/input/knockel_log.h"
+#include "common/input/listed_start.h"
+#include "common/input/table_cells.h"
 
 namespace hailstone {
 
-struct ListedStart {
-  mpz_class n;  // Positive.
-  size_t line = 0;
-  std::optional<uint64_t> logged_steps{};  // What a log claims for it.
+// A file that has been checked from end to end. It keeps only its text, and reads that again for
+// each visit, since millions of short numbers take many times more room once they are parsed.
+class NumberFile {
+ public:
+  // Errors are kInvalidArgument, and name the line and the cause.
+  static absl::StatusOr<NumberFile> Parse(std::string bytes);
+
+  // These fail only if `visit` does.
+  absl::Status ForEachStart(StartVisitor visit) const;
+  absl::Status ForEachTask(TaskVisitor visit) const;  // Of a log.
+
+  // Each a doubt about the reading that the user should see.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  NumberFile() = default;
+
+  absl::Status SurveyCells();
+  absl::Status CheckStarts();
+
+  std::unique_ptr<const std::string> text_;  // What `log_` or `layout_` points into.
+  std::optional<KnockelLog> log_;
+  CellLayout layout_;
+  bool points_are_groups_ = false;
+  std::vector<std::string> warnings_;
 };
-
-struct LoggedTask {
-  enum class Outcome { kFinished, kUnfinished, kUnknown };
-
-  std::string task_id_kernel2;
-  std::string task_id;
-  Outcome outcome = Outcome::kUnfinished;
-};
-
-struct NumberFile {
-  std::vector<ListedStart> starts;
-  std::vector<LoggedTask> tasks;      // Of a log.
-  std::vector<std::string> warnings;  // Each a doubt about the reading that the user should see.
-};
-
-// Errors are kInvalidArgument, and name the line and the cause.
-absl::StatusOr<NumberFile> ParseNumberFile(std::string_view bytes);
-
-// One start as it stands in a cell. Refuses what a spreadsheet has rounded, such as 2.80191E+19.
-absl::StatusOr<mpz_class> ParseListedStart(std::string_view text);
 
 }  // namespace hailstone

@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "common/input/number_file.h"
+#include "common/input/csv_row.h"
+#include "common/input/listed_start.h"
 #include "common/text.h"
 
 namespace hailstone {
 namespace {
-
-using Cells = std::vector<std::string>;
-using Lines = std::span<const TextLine>;
 
 // The space stands for any run of white space.
 constexpr char kDelimiters[] = {'\t', ';', ',', '|', ' '};
@@ -24,36 +20,14 @@ constexpr char kPadding[] = " \t,;|";
 // Rows of titles and notes that may stand above a header.
 constexpr size_t kMostTitleLines = 1000;
 
-// Nothing if a quote is left open.
-std::optional<Cells> SplitCells(absl::string_view text, char delimiter) {
-  if (delimiter == ' ') return absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  Cells cells(1);
-  bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool quote = text[i] == '"';
-    if (quote && quoted && text.substr(i + 1, 1) == "\"") {
-      cells.back() += text[i++];
-    } else if (quote && (quoted || absl::StripAsciiWhitespace(cells.back()).empty())) {
-      quoted = !quoted;
-    } else if (text[i] == delimiter && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += text[i];
-    }
-  }
-  if (quoted) return std::nullopt;
-  for (std::string& cell : cells) absl::StripAsciiWhitespace(&cell);
-  return cells;
-}
-
-size_t FilledWidth(const Cells& cells) {
-  size_t width = cells.size();
-  while (width > 0 && cells[width - 1].empty()) --width;
-  return width;
+// The line as a row by itself; empty if a quote is left open.
+CsvRow RowIn(const TextLine& line, char delimiter) {
+  TextLines alone(line.text);
+  return TakeCsvRow(alone, delimiter).value_or(CsvRow{});
 }
 
 size_t FilledWidth(const TextLine& line, char delimiter) {
-  return FilledWidth(SplitCells(line.text, delimiter).value_or(Cells{}));
+  return RowIn(line, delimiter).filled_width;
 }
 
 // What a spreadsheet saves for a number that it has lost. It must not pass for a comment.
@@ -64,21 +38,11 @@ bool IsErrorValue(absl::string_view text) {
 }
 
 // Without a comment, or the empty cells that a spreadsheet puts around a lone column.
-std::string Bare(absl::string_view text) {
+std::string_view Bare(absl::string_view text) {
   if (!IsErrorValue(text)) text = text.substr(0, text.find('#'));
   const size_t first = text.find_first_not_of(kPadding);
   if (first == absl::string_view::npos) return "";
-  return std::string(text.substr(first, text.find_last_not_of(kPadding) + 1 - first));
-}
-
-// In a b-file's header `n` is the index, and `a(n)` the number.
-std::optional<size_t> StartColumn(const Cells& cells) {
-  for (const char* name : {"a(n)", "n"}) {
-    for (size_t i = 0; i < cells.size(); ++i) {
-      if (absl::EqualsIgnoreCase(cells[i], name)) return i;
-    }
-  }
-  return std::nullopt;
+  return {text.data() + first, text.find_last_not_of(kPadding) + 1 - first};
 }
 
 bool IsBlankOrComment(const TextLine& line) {
@@ -99,99 +63,111 @@ bool IsProse(const TextLine& line) {
   return first == absl::string_view::npos || !absl::ascii_isdigit(line.text[first]);
 }
 
-struct Header {
-  size_t index = 0;  // Among the lines.
-  char delimiter = ',';
-  Cells cells;
-  size_t column = 0;
-};
+// Passes over blank lines and comments, and gives the next other line without taking it.
+std::optional<TextLine> PeekContent(TextLines& lines) {
+  for (TextLines ahead = lines; !ahead.empty(); lines = ahead) {
+    if (const TextLine line = ahead.Take(); !IsBlankOrComment(line)) return line;
+  }
+  return std::nullopt;
+}
 
-std::optional<Header> HeaderAt(Lines lines, size_t index) {
+std::optional<TextLine> TakeContent(TextLines& lines) {
+  return PeekContent(lines) ? std::optional(lines.Take()) : std::nullopt;
+}
+
+// The table that `header` starts, if it is one.
+std::optional<CellLayout> TableUnder(const TextLine& header, TextLines rows) {
   for (const char delimiter : kDelimiters) {
-    Cells cells = SplitCells(lines[index].text, delimiter).value_or(Cells{});
-    const std::optional<size_t> column = StartColumn(cells);
-    if (!column) continue;
+    const CsvRow names = RowIn(header, delimiter);
+    if (!names.start_column) continue;
     // A title may have the word n in it.
-    if (delimiter == ' ' && index + 1 < lines.size() &&
-        (IsProse(lines[index + 1]) || FilledWidth(lines[index + 1], ' ') < cells.size())) {
+    if (const std::optional<TextLine> next = PeekContent(rows);
+        delimiter == ' ' && next && (IsProse(*next) || FilledWidth(*next, ' ') < names.width)) {
       continue;
     }
-    return Header{index, delimiter, std::move(cells), *column};
+    return CellLayout{.form = CellLayout::Form::kTable,
+                      .rows = rows,
+                      // Under a lone n, a line is one number whatever parts its digits.
+                      .delimiter = names.filled_width == 1 ? '\t' : delimiter,
+                      .column = *names.start_column,
+                      .width = names.filled_width};
   }
   return std::nullopt;
 }
 
-std::optional<Header> FindHeader(Lines lines) {
-  for (size_t i = 0; i < std::min(lines.size(), kMostTitleLines); ++i) {
-    if (std::optional<Header> header = HeaderAt(lines, i)) return header;
+absl::StatusOr<std::optional<CellLayout>> FindTable(TextLines lines) {
+  std::optional<size_t> first_number;
+  for (size_t i = 0; i < kMostTitleLines && PeekContent(lines); ++i) {
+    const TextLine line = lines.Take();
+    if (const std::optional<CellLayout> table = TableUnder(line, lines)) {
+      if (!first_number) return table;
+      return RefuseLine(*first_number,
+                        absl::StrCat("a number stands above the header in line ", line.number));
+    }
+    if (!first_number && ParseListedStart(Bare(line.text)).ok()) first_number = line.number;
   }
   return std::nullopt;
 }
 
-// Takes one row from `lines`: more than one line if a quoted cell holds line breaks.
-absl::StatusOr<Cells> TakeRow(Lines& lines, char delimiter) {
-  constexpr size_t kMostLinesInRow = 100;
-  std::string text;
-  for (size_t i = 0; i < std::min(lines.size(), kMostLinesInRow); ++i) {
-    absl::StrAppend(&text, lines[i].text, "\n");
-    if (std::optional<Cells> cells =
-            SplitCells(absl::string_view(text.data(), text.size() - 1), delimiter)) {
-      lines = lines.subspan(i + 1);
-      return *std::move(cells);
-    }
-  }
-  return RefuseLine(lines.front(), "a quote is not closed");
-}
-
-absl::StatusOr<std::vector<FoundCell>> CellsOfTable(Lines lines, const Header& header) {
-  for (const TextLine& line : lines.first(header.index)) {
-    if (ParseListedStart(Bare(line.text)).ok()) {
-      return RefuseLine(line, absl::StrCat("a number stands above the header in line ",
-                                           lines[header.index].number));
-    }
-  }
-  const size_t width = FilledWidth(header.cells);
-  std::vector<FoundCell> found;
-  for (lines = lines.subspan(header.index + 1); !lines.empty();) {
-    const TextLine line = lines.front();
-    ASSIGN_OR_RETURN(const Cells cells, TakeRow(lines, header.delimiter));
-    if (StartColumn(cells) == header.column) continue;  // Files joined end to end.
+absl::Status ForEachTableCell(const CellLayout& table, CellVisitor visit) {
+  TextLines rows = table.rows;
+  while (const std::optional<TextLine> line = PeekContent(rows)) {
+    const auto refuse = [&](absl::string_view why) { return RefuseLine(line->number, why); };
+    const std::optional<CsvRow> row = TakeCsvRow(rows, table.delimiter, table.column);
+    if (!row) return refuse("a quote is not closed");
+    if (row->start_column == table.column) continue;  // Files joined end to end.
     // Where spaces part the cells, text in a later column may hold spaces too.
-    const bool spills_text = header.delimiter == ' ' && !absl::ascii_isdigit(cells.back()[0]);
-    if (FilledWidth(cells) > width && !spills_text) {
-      return RefuseLine(
-          line, absl::StrCat("the row has ", FilledWidth(cells), " cells and the header ", width,
-                             "; grouped digits need quotes around them"));
+    const bool spills_text = table.delimiter == ' ' && !row->ends_in_number;
+    if (row->filled_width > table.width && !spills_text) {
+      return refuse(absl::StrCat("the row has ", row->filled_width, " cells and the header ",
+                                 table.width, "; grouped digits need quotes around them"));
     }
-    if (cells.size() < width && !line.ended) return RefuseLine(line, "the row is cut short");
-    if (header.column >= cells.size() || cells[header.column].empty()) {
-      return RefuseLine(line, "the n column is empty");
-    }
-    found.push_back({line, Bare(cells[header.column])});
+    if (row->width < table.width && !line->ended) return refuse("the row is cut short");
+    if (row->wanted_cell.empty()) return refuse("the n column is empty");
+    RETURN_IF_ERROR(visit(line->number, Bare(row->wanted_cell)));
   }
-  return found;
+  return absl::OkStatus();
 }
 
 // Fails unless every line is an index, one more than the last, and a value.
-absl::StatusOr<std::vector<FoundCell>> CellsOfBFile(Lines lines) {
-  std::vector<FoundCell> found;
-  int64_t previous = 0;
-  for (const TextLine& line : lines) {
-    const std::string text = Bare(line.text);
+absl::Status ForEachBFileCell(TextLines rows, CellVisitor visit) {
+  std::optional<int64_t> previous;
+  while (const std::optional<TextLine> line = TakeContent(rows)) {
+    const std::string_view text = Bare(line->text);
     const size_t gap = text.find_first_of(" \t");
     int index = 0;
-    if (gap == std::string::npos || !absl::SimpleAtoi(text.substr(0, gap), &index)) {
-      return RefuseLine(line, Quoted(text) + " is not an index and a number, as in a b-file");
+    if (gap == std::string_view::npos || !absl::SimpleAtoi({text.data(), gap}, &index)) {
+      return RefuseLine(line->number,
+                        Quoted(text) + " is not an index and a number, as in a b-file");
     }
-    if (!found.empty() && index != previous + 1) {
-      return RefuseLine(line, absl::StrCat("index ", index, " follows ", previous,
-                                           ": a b-file counts up by one, and other columns need "
-                                           "a header that names n"));
+    if (previous && index != *previous + 1) {
+      return RefuseLine(line->number,
+                        absl::StrCat("index ", index, " follows ", *previous,
+                                     ": a b-file counts up by one, and other columns need "
+                                     "a header that names n"));
     }
     previous = index;
-    found.push_back({line, Bare(text.substr(gap))});
+    RETURN_IF_ERROR(visit(line->number, Bare({text.data() + gap, text.size() - gap})));
   }
-  return found;
+  return absl::OkStatus();
+}
+
+absl::Status CheckIsBFile(TextLines rows) {
+  return ForEachBFileCell(rows, [](size_t, std::string_view) { return absl::OkStatus(); });
+}
+
+bool EveryLineIs(TextLines rows, bool (*suits)(std::string_view cell)) {
+  while (const std::optional<TextLine> line = TakeContent(rows)) {
+    if (!suits(Bare(line->text))) return false;
+  }
+  return true;
+}
+
+bool IsStart(std::string_view cell) { return ParseListedStart(cell).ok(); }
+
+bool IsStartOrTwoCells(std::string_view cell) {
+  return std::ranges::count_if(cell, [](char c) { return c == ',' || c == ' '; }) == 1 &&
+         cell.find_first_not_of("0123456789, ") == std::string_view::npos && IsStart(cell);
 }
 
 // "27,111" is a number in a list, and two cells under a header that lacks n.
@@ -199,63 +175,64 @@ absl::Status CheckIsNoTable(const TextLine& title, const TextLine& first) {
   for (const char delimiter : kDelimiters) {
     const size_t width = FilledWidth(first, delimiter);
     if (width > 1 && width == FilledWidth(title, delimiter)) {
-      return RefuseLine(title, "the header has no column named n");
+      return RefuseLine(title.number, "the header has no column named n");
     }
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<FoundCell>> CellsOfList(Lines titles, Lines lines,
-                                                   std::vector<std::string>& warnings) {
-  std::vector<FoundCell> found;
-  for (const TextLine& line : lines) found.push_back({line, Bare(line.text)});
-  if (found.empty()) return found;
-  const bool is_list = std::ranges::all_of(
-      found, [](const FoundCell& cell) { return ParseListedStart(cell.text).ok(); });
-  absl::StatusOr<std::vector<FoundCell>> b_file = CellsOfBFile(lines);
-  if (is_list && b_file.ok()) {
-    return RefuseLine(lines.front(), Quoted(found.front().text) +
+// Tells a list from a b-file. `title` is the line just above the rows.
+absl::StatusOr<CellLayout> LayoutWithoutHeader(const std::optional<TextLine>& title, TextLines rows,
+                                               std::vector<std::string>& warnings) {
+  const std::optional<TextLine> first = PeekContent(rows);
+  if (!first) return CellLayout{};
+  const std::string_view first_cell = Bare(first->text);
+  const absl::Status b_file = CheckIsBFile(rows);
+  if (b_file.ok()) {
+    if (!EveryLineIs(rows, IsStart)) return CellLayout{CellLayout::Form::kBFile, rows};
+    return RefuseLine(first->number, Quoted(first_cell) +
                                          " may be grouped digits or a b-file's line: put the "
                                          "header 'n' or 'n a(n)' above it");
   }
-  if (b_file.ok()) return b_file;
-  if (!titles.empty()) RETURN_IF_ERROR(CheckIsNoTable(titles.back(), lines.front()));
-  if (!ParseListedStart(found.front().text).ok()) {
-    if (CellsOfBFile(lines.first(1)).ok()) return b_file;
-    if (FilledWidth(lines.front(), ';') > 1 || FilledWidth(lines.front(), ',') > 2) {
-      return RefuseLine(lines.front(), "there are several columns, and no header names n");
+  if (title) RETURN_IF_ERROR(CheckIsNoTable(*title, *first));
+  if (!IsStart(first_cell)) {
+    if (CheckIsBFile(TextLines(first->text)).ok()) return b_file;
+    if (FilledWidth(*first, ';') > 1 || FilledWidth(*first, ',') > 2) {
+      return RefuseLine(first->number, "there are several columns, and no header names n");
     }
   }
-  if (is_list && std::ranges::all_of(found, [](const FoundCell& cell) {
-        return std::ranges::count_if(cell.text, [](char c) { return c == ',' || c == ' '; }) == 1 &&
-               cell.text.find_first_not_of("0123456789, ") == std::string::npos;
-      })) {
-    warnings.push_back(Quoted(found.front().text) +
+  if (EveryLineIs(rows, IsStartOrTwoCells)) {
+    warnings.push_back(Quoted(first_cell) +
                        " is read as one number; two columns need a header that names n");
   }
-  return found;
+  return CellLayout{CellLayout::Form::kList, rows};
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<FoundCell>> FindStartCells(std::vector<TextLine> lines,
-                                                      std::vector<std::string>& warnings) {
-  std::erase_if(lines, IsBlankOrComment);
-  const Lines all = lines;
-  if (std::optional<Header> header = FindHeader(all)) {
-    // Under a lone n, a line is one number whatever parts its digits.
-    if (FilledWidth(header->cells) == 1) header->delimiter = '\t';
-    return CellsOfTable(all, *header);
+absl::StatusOr<CellLayout> FindCellLayout(TextLines lines, std::vector<std::string>& warnings) {
+  const std::optional<TextLine> top = PeekContent(lines);
+  ASSIGN_OR_RETURN(const std::optional<CellLayout> table, FindTable(lines));
+  if (table) return *table;
+  std::optional<TextLine> title;
+  std::optional<TextLine> next;
+  while ((next = PeekContent(lines)) && IsProse(*next)) title = lines.Take();
+  if (title) {
+    if (!next) return RefuseLine(top->number, Quoted(Bare(top->text)) + " is not a number");
+    warnings.push_back(absl::StrCat("the text above line ", next->number,
+                                    " is taken for a title: ", Quoted(Bare(top->text))));
   }
-  const auto titles = static_cast<size_t>(std::ranges::find_if_not(all, IsProse) - all.begin());
-  if (titles > 0) {
-    if (titles == all.size()) {
-      return RefuseLine(all.front(), Quoted(Bare(all.front().text)) + " is not a number");
-    }
-    warnings.push_back(absl::StrCat("the text above line ", all[titles].number,
-                                    " is taken for a title: ", Quoted(Bare(all.front().text))));
+  return LayoutWithoutHeader(title, lines, warnings);
+}
+
+absl::Status ForEachStartCell(const CellLayout& layout, CellVisitor visit) {
+  if (layout.form == CellLayout::Form::kTable) return ForEachTableCell(layout, visit);
+  if (layout.form == CellLayout::Form::kBFile) return ForEachBFileCell(layout.rows, visit);
+  TextLines rows = layout.rows;
+  while (const std::optional<TextLine> line = TakeContent(rows)) {
+    RETURN_IF_ERROR(visit(line->number, Bare(line->text)));
   }
-  return CellsOfList(all.first(titles), all.subspan(titles), warnings);
+  return absl::OkStatus();
 }
 
 }  // namespace hailstone

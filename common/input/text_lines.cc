@@ -1,35 +1,46 @@
 #include "common/input/text_lines.h"
 
+#include <iconv.h>
+
+#include <cerrno>
 #include <cstdint>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
 namespace hailstone {
 namespace {
 
-// Only digits and punctuation matter here, so other characters past ASCII become '?'.
-std::string FromUtf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const int unit = static_cast<uint8_t>(bytes[i + (big_endian ? 0 : 1)]) << 8 |
-                     static_cast<uint8_t>(bytes[i + (big_endian ? 1 : 0)]);
-    if (unit == 0xFEFF) continue;
-    const bool space = unit == 0xA0 || unit == 0x2009 || unit == 0x202F;
-    text += unit < 0x80 ? static_cast<char>(unit) : space ? ' ' : unit == 0x2019 ? '\'' : '?';
+// The byte-order mark tells iconv which UTF-16 it is.
+absl::StatusOr<std::string> FromUtf16(std::string bytes) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    return absl::ErrnoToStatus(errno, "this system cannot read UTF-16");
   }
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the UTF-16 text is damaged or cut short at byte ", in - bytes.data()));
+  }
+  text.resize(text.size() - out_left);
   return text;
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> NormalizeText(std::string_view bytes) {
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  const bool utf16 = big_endian || bytes.starts_with("\xFF\xFE");
-  const std::string text = utf16 ? FromUtf16(bytes, big_endian) : std::string(bytes);
+absl::StatusOr<std::string> NormalizeText(std::string bytes) {
+  std::string text = std::move(bytes);
+  if (text.starts_with("\xFE\xFF") || text.starts_with("\xFF\xFE")) {
+    ASSIGN_OR_RETURN(text, FromUtf16(std::move(text)));
+  }
   if (absl::StrContains(text, '\0')) {
     return absl::InvalidArgumentError(
         "this is not a text file: unpack it, or save a spreadsheet as CSV");
@@ -46,17 +57,15 @@ absl::StatusOr<std::string> NormalizeText(std::string_view bytes) {
                                                                {"\xE2\x80\x99", "'"}});
 }
 
-std::vector<TextLine> SplitLines(const std::string& text) {
-  std::vector<TextLine> lines;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    lines.push_back({.number = lines.size() + 1, .text = line});
-  }
-  lines.back().ended = false;
-  return lines;
+TextLine TextLines::Take() {
+  const size_t end = rest_.find('\n');
+  const TextLine line{number_++, rest_.substr(0, end), end != absl::string_view::npos};
+  rest_.remove_prefix(line.ended ? end + 1 : rest_.size());
+  return line;
 }
 
-absl::Status RefuseLine(const TextLine& line, absl::string_view why) {
-  return absl::InvalidArgumentError(absl::StrCat("line ", line.number, ": ", why));
+absl::Status RefuseLine(size_t line, absl::string_view why) {
+  return absl::InvalidArgumentError(absl::StrCat("line ", line, ": ", why));
 }
 
 }  // namespace hailstone

@@ -14,10 +14,20 @@ using ::testing::HasSubstr;
 
 std::vector<std::string> StartsIn(const std::string& bytes) {
   std::vector<std::string> starts;
-  const NumberFile file = Must(ParseNumberFile(bytes));
-  starts.reserve(file.starts.size());
-  for (const ListedStart& start : file.starts) starts.push_back(start.n.get_str());
+  Must(Must(NumberFile::Parse(bytes)).ForEachStart([&](const ListedStart& start) {
+    starts.push_back(start.n.get_str());
+    return absl::OkStatus();
+  }));
   return starts;
+}
+
+std::vector<LoggedTask> TasksIn(const std::string& bytes) {
+  std::vector<LoggedTask> tasks;
+  Must(Must(NumberFile::Parse(bytes)).ForEachTask([&](const LoggedTask& task) {
+    tasks.push_back(task);
+    return absl::OkStatus();
+  }));
+  return tasks;
 }
 
 std::string InUtf16(const std::string& ascii) {
@@ -41,6 +51,11 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "n a(n)\n9 27\n10 1161\n11 1117065\n",
       "n,delay\n27,111\n\"1,161\",181\n\"1,117,065\",527\n",
       "Exported 2024-01-02;;\n;;\nDelay;N;Note\n111;27;\"a;\nb\"\n181;1.161;\n527;1.117.065;c\n",
+      "note,n\n\"Big\" one,27\n\"a,\n\n# b\n\",1161\n5\" disk,\"1,117,065\"\n",
+      "n,note\n27,\"left open\n1161,\"b\"\n=\"1117065\",\"c, \"\"d\"\"\"\n",
+      "n,,\n\"27\",,\n\"1,161\" # a comment\n1117065\n",
+      std::string("\xFE\xFF\0002\0007\0\n\0001\x20\x2F\0001\0006\0001\0\n", 20) +
+          std::string("\0001\0001\0001\0007\0000\0006\0005\0#\xD8\x3D\xDE\0", 20),
       "#,n\n1,=\"27\"\n2,'1161\n#,n\n3,1117065,\n",
       "\t\tdelay\tN\n1\t111\t70\t27\n2\t181\t115\t1161\n3\t527\t333\t1117065\n",
       "| n | delay |\n|---|---|\n| 27 | 111 |\n| 1161 | 181 |\n| 1117065 | 527 |\n",
@@ -74,9 +89,12 @@ TEST(NumberFile, NamesTheLineAndTheCause) {
       {"15 231\n16 313\n", "line 1: '15 231' may be grouped digits or a b-file"},
       {"TASK_ID = 5\n steps = 9 found: (0 << 64) | 2x\n", "line 2: cannot read the start"},
       {std::string("PK\3\4\0\0", 6), "not a text file"},
+      {InUtf16("27\n54").substr(0, 11), "UTF-16 text is damaged or cut short at byte 10"},
+      {InUtf16("27\n") + "\x70\x65", "line 2: '数' is not a number"},
+      {std::string(2 << 20, '1'), "is too large"},
       {"# nothing\n", "holds no numbers"}};
   for (const auto& [bytes, cause] : cases) {
-    EXPECT_THAT(ParseNumberFile(bytes), FailsWith(absl::StatusCode::kInvalidArgument, cause));
+    EXPECT_THAT(NumberFile::Parse(bytes), FailsWith(absl::StatusCode::kInvalidArgument, cause));
   }
 }
 
@@ -87,9 +105,9 @@ TEST(NumberFile, SaysWhereItsReadingIsInDoubt) {
       {"27,111\n54,112\n", "read as one number"},
       {"l27\n54\n", "taken for a title"}};
   for (const auto& [bytes, doubt] : cases) {
-    EXPECT_THAT(Must(ParseNumberFile(bytes)).warnings, ::testing::Contains(HasSubstr(doubt)));
+    EXPECT_THAT(Must(NumberFile::Parse(bytes)).warnings(), ::testing::Contains(HasSubstr(doubt)));
   }
-  EXPECT_THAT(Must(ParseNumberFile("Title\nn\n1e20\n28019077177231758495\n")).warnings,
+  EXPECT_THAT(Must(NumberFile::Parse("Title\nn\n1e20\n28019077177231758495\n")).warnings(),
               ElementsAre());
 }
 
@@ -101,16 +119,17 @@ TEST(NumberFile, TellsWhichLoggedTasksFinished) {
   const std::string ends = "  Elapsed wall time is 1.2e+01 seconds\n\n";
   const auto has = [](Outcome outcome) { return Field(&LoggedTask::outcome, outcome); };
 
-  const NumberFile log = Must(ParseNumberFile(
-      begins(1) + "  OVERFLOW: (14 << 64) | 15878637600418383643\n" + begins(2) + ends));
-  EXPECT_THAT(log.tasks, ElementsAre(has(Outcome::kUnfinished), has(Outcome::kFinished)));
-  EXPECT_EQ(log.tasks[1].task_id_kernel2 + " " + log.tasks[1].task_id, "7 2");
-  EXPECT_EQ(log.starts.at(0).n.get_str(), "274133054632352106267");
+  const std::string log =
+      begins(1) + "  OVERFLOW: (14 << 64) | 15878637600418383643\n" + begins(2) + ends;
+  const std::vector<LoggedTask> tasks = TasksIn(log);
+  ASSERT_THAT(tasks, ElementsAre(has(Outcome::kUnfinished), has(Outcome::kFinished)));
+  EXPECT_EQ(tasks[1].task_id_kernel2 + " " + tasks[1].task_id, "7 2");
+  EXPECT_THAT(StartsIn(log), ElementsAre("274133054632352106267"));
 
-  EXPECT_THAT(Must(ParseNumberFile(begins(1) + begins(2) + ends + ends)).tasks,
-              ::testing::Each(has(Outcome::kFinished)));
-  EXPECT_THAT(Must(ParseNumberFile(begins(1) + begins(2) + begins(3) + ends + ends)).tasks,
-              ::testing::Each(has(Outcome::kUnknown)));
+  EXPECT_THAT(TasksIn(begins(1) + begins(2) + ends + ends),
+              ElementsAre(has(Outcome::kFinished), has(Outcome::kFinished)));
+  EXPECT_THAT(TasksIn(begins(1) + begins(2) + begins(3) + ends + ends),
+              ElementsAre(has(Outcome::kUnknown), has(Outcome::kUnknown), has(Outcome::kUnknown)));
 }
 
 }  // namespace

@@ -45,6 +45,25 @@ TEST(TableWriter, StreamsALongTable) {
   EXPECT_THAT(out.str(), HasSubstr("\n3999\n"));
 }
 
+TEST(TableWriter, DoesNotHoldManyLongRows) {
+  std::ostringstream out;
+  TableWriter table("table", "rows", {"n"}, &out);
+  for (int i = 0; i < 10; ++i) table.Row({Cell::Wide(std::string(300'000, '7'))});
+  EXPECT_GT(out.str().size(), 2'000'000);
+}
+
+TEST(TableWriter, WritesASecondArrayOnlyInJson) {
+  for (const auto& [format, text] :
+       {std::pair("json", "{\"a\": [], \"b\": [\n  {\"x\": 1, \"y\": 2}\n]}\n"), {"csv", "n\n"}}) {
+    std::ostringstream out;
+    TableWriter table(format, "a", {"n"}, &out);
+    table.StartJsonArray("b", {"x", "y"});
+    table.Row({1, 2});
+    Must(table.Finish());
+    EXPECT_EQ(out.str(), text);
+  }
+}
+
 TEST(Comparison, TellsHowARecordStandsToTheTable) {
   const collatz::Comparison comparison({.stairs = {{1, 0}, {3, 7}, {27, 111}}, .frontier = 50},
                                        {{1, 20}});
