@@ -1,20 +1,36 @@
 #include "cli/connection.h"
 
+#include "absl/strings/str_cat.h"
 #include "common/data_folder.h"
+#include "os/files.h"
 #include "rpc/client.h"
 #include "server/coordinator.h"
 #include "server/data_folder/folder_backup.h"
+#include "server/data_folder/folder_check.h"
 #include "server/ledger/backup.h"
 
 namespace hailstone::cli {
 namespace {
 
+absl::StatusOr<std::unique_ptr<os::Temporary>> DownloadBeside(const Invitation& remote,
+                                                              const std::filesystem::path& path) {
+  os::RemoveAbandonedTemporaries(os::FolderOf(path));
+  ASSIGN_OR_RETURN(std::unique_ptr<os::Temporary> download, os::Temporary::FileBeside(path));
+  RETURN_IF_ERROR(MakeOperatorClient(remote)->Backup(
+      [&download](std::string_view bytes) { return download->Append(bytes); }));
+  return download;
+}
+
 absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::path& destination) {
   RETURN_IF_ERROR(CheckBackupDestination(destination));
-  ASSIGN_OR_RETURN(const auto draft, os::DraftFile::Create(destination));
-  RETURN_IF_ERROR(MakeOperatorClient(remote)->Backup(
-      [&draft](std::string_view bytes) { return draft->Append(bytes); }));
-  return draft->Commit();
+  ASSIGN_OR_RETURN(const auto download, DownloadBeside(remote, destination));
+  // An older coordinator sends whatever it has.
+  if (const absl::Status sound = CheckBackup(download->path()); !sound.ok()) {
+    return absl::DataLossError(absl::StrCat("the coordinator sent an unsound backup, so ",
+                                            destination.string(),
+                                            " is not written: ", sound.message()));
+  }
+  return os::RenameDurably(download->path(), destination);
 }
 
 }  // namespace
@@ -32,7 +48,7 @@ absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments,
   if (remote) return MakeOperatorClient(*remote);
   DataFolder folder;
   ASSIGN_OR_RETURN(folder.root, arguments.DataFolder());
-  if (mode != AccessMode::kRead) RETURN_IF_ERROR(os::MakePrivateFolder(folder.root));
+  if (mode != AccessMode::kRead) RETURN_IF_ERROR(PrepareDataFolder(folder, mode));
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.mode = mode;
@@ -43,9 +59,9 @@ absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
   LedgerSnapshot snapshot;
   if (remote) {
-    ASSIGN_OR_RETURN(snapshot.download, os::TemporaryFolder::Create());
-    snapshot.path = DataFolder{snapshot.download->path()}.Ledger();
-    RETURN_IF_ERROR(DownloadBackup(*remote, snapshot.path));
+    ASSIGN_OR_RETURN(snapshot.download,
+                     DownloadBeside(*remote, os::SystemTemporaryFolder() / "ledger.sqlite"));
+    snapshot.path = snapshot.download->path();
   } else {
     ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
     snapshot.path = DataFolder{root}.Ledger();

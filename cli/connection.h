@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "cli/join_options.h"
-#include "os/files.h"
+#include "os/temporary.h"
 #include "rpc/api.h"
 #include "rpc/join_string.h"
 #include "server/ledger/access_mode.h"
@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments,
 // A ledger to open read-only: the one in --data, or a downloaded copy that lasts as long as this.
 struct LedgerSnapshot {
   std::filesystem::path path;
-  std::unique_ptr<os::TemporaryFolder> download;
+  std::unique_ptr<os::Temporary> download;
 };
 absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments);
 

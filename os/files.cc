@@ -14,18 +14,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "os/temporary.h"
 
 namespace hailstone::os {
 namespace {
-
-absl::Status FileError(const char* action, const std::filesystem::path& path, int error = errno) {
-  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  const std::string message =
-      absl::StrFormat("cannot %s %s: %s", action, path.string(),
-                      full ? "its disk is full" : std::generic_category().message(error));
-  if (full) return absl::ResourceExhaustedError(message);
-  return error == ENOENT ? absl::NotFoundError(message) : absl::InternalError(message);
-}
 
 absl::Status SyncPath(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -35,6 +27,15 @@ absl::Status SyncPath(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+absl::Status FileError(const char* action, const std::filesystem::path& path, int error) {
+  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  const std::string message =
+      absl::StrFormat("cannot %s %s: %s", action, path.string(),
+                      full ? "its disk is full" : std::generic_category().message(error));
+  if (full) return absl::ResourceExhaustedError(message);
+  return error == ENOENT ? absl::NotFoundError(message) : absl::InternalError(message);
+}
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -55,15 +56,15 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
 }
 
 absl::Status WriteFileAtomically(const std::filesystem::path& path, std::string_view contents) {
-  ASSIGN_OR_RETURN(const auto draft, DraftFile::Create(path));
+  ASSIGN_OR_RETURN(const auto draft, Temporary::FileBeside(path));
   RETURN_IF_ERROR(draft->Append(contents));
-  return draft->Commit();
+  return RenameDurably(draft->path(), path);
 }
 
 absl::Status RenameDurably(const std::filesystem::path& from, const std::filesystem::path& to) {
   RETURN_IF_ERROR(SyncPath(from));
   if (rename(from.c_str(), to.c_str()) != 0) return FileError("write", to);
-  return SyncPath(to.has_parent_path() ? to.parent_path() : ".");
+  return SyncPath(FolderOf(to));
 }
 
 absl::Status MakePrivateFolder(const std::filesystem::path& path) {
@@ -71,40 +72,6 @@ absl::Status MakePrivateFolder(const std::filesystem::path& path) {
   if (std::filesystem::create_directories(path, error)) chmod(path.c_str(), S_IRWXU);
   return error ? FileError("create the folder", path, error.value()) : absl::OkStatus();
 }
-
-absl::StatusOr<std::unique_ptr<DraftFile>> DraftFile::Create(const std::filesystem::path& path) {
-  std::string draft_path = path.string() + ".draft-XXXXXX";
-  const int descriptor = mkostemp(draft_path.data(), O_CLOEXEC);
-  if (descriptor < 0) return FileError("write", path);
-  std::unique_ptr<DraftFile> draft(new DraftFile);
-  draft->path_ = path;
-  draft->draft_path_ = draft_path;
-  draft->descriptor_ = descriptor;
-  return draft;
-}
-
-DraftFile::~DraftFile() {
-  close(descriptor_);
-  unlink(draft_path_.c_str());
-}
-
-absl::Status DraftFile::Append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t size = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
-    if (size < 0) return FileError("write", path_);
-    bytes.remove_prefix(static_cast<size_t>(size));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::unique_ptr<TemporaryFolder>> TemporaryFolder::Create() {
-  std::error_code ignored;
-  std::string path = std::filesystem::temp_directory_path(ignored) / "hailstone-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) return FileError("create the folder", path);
-  return std::unique_ptr<TemporaryFolder>(new TemporaryFolder(path));
-}
-
-TemporaryFolder::~TemporaryFolder() { Remove(path_); }
 
 std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> paths;
@@ -120,6 +87,10 @@ std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folde
 void Remove(const std::filesystem::path& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);
+}
+
+std::filesystem::path FolderOf(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
 }
 
 bool Exists(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }

@@ -1,10 +1,10 @@
 // Files that survive a power cut. A full disk is kResourceExhausted; every error names its path.
 #pragma once
 
+#include <cerrno>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +12,9 @@
 #include "common/status.h"
 
 namespace hailstone::os {
+
+// "cannot ACTION PATH: " and the meaning of the system's `error`.
+absl::Status FileError(const char* action, const std::filesystem::path& path, int error = errno);
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      size_t max_bytes = SIZE_MAX);
@@ -26,50 +29,14 @@ absl::Status RenameDurably(const std::filesystem::path& from, const std::filesys
 // Creates missing parents too. A new folder is its owner's alone.
 absl::Status MakePrivateFolder(const std::filesystem::path& path);
 
-// Writes a file piece by piece beside `path`. Unless it is committed, nothing is left of it.
-class DraftFile {
- public:
-  // Only its owner may read the file.
-  static absl::StatusOr<std::unique_ptr<DraftFile>> Create(const std::filesystem::path& path);
-
-  DraftFile(const DraftFile&) = delete;
-  DraftFile& operator=(const DraftFile&) = delete;
-  ~DraftFile();
-
-  const std::filesystem::path& draft_path() const { return draft_path_; }
-  absl::Status Append(std::string_view bytes);
-  absl::Status Commit() { return RenameDurably(draft_path_, path_); }
-
- private:
-  DraftFile() = default;
-
-  std::filesystem::path path_;
-  std::filesystem::path draft_path_;
-  int descriptor_ = -1;
-};
-
-// A new private folder under $TMPDIR, removed with its contents when this is destroyed.
-class TemporaryFolder {
- public:
-  static absl::StatusOr<std::unique_ptr<TemporaryFolder>> Create();
-
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  explicit TemporaryFolder(std::filesystem::path path) : path_(std::move(path)) {}
-
-  std::filesystem::path path_;
-};
-
 // What a folder holds, sorted; nothing if it cannot be read.
 std::vector<std::filesystem::path> ListFolder(const std::filesystem::path& folder);
 
 // Removes a file, or a folder with its contents, as far as it can.
 void Remove(const std::filesystem::path& path);
+
+// The parent, which is "." for a bare name.
+std::filesystem::path FolderOf(const std::filesystem::path& path);
 
 bool Exists(const std::filesystem::path& path);
 

@@ -1,5 +1,6 @@
 #include "os/process.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/random.h>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "os/temporary.h"
 
 namespace hailstone::os {
 namespace {
@@ -48,12 +50,22 @@ std::string RandomHex(size_t bytes) {
   return absl::BytesToHexString(random);
 }
 
-void AllowManyOpenFiles() {
+uint64_t AllowManyOpenFiles() {
   rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
+
+void ReserveStandardDescriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) >= 0) continue;
+    // `open` gives the lowest free number, which is this one.
+    if (open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY) < 0) _exit(1);
+  }
+}
+
+void IgnoreBrokenPipes() { signal(SIGPIPE, SIG_IGN); }
 
 void AdoptUpperCaseProxySettings() {
   for (const char* name : {"https_proxy", "no_proxy"}) {
@@ -65,6 +77,7 @@ void AdoptUpperCaseProxySettings() {
 void ExitNow(int status) {
   std::cout.flush();
   std::fflush(nullptr);
+  RemoveTemporaries();
   _exit(status);
 }
 
@@ -72,6 +85,7 @@ void ExitAfter(std::chrono::milliseconds delay, int status) {
   // No flush: a reader that has stopped reading may be what holds the process up.
   std::thread([delay, status] {
     std::this_thread::sleep_for(delay);
+    RemoveTemporaries();
     _exit(status);
   }).detach();
 }

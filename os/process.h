@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <thread>
@@ -17,8 +18,16 @@ bool ErrorsGoToTerminal();
 // Twice `bytes` hexadecimal digits from the kernel's secure source.
 std::string RandomHex(size_t bytes);
 
-// Every connection is an open file, and the usual soft limit is 1,024.
-void AllowManyOpenFiles();
+// Every connection is an open file, and the usual soft limit is 1,024. Gives the new limit.
+uint64_t AllowManyOpenFiles();
+
+// A closed standard descriptor would be given to the next file opened, and output would land in
+// that file. This fills each, so that reading input and writing results still fail, and logs are
+// dropped. It exits if it cannot, and may be called before any library is initialised.
+void ReserveStandardDescriptors();
+
+// For a server, which should outlive the reader of its log.
+void IgnoreBrokenPipes();
 
 // Gives https_proxy and no_proxy the values of their upper-case twins where they have none, since
 // gRPC reads only the lower case. Call it before any thread starts.

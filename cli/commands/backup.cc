@@ -1,9 +1,13 @@
 #include "cli/connection.h"
 #include "cli/logging.h"
 #include "server/data_folder/folder_backup.h"
+#include "server/data_folder/folder_check.h"
 
 namespace hailstone::cli {
 namespace {
+
+constexpr char kAfterRekeying[] =
+    "the earlier join strings no longer work: invite each owner again, who keeps their credit";
 
 absl::Status BackUp(const Arguments& arguments) {
   RETURN_IF_ERROR(FetchBackup(arguments, arguments.Text("FILE")));
@@ -14,9 +18,21 @@ absl::Status BackUp(const Arguments& arguments) {
 
 absl::Status Restore(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
-  RETURN_IF_ERROR(RestoreDataFolder(arguments.Text("FILE"), {root}));
-  Notice("restored " + root.string() +
-         "; serve it at the same address, and the join strings issued before the backup work");
+  const auto remedy =
+      arguments.Has("--rekey") ? LostAuthorityRemedy::kRekey : LostAuthorityRemedy::kRefuse;
+  ASSIGN_OR_RETURN(const bool strings_work,
+                   RestoreDataFolder(arguments.Text("FILE"), {root}, remedy));
+  Notice("restored " + root.string() + "; " +
+         (strings_work
+              ? "serve it at the same address, and the join strings issued before the backup work"
+              : kAfterRekeying));
+  return absl::OkStatus();
+}
+
+absl::Status Rekey(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
+  RETURN_IF_ERROR(RekeyDataFolder({root}));
+  Notice(kAfterRekeying);
   return absl::OkStatus();
 }
 
@@ -32,8 +48,15 @@ std::vector<Command> BackupCommands() {
           {.name = "restore",
            .summary = "Make a new data folder from a backup",
            .examples = {"restore hailstone.backup --data restored"},
+           .options = {{"--rekey", "", "If the backup's authority is lost, make a new one"}},
            .positionals = {{"FILE", "What `hailstone backup` wrote"}},
-           .run = Restore}};
+           .run = Restore},
+          {.name = "rekey",
+           .summary = "Give a data folder that has lost its key a new authority",
+           .details = "The ledger is kept, and every owner needs a new join string. It refuses a "
+                      "folder whose keys are sound.",
+           .examples = {"rekey"},
+           .run = Rekey}};
 }
 
 }  // namespace hailstone::cli

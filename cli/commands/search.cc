@@ -7,6 +7,7 @@
 #include "cli/record_printer.h"
 #include "cli/search_progress.h"
 #include "rpc/client.h"
+#include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
 #include "worker/crew.h"
@@ -156,6 +157,7 @@ absl::Status RunSearch(const Arguments& arguments) {
 
   ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
   RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kSearch));
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy.requests_per_second_per_owner = kNoRateLimit;

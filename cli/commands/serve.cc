@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
+#include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
 #include "server/http/http_server.h"
@@ -80,8 +81,10 @@ absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const Arguments& argu
 absl::Status Serve(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const ServeSettings settings, ParseServeSettings(arguments));
   const DataFolder& folder = settings.grpc.folder;
+  os::IgnoreBrokenPipes();
   Interruption interruption;
   ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy = settings.policy;

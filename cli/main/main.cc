@@ -7,11 +7,18 @@
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "cli/parser.h"
+#include "os/process.h"
+#include "os/temporary.h"
 
 namespace hailstone::cli {
 namespace {
 
+// Before the libraries' initialisers, because one of gRPC's opens a descriptor.
+[[gnu::used,
+  gnu::section(".preinit_array")]] void (*before_libraries)() = os::ReserveStandardDescriptors;
+
 absl::Status RunProgram(const std::vector<std::string>& words) {
+  os::RemoveTemporariesOnFatalSignals();
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(const Invocation invocation, ParseCommandLine(commands, words));
   if (invocation.command == nullptr) return Print(invocation.reply);

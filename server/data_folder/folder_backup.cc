@@ -1,23 +1,75 @@
 #include "server/data_folder/folder_backup.h"
 
+#include "absl/strings/str_cat.h"
+#include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
+#include "server/keys/certificates.h"
 #include "server/keys/keys.h"
 #include "server/ledger/backup.h"
 
 namespace hailstone {
+namespace {
 
-absl::Status BackUpDataFolder(const DataFolder& folder, const std::filesystem::path& destination) {
-  ASSIGN_OR_RETURN(const auto key_files, KeyFolder(folder).Export());
-  return BackUpLedger(folder.Ledger(), key_files, destination);
+absl::Status CheckDerivedFiles(const KeyFiles& keys, const std::string& prefix) {
+  const std::vector<std::string> damaged = DamagedDerivedFiles(keys);
+  if (damaged.empty()) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat(
+      prefix, damaged.front(), " is damaged; `hailstone serve` writes it again as it starts"));
 }
 
-absl::Status RestoreDataFolder(const std::filesystem::path& backup, const DataFolder& folder) {
+// A folder that has lost its ledger may still hold the only copy of an authority.
+absl::Status CheckNoOtherAuthority(const DataFolder& folder, const KeyFiles& restored) {
+  ASSIGN_OR_RETURN(const KeyFiles present, KeyFolder(folder).Export());
+  if (!present.contains(kAuthorityFile) || !IsSoundAuthorityIdentity(present.at(kAuthorityFile)) ||
+      (restored.contains(kAuthorityFile) &&
+       restored.at(kAuthorityFile) == present.at(kAuthorityFile))) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      folder.Keys().string() + " holds another authority: restore into an empty data folder");
+}
+
+}  // namespace
+
+absl::Status BackUpDataFolder(const DataFolder& folder, const std::filesystem::path& destination) {
+  ASSIGN_OR_RETURN(const KeyFiles keys, CheckDataFolder(folder));
+  RETURN_IF_ERROR(CheckDerivedFiles(keys, folder.Keys().string() + "/"));
+  return BackUpLedger(folder.Ledger(), keys, destination);
+}
+
+absl::Status CheckBackup(const std::filesystem::path& backup) {
+  ASSIGN_OR_RETURN(const KeyFiles keys, ReadBackupKeys(backup));
+  const absl::StatusOr<bool> issued = HasIssuedTokens(backup);
+  // A newer program's backup is worth keeping, though this one cannot read its tokens.
+  if (!absl::IsFailedPrecondition(issued.status())) RETURN_IF_ERROR(issued.status());
+  RETURN_IF_ERROR(CheckAuthority(keys, issued.value_or(true)));
+  return CheckDerivedFiles(keys, "the file ");
+}
+
+absl::StatusOr<bool> RestoreDataFolder(const std::filesystem::path& backup,
+                                       const DataFolder& folder, LostAuthorityRemedy remedy) {
+  const absl::StatusOr<KeyFiles> keys = ReadBackupKeys(backup);
+  if (absl::IsDataLoss(keys.status())) {
+    return absl::DataLossError(
+        absl::StrCat("cannot restore ", backup.string(), ": ", keys.status().message()));
+  }
+  RETURN_IF_ERROR(keys.status());
+  ASSIGN_OR_RETURN(const bool issued, HasIssuedTokens(backup));
+  const absl::Status sound = CheckAuthority(*keys, issued);
+  if (!sound.ok() && remedy == LostAuthorityRemedy::kRefuse) {
+    return absl::DataLossError(absl::StrCat(
+        "cannot restore ", backup.string(), ": its ", sound.message(),
+        ". Use an earlier backup, or add --rekey to restore the ledger with a new authority"));
+  }
   ASSIGN_OR_RETURN(const FolderClaim claim, FolderClaim::Take(folder));
-  ASSIGN_OR_RETURN(const auto key_files, RestoreLedger(backup, folder.Ledger()));
-  absl::Status imported = KeyFolder(folder).Import(key_files);
-  // Served without its keys, the ledger would turn every worker away.
-  if (!imported.ok()) os::Remove(folder.Ledger());
-  return imported;
+  RETURN_IF_ERROR(CheckRestoreDestination(folder.Ledger()));
+  RETURN_IF_ERROR(CheckNoOtherAuthority(folder, *keys));
+  // The ledger comes last, so that an interrupted restore cannot be served and can be repeated.
+  const KeyFolder key_folder(folder);
+  RETURN_IF_ERROR(key_folder.Import(*keys));
+  RETURN_IF_ERROR(RestoreLedger(backup, folder.Ledger()).status());
+  RETURN_IF_ERROR(sound.ok() ? key_folder.RepairPublicAuthority() : key_folder.ReplaceAuthority());
+  return sound.ok();
 }
 
 }  // namespace hailstone

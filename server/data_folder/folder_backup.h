@@ -8,10 +8,19 @@
 
 namespace hailstone {
 
-// Safe beside a running coordinator.
+// Safe beside a running coordinator. Leaves `destination` alone unless the ledger and the keys are
+// sound.
 absl::Status BackUpDataFolder(const DataFolder& folder, const std::filesystem::path& destination);
 
-// Refuses a folder that has a ledger or a coordinator.
-absl::Status RestoreDataFolder(const std::filesystem::path& backup, const DataFolder& folder);
+// The same test of a backup that was made elsewhere.
+absl::Status CheckBackup(const std::filesystem::path& backup);
+
+// What to do with a backup whose authority is lost, which the first release could make.
+enum class LostAuthorityRemedy { kRefuse, kRekey };
+
+// Refuses a damaged backup, and a folder that has a ledger, a coordinator or another authority.
+// Says whether the backup's join strings still work.
+absl::StatusOr<bool> RestoreDataFolder(const std::filesystem::path& backup,
+                                       const DataFolder& folder, LostAuthorityRemedy remedy);
 
 }  // namespace hailstone

@@ -1,15 +1,14 @@
 #include "server/export/evidence_export.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <ostream>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "common/text.h"
+#include "server/export/evidence_folder.h"
 #include "server/export/evidence_json.h"
 #include "server/ledger/schema.h"
 
@@ -48,45 +47,6 @@ constexpr EvidenceTable kEvidenceTables[] = {
     {"witnesses.csv", "attempt,n",
      "SELECT w.lease, ltrim(w.n, '0') FROM witnesses w JOIN leases l ON l.id = w.lease "
      "WHERE l.campaign IN (CHOSEN) ORDER BY w.lease, w.n"},
-};
-
-// Removes what it wrote, unless it is told to keep it.
-class EvidenceFolder {
- public:
-  explicit EvidenceFolder(std::filesystem::path path) : path_(std::move(path)) {
-    std::error_code error;
-    if (std::filesystem::exists(path_, error) &&
-        !(std::filesystem::is_directory(path_, error) && std::filesystem::is_empty(path_, error))) {
-      throw Failure(absl::InvalidArgumentError(
-          absl::StrCat(path_.string(), " is in use: name a new or empty folder")));
-    }
-    std::filesystem::create_directories(path_, error);
-    if (error) Fail(path_, error.message());
-  }
-  EvidenceFolder(const EvidenceFolder&) = delete;
-  EvidenceFolder& operator=(const EvidenceFolder&) = delete;
-  ~EvidenceFolder() {
-    std::error_code ignored;
-    for (const std::filesystem::path& file : written_) std::filesystem::remove(file, ignored);
-  }
-
-  template <typename Fill>
-  void Write(const char* name, Fill fill) {
-    std::ofstream out(written_.emplace_back(path_ / name));
-    if (out) fill(out);
-    out.close();
-    if (!out) Fail(written_.back(), std::strerror(errno));
-  }
-
-  void Keep() { written_.clear(); }
-
- private:
-  [[noreturn]] static void Fail(const std::filesystem::path& path, const std::string& why) {
-    throw Failure(absl::UnavailableError(absl::StrCat("cannot write ", path.string(), ": ", why)));
-  }
-
-  std::filesystem::path path_;
-  std::vector<std::filesystem::path> written_;
 };
 
 void WriteEvidenceTable(Database& db, const EvidenceTable& table, const std::string& query,

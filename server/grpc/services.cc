@@ -6,7 +6,7 @@
 #include "absl/strings/match.h"
 #include "hailstone/v1/operator.grpc.pb.h"
 #include "hailstone/v1/worker.grpc.pb.h"
-#include "os/files.h"
+#include "os/temporary.h"
 #include "rpc/transport.h"
 #include "server/data_folder/folder_backup.h"
 
@@ -174,17 +174,22 @@ class OperatorService final : public v1::OperatorService::CallbackService {
                    });
   }
 
+  absl::Status SendBackup(FileStream* stream) const {
+    ASSIGN_OR_RETURN(const auto scratch, os::Temporary::FolderIn(folder_.root));
+    const std::filesystem::path copy = scratch->path() / "backup";
+    RETURN_IF_ERROR(BackUpDataFolder(folder_, copy));
+    stream->Send(copy);
+    return absl::OkStatus();
+  }
+
   // The copy has its own thread and its own connection to the ledger, so workers do not wait.
   void StartBackup(FileStream* stream) {
     if (copying_.exchange(true)) {
       return stream->Finish({grpc::RESOURCE_EXHAUSTED, "another backup is being made"});
     }
     copier_ = std::jthread([this, stream] {
-      const std::filesystem::path copy = folder_.root / "outgoing-backup";
-      os::Remove(copy);
-      const absl::Status copied = BackUpDataFolder(folder_, copy);
-      copied.ok() ? stream->Send(copy) : stream->Finish(ToGrpc(copied));
-      os::Remove(copy);
+      const absl::Status sent = SendBackup(stream);
+      if (!sent.ok()) stream->Finish(ToGrpc(sent));
       copying_ = false;
     });
   }

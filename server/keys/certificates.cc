@@ -4,6 +4,7 @@
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
+#include <array>
 #include <memory>
 
 #include "absl/strings/str_cat.h"
@@ -12,6 +13,7 @@
 namespace hailstone {
 namespace {
 
+constexpr char kAuthorityName[] = "Hailstone CA";
 // Valid from long ago, so that a worker whose clock is behind can still connect.
 constexpr char kValidFrom[] = "19700101000000Z";
 constexpr char kNeverExpires[] = "99991231235959Z";  // RFC 5280, section 4.1.2.5.
@@ -116,7 +118,7 @@ void AppendAlternativeName(std::string* names, const std::string& host) {
 }  // namespace
 
 absl::StatusOr<std::string> MakeAuthorityIdentity() {
-  ASSIGN_OR_RETURN(const Identity authority, DraftIdentity("Hailstone CA"));
+  ASSIGN_OR_RETURN(const Identity authority, DraftIdentity(kAuthorityName));
   RETURN_IF_ERROR(
       OpenSslResult(ASN1_TIME_set_string_X509(X509_getm_notAfter(authority.certificate.get()),
                                               kNeverExpires) == 1));
@@ -124,6 +126,27 @@ absl::StatusOr<std::string> MakeAuthorityIdentity() {
                       {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
                        {NID_key_usage, "critical,keyCertSign"},
                        {NID_subject_key_identifier, "hash"}});
+}
+
+bool IsSoundAuthorityIdentity(const std::string& identity) {
+  const absl::StatusOr<Identity> authority = ReadIdentity(identity, identity);
+  if (!authority.ok()) return false;
+  // Reading compares only the public halves.
+  const std::unique_ptr<EVP_PKEY_CTX, Freer<EVP_PKEY_CTX_free>> context(
+      EVP_PKEY_CTX_new(authority->key.get(), nullptr));
+  return EVP_PKEY_check(context.get()) == 1 &&
+         X509_verify(authority->certificate.get(), authority->key.get()) == 1;
+}
+
+bool IsCoordinatorAuthority(const std::string& pem) {
+  const absl::StatusOr<Certificate> certificate = ReadCertificate(pem);
+  if (!certificate.ok()) return false;
+  X509* authority = certificate->get();
+  std::array<char, 64> name{};
+  X509_NAME_get_text_by_NID(X509_get_subject_name(authority), NID_commonName, name.data(),
+                            name.size());
+  return std::string_view(name.data()) == kAuthorityName &&
+         X509_self_signed(authority, /*verify_signature=*/1) == 1;
 }
 
 absl::StatusOr<std::string> IssueServerIdentity(const std::string& authority,

@@ -12,6 +12,12 @@ namespace hailstone {
 // A new self-signed authority that never expires.
 absl::StatusOr<std::string> MakeAuthorityIdentity();
 
+// Whether the key is sound, is the certificate's, and has signed it.
+bool IsSoundAuthorityIdentity(const std::string& identity);
+
+// Whether a certificate is one that MakeAuthorityIdentity made, rather than an operator's own.
+bool IsCoordinatorAuthority(const std::string& pem);
+
 // A new server identity for `hosts`, which are names or IP addresses, signed by `authority`.
 absl::StatusOr<std::string> IssueServerIdentity(const std::string& authority,
                                                 const std::vector<std::string>& hosts,

@@ -1,9 +1,10 @@
 #include "server/keys/keys.h"
 
-#include <array>
+#include <spdlog/spdlog.h>
 
 #include "absl/strings/str_cat.h"
 #include "os/files.h"
+#include "os/process.h"
 #include "rpc/transport.h"
 #include "server/keys/certificates.h"
 
@@ -14,13 +15,8 @@ namespace {
 // the coordinator sit behind any address.
 constexpr char kOwnServerName[] = "hailstone";
 
-constexpr char kAuthorityFile[] = "authority.pem";
-constexpr char kPublicAuthorityFile[] = "authority.crt";
-constexpr char kEndpointFile[] = "endpoint";
-constexpr std::array kBackedUpKeyFiles = {kAuthorityFile, kPublicAuthorityFile, kEndpointFile};
-
 absl::Status DamagedKeyFile(const std::filesystem::path& path) {
-  return absl::InternalError(absl::StrCat(path.string(), " is damaged; restore it from a backup"));
+  return absl::DataLossError(absl::StrCat(path.string(), " is damaged; restore it from a backup"));
 }
 
 }  // namespace
@@ -34,12 +30,44 @@ absl::StatusOr<std::string> KeyFolder::Authority() const {
                      os::FileLock::Acquire(path_ / "lock", std::chrono::seconds(30)));
     if (!os::Exists(file)) {
       ASSIGN_OR_RETURN(const std::string identity, MakeAuthorityIdentity());
-      ASSIGN_OR_RETURN(const std::string der, CertificateDer(identity));
-      RETURN_IF_ERROR(os::WriteFileAtomically(path_ / kPublicAuthorityFile, CertificatePem(der)));
       RETURN_IF_ERROR(os::WriteFileAtomically(file, identity));
+      spdlog::info("made a new certificate authority in {}; no earlier join string trusts it",
+                   path_.string());
+      RETURN_IF_ERROR(RepairPublicAuthority());
     }
   }
   return os::ReadFile(file);
+}
+
+absl::Status KeyFolder::RepairPublicAuthority() const {
+  if (!os::Exists(path_ / kAuthorityFile)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string identity, os::ReadFile(path_ / kAuthorityFile));
+  ASSIGN_OR_RETURN(const std::string der, CertificateDer(identity));
+  const std::filesystem::path file = path_ / kPublicAuthorityFile;
+  if (IsCoordinatorAuthority(os::ReadFile(file).value_or(""))) return absl::OkStatus();
+  return os::WriteFileAtomically(file, CertificatePem(der));
+}
+
+absl::Status KeyFolder::ReplaceAuthority() const {
+  std::optional<Endpoint> last;
+  if (const auto recorded = ParseJoinString(os::ReadFile(path_ / kEndpointFile).value_or(""));
+      recorded.ok()) {
+    last = recorded->endpoint;
+  }
+  const std::string suffix = ".old-" + os::RandomHex(4);
+  for (const char* name : kKeyFileNames) {
+    if (!os::Exists(path_ / name)) continue;
+    const std::filesystem::path aside = path_ / (name + suffix);
+    RETURN_IF_ERROR(os::RenameDurably(path_ / name, aside));
+    spdlog::info("set aside {}", aside.string());
+  }
+  os::Remove(ServerIdentityPath());
+  RETURN_IF_ERROR(Authority().status());
+  if (!last) return absl::OkStatus();
+  if (IsCoordinatorAuthority(CertificatePem(last->authority))) {
+    ASSIGN_OR_RETURN(last, OwnEndpoint(last->address));
+  }
+  return RecordEndpoint(*last);
 }
 
 absl::StatusOr<Endpoint> KeyFolder::OwnEndpoint(Address address) const {
@@ -51,7 +79,7 @@ absl::StatusOr<Endpoint> KeyFolder::OwnEndpoint(Address address) const {
 
 absl::Status KeyFolder::IssueServerCertificate(const std::string& host,
                                                std::chrono::seconds lifetime) const {
-  ASSIGN_OR_RETURN(const std::string authority, Authority());
+  ASSIGN_OR_RETURN(const std::string authority, os::ReadFile(path_ / kAuthorityFile));
   const absl::StatusOr<std::string> identity =
       IssueServerIdentity(authority, {kOwnServerName, host, "localhost"}, lifetime);
   if (absl::IsInvalidArgument(identity.status())) return DamagedKeyFile(path_ / kAuthorityFile);
@@ -77,25 +105,32 @@ absl::StatusOr<Endpoint> KeyFolder::LastEndpoint() const {
   if (!os::Exists(file)) return OwnEndpoint(*ParseAddress(kDefaultListenAddress));
   ASSIGN_OR_RETURN(const std::string line, os::ReadFile(file));
   const absl::StatusOr<Invitation> recorded = ParseJoinString(line);
-  if (!recorded.ok()) return DamagedKeyFile(file);
+  if (!recorded.ok()) {
+    return absl::DataLossError(file.string() + " is damaged; `hailstone serve` writes it again");
+  }
   return recorded->endpoint;
 }
 
-absl::StatusOr<std::map<std::string, std::string>> KeyFolder::Export() const {
-  std::map<std::string, std::string> files;
-  for (const char* name : kBackedUpKeyFiles) {
-    if (!os::Exists(path_ / name)) continue;
-    ASSIGN_OR_RETURN(files[name], os::ReadFile(path_ / name));
+absl::StatusOr<KeyFiles> KeyFolder::Export() const {
+  KeyFiles files;
+  // In this order, an authority that is being made at this moment cannot seem lost.
+  for (const char* name : kKeyFileNames) {
+    absl::StatusOr<std::string> contents = os::ReadFile(path_ / name);
+    if (absl::IsNotFound(contents.status())) continue;
+    ASSIGN_OR_RETURN(files[name], std::move(contents));
   }
   return files;
 }
 
-absl::Status KeyFolder::Import(const std::map<std::string, std::string>& files) const {
+absl::Status KeyFolder::Import(KeyFiles files) const {
+  for (const std::string& name : DamagedDerivedFiles(files)) files.erase(name);
   RETURN_IF_ERROR(os::MakePrivateFolder(path_));
   os::Remove(ServerIdentityPath());
-  for (const char* name : kBackedUpKeyFiles) {
+  for (const char* name : kKeyFileNames) {
     if (files.contains(name)) {
       RETURN_IF_ERROR(os::WriteFileAtomically(path_ / name, files.at(name)));
+    } else {
+      os::Remove(path_ / name);
     }
   }
   return absl::OkStatus();

@@ -1,18 +1,15 @@
-// DATA/keys:
-//   authority.pem   the authority's key and certificate, made once
-//   authority.crt   that certificate alone, for other clients
-//   server.pem      the server's key and certificate, replaced as it ages
-//   endpoint        what `serve` last advertised: a join string without a token
+// DATA/keys holds the KeyFiles, and server.pem: the server's key and certificate, which are
+// replaced as they age.
 #pragma once
 
 #include <chrono>
 #include <filesystem>
-#include <map>
 #include <string>
 
 #include "common/data_folder.h"
 #include "common/status.h"
 #include "rpc/join_string.h"
+#include "server/keys/key_files.h"
 
 namespace hailstone {
 
@@ -35,9 +32,16 @@ class KeyFolder {
   // Before the first `serve`, the one that its defaults would give.
   absl::StatusOr<Endpoint> LastEndpoint() const;
 
-  // What a backup must hold for issued join strings to go on working, by file name.
-  absl::StatusOr<std::map<std::string, std::string>> Export() const;
-  absl::Status Import(const std::map<std::string, std::string>& files) const;
+  // Those that exist, unchecked.
+  absl::StatusOr<KeyFiles> Export() const;
+  // Leaves out damaged derived files.
+  absl::Status Import(KeyFiles files) const;
+
+  // Writes the authority's certificate again if it is missing or damaged.
+  absl::Status RepairPublicAuthority() const;
+
+  // Sets the present files aside, under names that it logs. The endpoint keeps its address.
+  absl::Status ReplaceAuthority() const;
 
  private:
   absl::StatusOr<std::string> Authority() const;

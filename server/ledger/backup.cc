@@ -1,7 +1,7 @@
 #include "server/ledger/backup.h"
 
-#include "absl/cleanup/cleanup.h"
 #include "os/files.h"
+#include "os/temporary.h"
 #include "server/ledger/schema.h"
 
 namespace hailstone {
@@ -16,21 +16,30 @@ bool HoldsKeys(Database& database) {
 bool IsReplaceable(const fs::path& path) {
   std::error_code error;
   if (!exists(path, error) || file_size(path, error) == 0) return true;
-  return Catching([&]() -> absl::StatusOr<bool> {
-           Database existing(path, /*create=*/false);
-           return HoldsKeys(existing);
-         })
+  return Catching([&]() -> absl::StatusOr<bool> { return HoldsKeys(*Database::OpenToRead(path)); })
       .value_or(false);
+}
+
+bool IsIntact(Database& database) {
+  return database.Query("PRAGMA integrity_check(1)").Expect().Text() == "ok";
+}
+
+std::map<std::string, std::string> KeyFilesOf(Database& backup) {
+  std::map<std::string, std::string> key_files;
+  for (Cursor row = backup.Query("SELECT name, contents FROM backup_keys"); row.Next();) {
+    // Only the last component, so that no backup can name a file outside the keys' folder.
+    const std::string name = fs::path(row.Text()).filename();
+    key_files[name] = row.Text();
+  }
+  return key_files;
 }
 
 // Copies `source` in one read transaction, lets `finish` change the copy, and puts it in place.
 template <typename Finish>
 void CopyLedger(Database& source, const fs::path& destination, const Finish& finish) {
-  const fs::path draft = destination.string() + ".draft";
-  const absl::Cleanup remover = [&] {
-    std::error_code ignored;
-    remove(draft, ignored);
-  };
+  // A folder, since SQLite puts a journal beside the draft.
+  const auto scratch = OrFail(os::Temporary::FolderIn(os::FolderOf(destination)));
+  const fs::path draft = scratch->path() / destination.filename();
   // An empty private file first, so that the keys are never readable by others.
   OrFail(os::WriteFileAtomically(draft, ""));
   const absl::Status copied = Catching([&] {
@@ -44,6 +53,10 @@ void CopyLedger(Database& source, const fs::path& destination, const Finish& fin
   OrFail(copied);
   {
     Database copy(draft, /*create=*/false);
+    if (!IsIntact(copy)) {
+      throw Failure(absl::DataLossError("the ledger " + source.path().string() +
+                                        " is damaged: restore a backup"));
+    }
     finish(copy);
   }
   OrFail(os::RenameDurably(draft, destination));
@@ -73,34 +86,47 @@ absl::Status BackUpLedger(const fs::path& ledger,
   });
 }
 
-absl::StatusOr<std::map<std::string, std::string>> RestoreLedger(const fs::path& backup,
-                                                                 const fs::path& ledger) {
-  using KeyFiles = std::map<std::string, std::string>;
-  std::error_code error;
+absl::StatusOr<bool> HasIssuedTokens(const fs::path& ledger) {
+  return Catching([&]() -> absl::StatusOr<bool> {
+    return OpenStoredLedger(ledger)->Exists("SELECT 1 FROM tokens");
+  });
+}
+
+absl::StatusOr<std::map<std::string, std::string>> ReadBackupKeys(const fs::path& backup) {
+  if (!os::Exists(backup)) return absl::NotFoundError("there is no file " + backup.string());
+  auto key_files = Catching([&]() -> absl::StatusOr<std::map<std::string, std::string>> {
+    const auto source = Database::OpenToRead(backup);
+    if (!HoldsKeys(*source)) {
+      return absl::FailedPreconditionError(backup.string() + " is not a Hailstone backup");
+    }
+    if (!IsIntact(*source)) return absl::DataLossError("");
+    return KeyFilesOf(*source);
+  });
+  if (!absl::IsDataLoss(key_files.status())) return key_files;
+  return absl::DataLossError("the backup is damaged or cut short");
+}
+
+absl::Status CheckRestoreDestination(const fs::path& ledger) {
   // A stale log would be replayed into the restored file.
   for (const fs::path& present : {ledger, fs::path(ledger.string() + "-wal")}) {
-    if (exists(present, error)) {
+    if (os::Exists(present)) {
       return absl::FailedPreconditionError(present.string() +
                                            " exists: restore into an empty data folder");
     }
   }
-  if (!exists(backup, error)) return absl::NotFoundError("there is no file " + backup.string());
-  return Catching([&]() -> absl::StatusOr<KeyFiles> {
-    Database source(backup, /*create=*/false);
-    if (!HoldsKeys(source)) {
-      return absl::FailedPreconditionError(backup.string() + " is not a Hailstone backup");
-    }
-    KeyFiles key_files;
-    for (Cursor row = source.Query("SELECT name, contents FROM backup_keys"); row.Next();) {
-      // Only the last component, so that no backup can name a file outside the keys' folder.
-      const std::string name = fs::path(row.Text()).filename();
-      key_files[name] = row.Text();
-    }
-    if (ledger.has_parent_path()) RETURN_IF_ERROR(os::MakePrivateFolder(ledger.parent_path()));
-    CopyLedger(source, ledger, [](Database& copy) {
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::map<std::string, std::string>> RestoreLedger(const fs::path& backup,
+                                                                 const fs::path& ledger) {
+  RETURN_IF_ERROR(CheckRestoreDestination(ledger));
+  RETURN_IF_ERROR(os::MakePrivateFolder(os::FolderOf(ledger)));
+  return Catching([&]() -> absl::StatusOr<std::map<std::string, std::string>> {
+    const auto source = OpenStoredLedger(backup);
+    CopyLedger(*source, ledger, [](Database& copy) {
       copy.Script("PRAGMA secure_delete = ON; DROP TABLE backup_keys");
     });
-    return key_files;
+    return KeyFilesOf(*source);
   });
 }
 

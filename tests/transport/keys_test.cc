@@ -28,7 +28,33 @@ TEST(KeyFolder, ADamagedAuthorityIsNamedAndNotReplaced) {
   Must(KeyFolder(folder).LastEndpoint());
   Must(os::WriteFileAtomically(folder.Keys() / "authority.pem", ""));
   EXPECT_THAT(KeyFolder(folder).LastEndpoint(),
-              FailsWith(absl::StatusCode::kInternal, "authority.pem is damaged"));
+              FailsWith(absl::StatusCode::kDataLoss, "authority.pem is damaged"));
+}
+
+TEST(KeyFolder, ARenewalNeverReplacesALostAuthority) {
+  const ScratchFolder scratch;
+  const DataFolder folder{scratch.path()};
+  Must(KeyFolder(folder).LastEndpoint());
+  os::Remove(folder.Keys() / kAuthorityFile);
+  EXPECT_THAT(KeyFolder(folder).IssueServerCertificate("example.org", std::chrono::hours(1)),
+              FailsWith(absl::StatusCode::kNotFound, kAuthorityFile));
+  EXPECT_FALSE(os::Exists(folder.Keys() / kAuthorityFile));
+}
+
+TEST(KeyFiles, AnAuthorityThatPassesWithAFlippedBitStillWorks) {
+  const std::string good = Must(MakeAuthorityIdentity());
+  size_t refused = 0;
+  for (size_t at = 0; at < good.size(); ++at) {
+    std::string flipped = good;
+    flipped[at] ^= 1;
+    if (!CheckAuthority({{kAuthorityFile, flipped}}, /*tokens_were_issued=*/true).ok()) {
+      ++refused;
+      continue;
+    }
+    EXPECT_TRUE(IsCoordinatorAuthority(flipped)) << at;
+    Must(IssueServerIdentity(flipped, {"example.org"}, std::chrono::hours(1)));
+  }
+  EXPECT_GT(refused, good.size() * 95 / 100);
 }
 
 TEST(Certificates, AnUnusableOneIsRefusedWithItsFault) {
