@@ -21,6 +21,9 @@ class RunControl {
   // Takes the next piece: it starts where the last one ended, and holds at most
   // kMaxFindingsPerReport findings.
   virtual void Publish(v1::Progress progress) = 0;
+
+  // The host has repeated this many more random pieces of the device's work, and found them right.
+  virtual void NoteSpotChecks(uint32_t /*passed*/) {}
 };
 
 // Runs one family of jobs on one device.
@@ -36,6 +39,7 @@ class Runner {
 
   // Works through the lease until it ends or `control` says stop. kFailedPrecondition or
   // kInvalidArgument declines this work, with the reason; any other error is the device's failure.
+  // Here and in SelfTest, kDataLoss means that the device gave wrong results.
   virtual absl::Status Run(const v1::Lease& lease, RunControl& control) = 0;
 };
 

@@ -108,6 +108,11 @@ absl::Status TimeCollatz(const Arguments& arguments, const opencl::DeviceInfo& i
     for (const collatz::Plan& plan : bench.plans) {
       Notice(absl::StrCat("Timing the search from ", ToDecimal(plan.lo), " on ", info.model));
       runs.push_back({plan, info, tuning, MedianMeasurement(searcher, plan, bench), {}});
+      if (runs.back().measurement.by_wall_clock) {
+        Warn(info.model +
+             ": its driver's times disagree with the wall clock, so the stages are timed together "
+             "by the wall clock");
+      }
       runs.back().self_test = opencl::Catching([&] { collatz::RunSelfTest(searcher); });
     }
     return absl::OkStatus();

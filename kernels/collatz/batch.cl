@@ -1,5 +1,5 @@
-// What both engines are asked and how they answer. worker/collatz/device_types.h mirrors the
-// structures. A start is n = A·2^k + B.
+// What both engines are asked. worker/collatz/device_types.h mirrors Batch. A start is
+// n = A·2^k + B.
 //
 // Defined by the host:
 //   GROUP_SIZE  work-items in a work-group
@@ -26,43 +26,11 @@ typedef struct {
   uint residue_capacity;  // Of each class.
   uint survivor_capacity;
   uint finding_capacity;
-} Batch;
-
-// Counters run on past their buffers' capacities, so the host sees every overflow.
-typedef struct {
-  uint residues[CLASSES];
-  uint survivors;
-  uint findings;
-  uint count[2];
-  uint checksum[2];
-} Tally;
-
-#define HIT 1u
-#define WITNESS 2u
-#define DEFERRED 4u  // Too wide or too long for the device: the host takes it from the start.
-
-typedef struct {
-  Wide n;
-  uint kinds;
-  uint steps;
-  uint odd_steps;
+  uint nonce;         // Keys the digests and picks the samples.
+  uint sample_bits;   // A kernel takes at most 2^this samples.
+  uint first_sample;  // Where it puts them.
   uint padding;
-} Finding;
-
-INLINE void Report(const Batch* batch, global Tally* tally, global Finding* findings, Wide n,
-                   uint kinds, uint steps, uint odd_steps) {
-  const uint slot = atomic_inc(&tally->findings);
-  const Finding finding = {n, kinds, steps, odd_steps, 0};
-  if (slot < batch->finding_capacity) findings[slot] = finding;
-}
-
-// OpenCL 1.2 has no 64-bit atomics.
-INLINE void AddToSum(global uint* sum, ulong value) {
-  if (value == 0) return;
-  const uint before = atomic_add(&sum[0], (uint)value);
-  const uint high = (uint)((value + before) >> 32);
-  if (high != 0) atomic_add(&sum[1], high);
-}
+} Batch;
 
 // The starts first, first + 9·2^k, ...: they share their first k steps and their remainder mod 9.
 typedef struct {
@@ -74,19 +42,29 @@ INLINE uint ProgressionsPerResidue(const Batch* batch) {
   return batch->remainders * batch->windows;
 }
 
+// A's offset from first_a, for the first start of the range with this B and the remainder of this
+// rank. The five remainders that the mod 9 rule keeps come first.
+INLINE uint FirstA(const Batch* batch, ulong b, uint rank) {
+  const uint remainder = 0x854276310UL >> (rank * 4) & 15;
+  const uint a = (remainder + 18 - batch->first_mod9 - (uint)(b % 9)) * batch->inverse_mod9 % 9;
+  return a == 0 && b < batch->lo_b ? 9 : a;
+}
+
+// How many of the offsets a, a + 9, ... are in the range.
+INLINE uint StartsFrom(const Batch* batch, ulong b, uint a) {
+  const uint end = batch->a_count + (b < batch->hi_b);
+  return a < end ? (end - a + 8) / 9 : 0;
+}
+
 // The progressions of a residue hold each of its starts in the range once, less those that the
 // mod 9 rule drops.
 INLINE Progression ProgressionOf(const Batch* batch, uint residue, uint index) {
   const ulong b = batch->first_b + residue;
-  // The five remainders that the rule keeps come first.
-  const uint remainder = 0x854276310UL >> (index % batch->remainders * 4) & 15;
-  uint a = (remainder + 18 - batch->first_mod9 - (uint)(b % 9)) * batch->inverse_mod9 % 9;
-  if (a == 0 && b < batch->lo_b) a = 9;
-  a += index / batch->remainders * (9 * WINDOW);
-  const uint end = batch->a_count + (b < batch->hi_b);
+  const uint a =
+      FirstA(batch, b, index % batch->remainders) + index / batch->remainders * (9 * WINDOW);
   Progression progression;
   progression.first = Add(ShiftLeft(Add(batch->first_a, Widen(a)), batch->k), Widen(b));
-  progression.length = a < end ? min((end - a + 8) / 9, (uint)WINDOW) : 0;
+  progression.length = min(StartsFrom(batch, b, a), (uint)WINDOW);
   return progression;
 }
 
@@ -99,24 +77,24 @@ typedef struct {
   Wide value;
   Wide stride;
   uint odd_steps;
-} Line;
+} Image;
 
-INLINE Line LineOf(const Progression* progression) {
-  const Line line = {progression->first, {9, 0}, 0};
-  return line;
+INLINE Image ImageOf(const Progression* progression) {
+  const Image image = {progression->first, {9, 0}, 0};
+  return image;
 }
 
 // The stride is right once k steps are taken in all.
-INLINE void StepLine(Line* line, uint steps) {
+INLINE void StepImage(Image* image, uint steps) {
   for (uint s = 0; s < steps; ++s) {
-    const uint odd = Step(&line->value);
-    MultiplyAdd(&line->stride, 1 + 2 * odd, 0);
-    line->odd_steps += odd;
+    const uint odd = Step(&image->value);
+    MultiplyAdd(&image->stride, 1 + 2 * odd, 0);
+    image->odd_steps += odd;
   }
 }
 
-INLINE Wide ValueAt(const Line* line, uint index) {
-  Wide offset = line->stride;
+INLINE Wide ValueAt(const Image* image, uint index) {
+  Wide offset = image->stride;
   MultiplyAdd(&offset, index, 0);
-  return Add(line->value, offset);
+  return Add(image->value, offset);
 }

@@ -10,8 +10,8 @@
 #include "tests/collatz/recorder.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_device.h"
-#include "worker/collatz/harvest.h"
 #include "worker/collatz/measure.h"
+#include "worker/collatz/progress_publisher.h"
 #include "worker/collatz/self_test.h"
 
 namespace hailstone::collatz {
@@ -98,20 +98,45 @@ TEST(CollatzRunner, DeclinesLeasesThatAreNotValid) {
               FailsWith(absl::StatusCode::kInvalidArgument, "rule version"));
 }
 
-TEST(Harvest, RefusesWhatPlainArithmeticDoesNotConfirm) {
-  const Order order(PlanFromPublished(kTwoTo64, kTwoTo64 + 1000, Engine::kBounded), 300);
-  for (const Finding& finding : {Finding{Wide::Of(kTwoTo64), Finding::kHit, 2000, 1000, 0},
-                                 Finding{Wide::Of(kTwoTo64), Finding::kWitness, 64, 0, 0},
-                                 Finding{Wide::Of(27), Finding::kHit, 70, 41, 0}}) {
-    Recorder recorder(order.plan);
-    Harvest harvest(order, 0, recorder);
-    EXPECT_THAT(opencl::Catching([&] {
-                  harvest.Add({}, {&finding, 1});
-                  harvest.Publish(1, {});
-                }),
-                FailsWith(absl::StatusCode::kDataLoss, "miscomputed"));
-    EXPECT_EQ(recorder.next_task, 0U);
+// The record 9780657630 has a delay of 1132, in 707 shortcut steps.
+class ProgressPublisherTest : public testing::Test {
+ protected:
+  static constexpr uint64_t kRecord = 9'780'657'630;
+
+  absl::Status Take(const Finding& finding, uint64_t count = 1) {
+    Plan plan = PlanFromPublished(kRecord - 1000, kRecord + 1000, Engine::kBounded);
+    plan.lists_witnesses = true;
+    const Order order(plan, 300);
+    Recorder recorder(plan);
+    ProgressPublisher publisher(order, 0, recorder);
+    BatchSummary summary{};
+    summary.finished.count = count;
+    summary.finished.checksum = kRecord * 1133;
+    const absl::Status taken = opencl::Catching([&] {
+      publisher.Add(summary, {&finding, 1});
+      publisher.Publish(plan.geometry.TaskCount(), {});
+    });
+    EXPECT_EQ(recorder.answer.hits.size(), taken.ok() ? 1U : 0U);
+    EXPECT_EQ(recorder.next_task > 0, taken.ok());
+    return taken;
   }
+
+  Finding record_{Wide::Of(kRecord), Finding::kHit | Finding::kWitness, 707, 425, 0};
+};
+
+TEST_F(ProgressPublisherTest, RefusesWhatPlainArithmeticDoesNotConfirm) {
+  Must(Take(record_));
+  EXPECT_THAT(Take(record_, 2), FailsWith(absl::StatusCode::kDataLoss, "do not match its count"));
+  for (const Finding& finding : {Finding{record_.n, record_.kinds, 707, 424, 0},
+                                 Finding{record_.n, Finding::kWitness, 300, 190, 0},
+                                 Finding{Wide::Of(27), Finding::kHit, 70, 41, 0}}) {
+    EXPECT_THAT(Take(finding), FailsWith(absl::StatusCode::kDataLoss, "miscomputed"));
+  }
+}
+
+TEST_F(ProgressPublisherTest, SeesAHitThatIsReportedOnlyAsAWitness) {
+  record_.kinds = Finding::kWitness;
+  EXPECT_THAT(Take(record_), FailsWith(absl::StatusCode::kDataLoss, "9780657630 is a hit"));
 }
 
 TEST(Measure, CoversAShortBlockAndGivesItsDigest) {
@@ -200,7 +225,7 @@ TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
   const Tuning tuning{
       .group_size = 8, .jump_steps = 9, .look_ahead = 8, .sift_width = 2, .kept_capacity = 8};
   // Oclgrind's race detector pays for every byte at every launch.
-  const auto device = OpenTestDevice({.max_memory_bytes = 700'000});
+  const auto device = OpenTestDevice({.max_memory_bytes = 800'000});
   const std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});
   for (const char* point : {"63728127", "274133054632352106267"}) {
     for (const Engine engine : {Engine::kBounded, Engine::kExhaustive}) {

@@ -1,5 +1,7 @@
 #include "worker/benchmark/measure.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -12,6 +14,8 @@ namespace {
 // One warm-up does for a long computation. A short one gets more, for the clocks to rise.
 constexpr int kMostWarmUps = 3;
 constexpr double kEnoughWarmUpSeconds = 0.1;
+// A busy host can stretch one run by the wall clock, so the device's clock gets several chances.
+constexpr uint32_t kLeastWallClockRuns = 3;
 
 std::unique_ptr<Workload> MakeWorkload(TimedDevice& device, const v1::Benchmark& ran) {
   switch (ran.parameters_case()) {
@@ -29,21 +33,41 @@ std::unique_ptr<Workload> MakeWorkload(TimedDevice& device, const v1::Benchmark&
   throw opencl::Error(absl::StatusCode::kInvalidArgument, "no workload for this benchmark");
 }
 
-// Ascending.
+// Ascending. They are by the device's clock if the wall clock bears it out. For that, more runs
+// start on an idle device, which the timed ones do not, since it leaves gaps between their
+// launches.
 std::vector<double> TimeRepeats(TimedDevice& device, Workload& workload, uint32_t repeats) {
-  const auto run = [&] {
+  const auto run = [&](bool from_idle) {
     device.AskToGoOn();
     workload.Generate();
+    if (from_idle) device.queue().Finish();
     return device.Time([&] { workload.Compute(); });
   };
   double warm_up_seconds = 0;
   for (int i = 0; i < kMostWarmUps && warm_up_seconds < kEnoughWarmUpSeconds; ++i) {
-    warm_up_seconds += run();
+    warm_up_seconds += run(/*from_idle=*/false).wall_seconds;
   }
-  std::vector<double> seconds(repeats);
-  std::ranges::generate(seconds, run);
-  std::ranges::sort(seconds);
-  return seconds;
+  std::vector<double> by_device;
+  bool too_long = false;
+  while (by_device.size() < repeats) {
+    const Timing timing = run(/*from_idle=*/false);
+    too_long = too_long || opencl::IsTooLong(timing.device_seconds, timing.wall_seconds);
+    by_device.push_back(timing.device_seconds);
+  }
+  std::ranges::sort(by_device);
+
+  std::vector<double> by_wall;
+  while (by_wall.size() < std::max(repeats, kLeastWallClockRuns)) {
+    by_wall.push_back(run(/*from_idle=*/true).wall_seconds);
+    if (!too_long && !opencl::IsTooShort(by_device.front(), by_wall.back())) return by_device;
+  }
+  spdlog::warn(
+      "{}: its driver's times disagree with the wall clock, so this run is timed by the "
+      "wall clock",
+      device.info().model);
+  by_wall.resize(repeats);
+  std::ranges::sort(by_wall);
+  return by_wall;
 }
 
 v1::BenchmarkResult MeasureAtSize(TimedDevice& device, const v1::Benchmark& ran) {

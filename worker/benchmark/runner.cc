@@ -16,7 +16,7 @@ class BenchmarkRunner : public Runner {
       benchmark::TimedDevice timed(device_);
       const std::vector<uint32_t> pattern = {0, 0x55555555, 0xAAAAAAAA, 0xFFFFFFFF};
       if (timed.Read(timed.Upload(pattern)) == pattern) return absl::OkStatus();
-      return absl::InternalError("the device's memory does not hold what is written to it");
+      return absl::DataLossError("the device's memory does not hold what is written to it");
     });
   }
 

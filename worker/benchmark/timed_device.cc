@@ -23,19 +23,24 @@ void TimedDevice::RequireFp64() const {
                       "the job needs fp64, which this device lacks");
 }
 
-double TimedDevice::Time(const std::function<void()>& compute) {
+Timing TimedDevice::Time(const std::function<void()>& compute) {
   constexpr double kBriefSeconds = 0.1;
   first_noted_ = last_noted_ = {};
-  computed_seconds_ = 0;
+  commands_ = {};
+  host_seconds_ = 0;
+  stopwatch_.Lap();
   compute();
   CountNotedCommands();
-  brief_ = computed_seconds_ < kBriefSeconds;
-  return computed_seconds_;
+  const Timing timing{commands_.device_seconds + host_seconds_,
+                      commands_.wall_seconds + host_seconds_};
+  brief_ = timing.wall_seconds < kBriefSeconds;
+  return timing;
 }
 
 void TimedDevice::AskToGoOn() {
   CountNotedCommands();
   if (keep_going_ && !keep_going_()) throw opencl::Error(absl::StatusCode::kCancelled, "stopped");
+  stopwatch_.Lap();
 }
 
 void TimedDevice::Checkpoint() {
@@ -59,7 +64,9 @@ void TimedDevice::Note(const opencl::Event& event) {
 }
 
 void TimedDevice::CountNotedCommands() {
-  computed_seconds_ += last_noted_.SecondsSince(first_noted_);
+  if (first_noted_.get() == nullptr) return;
+  commands_.device_seconds += last_noted_.SecondsSince(first_noted_);
+  commands_.wall_seconds += stopwatch_.Lap();
   first_noted_ = last_noted_ = {};
 }
 

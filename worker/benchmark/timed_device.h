@@ -2,12 +2,12 @@
 // apart. Errors are thrown, as in worker/opencl.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "worker/opencl/device.h"
+#include "worker/opencl/wall_clock.h"
 
 namespace hailstone::benchmark {
 
@@ -17,13 +17,17 @@ constexpr uint64_t DivideUp(uint64_t count, uint64_t by) { return (count + by - 
 class ScopeTimer {
  public:
   explicit ScopeTimer(double& seconds) : seconds_(seconds) {}
-  ~ScopeTimer() {
-    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  ~ScopeTimer() { seconds_ += stopwatch_.Seconds(); }
 
  private:
   double& seconds_;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const opencl::Stopwatch stopwatch_;
+};
+
+// One computation's time by two clocks.
+struct Timing {
+  double device_seconds = 0;  // From the start of its first command to the end of its last.
+  double wall_seconds = 0;    // With any wait for earlier commands.
 };
 
 class TimedDevice {
@@ -80,10 +84,9 @@ class TimedDevice {
     Note(queue_.Fill(buffer, value));
   }
   // Counts as computation, by the wall clock.
-  ScopeTimer TimeOnHost() { return ScopeTimer(computed_seconds_); }
+  ScopeTimer TimeOnHost() { return ScopeTimer(host_seconds_); }
 
-  // The device's time from the first command of `compute` to the end of its last.
-  double Time(const std::function<void()>& compute);
+  Timing Time(const std::function<void()>& compute);
 
   // Waits for the device, and throws kCancelled if told to stop. The clock does not run meanwhile.
   void AskToGoOn();
@@ -108,7 +111,9 @@ class TimedDevice {
   opencl::Event first_noted_;
   opencl::Event last_noted_;
   bool brief_ = false;
-  double computed_seconds_ = 0;
+  opencl::Stopwatch stopwatch_;
+  Timing commands_;
+  double host_seconds_ = 0;
   double build_seconds_ = 0;
   double transfer_seconds_ = 0;
 };

@@ -4,13 +4,13 @@
 
 namespace hailstone::collatz {
 
-BatchCursor::BatchCursor(const Plan& plan, const Workload& workload, uint64_t first_task,
+BatchCursor::BatchCursor(const Plan& plan, const BatchLimits& limits, uint64_t first_task,
                          uint64_t end_task)
     : lo_(plan.lo),
       hi_(plan.hi),
       k_(plan.geometry.k),
-      items_per_task_(workload.items_per_task),
-      max_items_(workload.max_items),
+      items_per_task_(limits.items_per_task),
+      max_items_(limits.max_items),
       end_task_(end_task),
       task_(first_task),
       from_(plan.lo) {}

@@ -11,14 +11,19 @@ namespace hailstone::collatz {
 // A copy remembers a place to go back to.
 class BatchCursor {
  public:
-  // The workload has at least one item in a task.
-  BatchCursor(const Plan& plan, const Workload& workload, uint64_t first_task, uint64_t end_task);
+  // The limits has at least one item in a task.
+  BatchCursor(const Plan& plan, const BatchLimits& limits, uint64_t first_task, uint64_t end_task);
 
   // The next batch, of at most `items` items if it can be that small. They may be a fraction.
   Batch Take(double items);
 
   // The size of a batch, in items.
   double SizeOf(const Batch& batch) const;
+
+  // From the start of the current task to the end of the run.
+  double ItemsLeft() const {
+    return static_cast<double>(end_task_ - task_) * static_cast<double>(items_per_task_);
+  }
 
   // The tasks before this one are all taken.
   uint64_t task() const { return task_; }

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
+#include <random>
 
+#include "worker/collatz/batch_checks.h"
+#include "worker/collatz/bounded_checks.h"
+#include "worker/collatz/jump_table.h"
 #include "worker/collatz/pipeline.h"
 
 namespace hailstone::collatz {
@@ -11,13 +14,8 @@ namespace {
 
 constexpr uint32_t kBoundedWindow = 4096;
 constexpr uint32_t kMostPrefixBits = 20;
-// 5/8 is close to log 2/log 3, the share of odd steps that keeps a value level.
-constexpr int32_t kLevelOdd = 8;
-constexpr int32_t kLevelStep = 5;
-
-struct Prefix {
-  std::array<uint32_t, 4> words;
-};
+// Of each look-ahead vector, this many words in a row are compared with the host's.
+constexpr uint32_t kCheckedWords = 32;
 
 struct PrefixRun {
   uint32_t bits;
@@ -29,6 +27,7 @@ struct PrefixRun {
 struct Reach {
   uint32_t look_ahead;
   uint32_t jumps;
+  uint32_t sampled;
   uint32_t narrow;
 };
 
@@ -41,15 +40,12 @@ bool IsNarrow(const Plan& plan, const Tuning& tuning) {
 // Enough for the last turn of the test to run past the rules' end.
 uint32_t MaxBars(const Tuning& tuning) { return kMaxRuleSteps / tuning.jump_steps + 16; }
 
-// The bar of the `width` steps after step s. A bar of 0 stops nothing.
-int32_t BarOf(const Order& order, uint32_t s, uint32_t width) {
-  if (width == 0 || s + width > order.last_step()) return 0;
-  int32_t bar = std::numeric_limits<int32_t>::max();
-  for (uint32_t j = 1; j <= width; ++j) {
-    const auto need = static_cast<int32_t>(order.need[s + j]);
-    bar = std::min(bar, kLevelOdd * need + kLevelStep * (static_cast<int32_t>(width - j) - 1));
-  }
-  return bar;
+// Where a sampled progression notes its starts: at the end of a turn, past all that the earlier
+// passes rule on, and late enough for a value's highest bits to have told.
+uint32_t SampledJumps(const Tuning& tuning) {
+  const uint32_t jumps =
+      std::max({tuning.first_sift, tuning.second_sift, 128 / tuning.jump_steps + 1});
+  return (jumps + tuning.follow_jumps - 1) / tuning.follow_jumps * tuning.follow_jumps;
 }
 
 // All that the prefixes and the look-ahead depend on.
@@ -72,23 +68,25 @@ class BoundedPipeline : public Pipeline {
     const opencl::Program program = device_.Build(BoundedProgram(tuning_, device_.info()));
     list_prefixes_ = program.MakeKernel("ListPrefixes");
     sieve_ = program.MakeKernel("Sieve");
-    list_jumps_ = program.MakeKernel("ListJumps");
     list_look_ahead_ = program.MakeKernel("ListLookAhead");
     test_ = program.MakeKernel("Test");
     finish_ = program.MakeKernel("Finish");
   }
 
-  Workload Load(const Order& order) override {
-    if (jumps_.size() == 0) Allocate();
+  BatchLimits Load(const Order& order) override {
+    if (last_jumps_.size() == 0) Allocate();
     order_ = &order;
-    WriteBars();
-    queue_.Write(need_, order.need);
+    host_bars_ = BarsOf(order, tuning_.jump_steps, MaxBars(tuning_));
+    WriteChecked(queue_, bars_, host_bars_);
+    WriteChecked(queue_, need_, order.need);
     if (TableKey key = KeyOf(order); key != key_) MakeTables(std::move(key));
 
     const Plan& plan = order.plan;
     const uint32_t k = plan.geometry.k;
+    const uint32_t jumps = (std::max(order.last_step(), k) - k) / tuning_.jump_steps;
     reach_ = {.look_ahead = key_.look_ahead,
-              .jumps = (std::max(order.last_step(), k) - k) / tuning_.jump_steps,
+              .jumps = jumps,
+              .sampled = std::min(jumps, SampledJumps(tuning_)),
               .narrow = IsNarrow(plan, tuning_)};
     const double prefix_share = std::ldexp(prefix_count_, -static_cast<int>(key_.prefix_bits));
     const auto alive_per_item = [&](uint32_t steps) {
@@ -98,22 +96,20 @@ class BoundedPipeline : public Pipeline {
     progressions_per_item_ = 9 * alive_per_item(k);
     // Offsets of residues have 32 bits, and a batch may start late in its first round.
     const uint64_t rounds = (uint64_t{1} << (32 - key_.prefix_bits)) - 1;
-    workload_.items_per_task = uint64_t{prefix_count_}
-                               << (plan.geometry.task_size - key_.prefix_bits);
-    workload_.max_items = std::min(MostItems(plan, kBoundedWindow), rounds * prefix_count_);
-    workload_.work_per_item =
+    limits_.items_per_task = uint64_t{prefix_count_}
+                             << (plan.geometry.task_size - key_.prefix_bits);
+    limits_.max_items = std::min(MostItems(plan, kBoundedWindow), rounds * prefix_count_);
+    limits_.work_per_item =
         static_cast<double>(CountOfA(plan.lo, plan.hi, k)) *
             (alive_per_item(k + key_.look_ahead) + 200 * alive_per_item(order.last_step())) +
         10 * progressions_per_item_ + 2;
-    return workload_;
+    return limits_;
   }
 
   Launches Enqueue(const Batch& batch, const Output& output) override {
     const Plan& plan = order_->plan;
     const uint32_t last_step = order_->last_step();
-    BatchArguments arguments = ArgumentsOf(plan, batch, workload_, kBoundedWindow, output);
-    arguments.first_b = (batch.task << plan.geometry.task_size) +
-                        (batch.first_item / prefix_count_ << key_.prefix_bits);
+    const BatchArguments arguments = ArgumentsFor(batch);
     const PrefixRun run{.bits = key_.prefix_bits,
                         .count = prefix_count_,
                         .first = static_cast<uint32_t>(batch.first_item % prefix_count_),
@@ -124,16 +120,35 @@ class BoundedPipeline : public Pipeline {
     const size_t finishers = size_t{device_.info().compute_units} * 256;
     Launches launches;
     launches.sieve = {queue_.Launch(sieve_, Items(run.items), arguments, run, prefixes_, need_,
-                                    last_step, least_odd_steps_, output.tally, residues_)};
+                                    last_step, least_odd_steps_, output.summary, residues_)};
     launches.test = {queue_.Launch(test_, Items(progressions), arguments, residues_, jumps_, bars_,
-                                   vectors_, reach_, output.tally, survivors_),
+                                   vectors_, reach_, output.summary, survivors_),
                      queue_.Launch(finish_, Items(finishers), arguments, survivors_, need_,
                                    last_step, plan.lists_witnesses ? Finding::kWitness : 0U,
-                                   output.tally, output.findings)};
+                                   output.summary, output.findings)};
     return launches;
   }
 
+  uint32_t Check(const Batch& batch, const BatchSummary& summary,
+                 std::span<const Finding> findings) const override {
+    const BoundedChecks checks{
+        .order = *order_,
+        .prefixes = host_prefixes_,
+        .prefix_bits = key_.prefix_bits,
+        .least_odd_steps = least_odd_steps_,
+        .sampled_steps = key_.k + SampledJumps(tuning_) * tuning_.jump_steps};
+    return checks.Check({batch, ArgumentsFor(batch), kBoundedWindow}, summary, findings);
+  }
+
  private:
+  BatchArguments ArgumentsFor(const Batch& batch) const {
+    const Plan& plan = order_->plan;
+    BatchArguments arguments = ArgumentsOf(plan, batch, limits_, kBoundedWindow);
+    arguments.first_b = (batch.task << plan.geometry.task_size) +
+                        (batch.first_item / prefix_count_ << key_.prefix_bits);
+    return arguments;
+  }
+
   opencl::Range Items(size_t count) const { return {count, tuning_.group_size}; }
   static uint32_t VectorWords(uint32_t look_ahead) {
     return (1U << (look_ahead - 5)) + kBoundedWindow / 32 + 16;
@@ -146,12 +161,12 @@ class BoundedPipeline : public Pipeline {
     const auto most = [share](uint64_t bytes_each, uint64_t wanted) {
       return static_cast<uint32_t>(std::clamp<uint64_t>(share / bytes_each, 256, wanted));
     };
-    workload_.residue_capacity = most(sizeof(uint32_t) * kClasses, units << 15);
-    workload_.survivor_capacity = most(4 * sizeof(Wide), units << 12);
+    limits_.residue_capacity = most(sizeof(uint32_t) * kClasses, units << 15);
+    limits_.survivor_capacity = most(4 * sizeof(Wide), units << 12);
     most_prefix_bits_ = std::bit_width(most(sizeof(Prefix), 1U << kMostPrefixBits)) - 1;
     most_look_ahead_ = std::bit_width(most(kClasses / 8, 1U << tuning_.look_ahead)) - 1;
-    residues_ = device_.Allocate<uint32_t>(size_t{kClasses} * workload_.residue_capacity);
-    survivors_ = device_.Allocate<Wide>(workload_.survivor_capacity);
+    residues_ = device_.Allocate<uint32_t>(size_t{kClasses} * limits_.residue_capacity);
+    survivors_ = device_.Allocate<Wide>(limits_.survivor_capacity);
     prefixes_ = device_.Allocate<Prefix>(size_t{1} << most_prefix_bits_);
     vectors_ = device_.Allocate<uint32_t>(size_t{kClasses} * VectorWords(most_look_ahead_));
     counter_ = device_.Allocate<uint32_t>(1);
@@ -159,16 +174,8 @@ class BoundedPipeline : public Pipeline {
     bars_ = device_.Allocate<int32_t>(MaxBars(tuning_));
     jumps_ = device_.Allocate<uint32_t>(size_t{1} << tuning_.jump_steps);
     last_jumps_ = device_.Allocate<uint32_t>(jumps_.size());
-    queue_.Launch(list_jumps_, Items(jumps_.size()), tuning_.jump_steps, jumps_);
-  }
-
-  void WriteBars() {
-    std::vector<int32_t> bars;
-    for (uint32_t s = order_->plan.geometry.k; bars.size() < bars_.size();
-         s += tuning_.jump_steps) {
-      bars.push_back(BarOf(*order_, s, tuning_.jump_steps));
-    }
-    queue_.Write(bars_, bars);
+    host_jumps_ = JumpTable(tuning_.jump_steps);
+    WriteChecked(queue_, jumps_, host_jumps_);
   }
 
   TableKey KeyOf(const Order& order) const {
@@ -189,26 +196,60 @@ class BoundedPipeline : public Pipeline {
     const uint32_t last_step = order_->last_step();
     least_odd_steps_ =
         *std::max_element(key.need.begin(), key.need.begin() + std::min(key.k, last_step) + 1);
-    // The look-ahead ends with a shorter jump.
-    const uint32_t rest = key.look_ahead % tuning_.jump_steps;
-    const int32_t last_bar = BarOf(*order_, key.k + key.look_ahead - rest, rest);
-    queue_.Launch(list_jumps_, Items(last_jumps_.size()), rest, last_jumps_);
-    for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
-      queue_.Launch(list_look_ahead_, Items(VectorWords(key.look_ahead)), key.look_ahead,
-                    class_index, least_odd_steps_ + class_index, jumps_, bars_, last_jumps_,
-                    last_bar, vectors_);
-    }
-    queue_.Fill(counter_, 0);
-    queue_.Launch(list_prefixes_, Items(size_t{1} << key.prefix_bits), key.prefix_bits, need_,
-                  last_step, counter_, prefixes_);
-    prefix_count_ = queue_.Read(counter_).front();
+    MakeLookAhead(key);
+    MakePrefixes(key.prefix_bits);
     key_ = std::move(key);
+  }
+
+  // Both kernels count from a nonce, so that no earlier count can pass for theirs.
+  uint32_t StartCounter() {
+    const uint32_t nonce = random_();
+    queue_.Fill(counter_, nonce);
+    return nonce;
+  }
+
+  void MakeLookAhead(const TableKey& key) {
+    // It ends with a shorter jump.
+    const uint32_t rest = key.look_ahead % tuning_.jump_steps;
+    const LookAhead host{.bits = key.look_ahead,
+                         .jumps = host_jumps_,
+                         .bars = host_bars_,
+                         .last_jumps = JumpTable(rest),
+                         .last_bar = BarOf(*order_, key.k + key.look_ahead - rest, rest)};
+    WriteChecked(queue_, last_jumps_, host.last_jumps);
+    const uint32_t words = VectorWords(key.look_ahead);
+    const uint32_t nonce = StartCounter();
+    for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
+      queue_.Launch(list_look_ahead_, Items(words), key.look_ahead, class_index,
+                    least_odd_steps_ + class_index, jumps_, bars_, last_jumps_, host.last_bar,
+                    counter_, vectors_);
+    }
+    bool right = queue_.Read(counter_).front() - nonce == kClasses * words;
+    for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
+      uint32_t index = random_() % (words - kCheckedWords + 1);
+      for (const uint32_t word :
+           queue_.Read(vectors_, kCheckedWords, class_index * words + index)) {
+        const bool open = class_index == kClasses - 1;
+        right &= word == (open ? ~0U : host.Word(least_odd_steps_ + class_index, index++));
+      }
+    }
+    if (!right) throw opencl::WrongResult("the device made a wrong look-ahead table");
+  }
+
+  void MakePrefixes(uint32_t bits) {
+    const uint32_t nonce = StartCounter();
+    queue_.Launch(list_prefixes_, Items(size_t{1} << bits), bits, need_, order_->last_step(), nonce,
+                  counter_, prefixes_);
+    prefix_count_ = queue_.Read(counter_).front() - nonce;
+    CheckPrefixCount(*order_, bits, prefix_count_);
+    host_prefixes_ = queue_.Read(prefixes_, prefix_count_);
+    CheckPrefixes(*order_, bits, host_prefixes_);
   }
 
   opencl::Device& device_;
   opencl::Queue& queue_;
   const Tuning tuning_;
-  opencl::Kernel list_prefixes_, sieve_, list_jumps_, list_look_ahead_, test_, finish_;
+  opencl::Kernel list_prefixes_, sieve_, list_look_ahead_, test_, finish_;
 
   opencl::Buffer<uint32_t> jumps_, last_jumps_, need_, counter_, vectors_, residues_;
   opencl::Buffer<int32_t> bars_;
@@ -216,10 +257,14 @@ class BoundedPipeline : public Pipeline {
   opencl::Buffer<Wide> survivors_;
   uint32_t most_prefix_bits_ = 0;
   uint32_t most_look_ahead_ = 0;
+  std::vector<uint32_t> host_jumps_;
+  std::vector<int32_t> host_bars_;
+  std::vector<Prefix> host_prefixes_;
+  std::mt19937 random_{std::random_device{}()};
 
   const Order* order_ = nullptr;
   TableKey key_;
-  Workload workload_;
+  BatchLimits limits_;
   uint32_t prefix_count_ = 0;
   uint32_t least_odd_steps_ = 0;  // Of a residue that is alive after k steps.
   Reach reach_{};
@@ -234,7 +279,6 @@ opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInf
                                        tuning.group_size, kBoundedWindow);
   spec.defines.insert({{"JUMP_STEPS", tuning.jump_steps},
                        {"LEVEL_ODD", kLevelOdd},
-                       {"LEVEL_STEP", kLevelStep},
                        {"KNOWN_JUMPS", tuning.look_ahead / tuning.jump_steps},
                        {"FIRST_SIFT", tuning.first_sift},
                        {"SECOND_SIFT", tuning.second_sift},

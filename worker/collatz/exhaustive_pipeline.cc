@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "worker/collatz/exhaustive_checks.h"
 #include "worker/collatz/pipeline.h"
 
 namespace hailstone::collatz {
@@ -23,7 +24,8 @@ class ExhaustivePipeline : public Pipeline {
     built_k2_ = plan.k2;
   }
 
-  Workload Load(const Order& order) override {
+  BatchLimits Load(const Order& order) override {
+    order_ = &order;
     plan_ = &order.plan;
     if (residues_.size() == 0) {
       residues_ = device_.Allocate<uint32_t>(
@@ -32,50 +34,65 @@ class ExhaustivePipeline : public Pipeline {
     if (const size_t size = size_t{1} << plan_->k2; tails_.size() != size) {
       tails_ = {};
       jumps_ = device_.Allocate<uint64_t>(size);
-      tails_ = device_.Allocate<uint32_t>(size);
-      queue_.Launch(lookup_, {size, tuning_.group_size}, jumps_, tails_).Wait();
+      auto tails = device_.Allocate<uint32_t>(size);
+      queue_.Launch(lookup_, {size, tuning_.group_size}, jumps_, tails);
+      CheckExhaustiveTables(plan_->k2, queue_.Read(jumps_), queue_.Read(tails));
+      tails_ = std::move(tails);
     }
     const auto starts = static_cast<double>(CountOfA(plan_->lo, plan_->hi, plan_->geometry.k));
-    workload_ = {.items_per_task = uint64_t{1} << plan_->geometry.task_size,
-                 .max_items = MostItems(*plan_, kExhaustiveWindow),
-                 .work_per_item = starts * std::log2(static_cast<double>(plan_->hi)) / 16 + 8,
-                 .residue_capacity = static_cast<uint32_t>(residues_.size()),
-                 .survivor_capacity = 1};
-    workload_.max_items = std::min<uint64_t>(workload_.max_items, residues_.size() * 3 / 4);
-    return workload_;
+    limits_ = {.items_per_task = uint64_t{1} << plan_->geometry.task_size,
+               .max_items = MostItems(*plan_, kExhaustiveWindow),
+               .work_per_item = starts * std::log2(static_cast<double>(plan_->hi)) / 16 + 8,
+               .residue_capacity = static_cast<uint32_t>(residues_.size()),
+               .survivor_capacity = 1};
+    limits_.max_items = std::min<uint64_t>(limits_.max_items, residues_.size() * 3 / 4);
+    return limits_;
   }
 
   Launches Enqueue(const Batch& batch, const Output& output) override {
-    const Uint128 first_with_a = Uint128{1} << plan_->geometry.k;
     Launches launches;
-    if (batch.lo < first_with_a) {
-      Batch low = batch;
-      low.hi = std::min(batch.hi, first_with_a);
-      EnqueuePart(low, /*rules_hold=*/false, output, launches);
-    }
-    if (batch.hi > first_with_a) {
-      Batch high = batch;
-      high.lo = std::max(batch.lo, first_with_a);
-      EnqueuePart(high, /*rules_hold=*/true, output, launches);
+    for (const ExhaustivePart& part : PartsOf(batch)) {
+      const BatchArguments& arguments = part.launch.arguments;
+      launches.sieve.push_back(queue_.Launch(sieve_, {batch.items, tuning_.group_size}, arguments,
+                                             static_cast<uint32_t>(batch.items), part.delta_n,
+                                             part.list, output.summary, residues_));
+      // The sieve keeps about a third, and the kernel loops over any more.
+      const size_t units = batch.items * part.launch.ProgressionsPerResidue() / 3 + 1;
+      launches.test.push_back(queue_.Launch(test_, {units, tuning_.group_size}, arguments,
+                                            part.shared_steps, part.list, residues_, jumps_, tails_,
+                                            output.summary, output.findings));
     }
     return launches;
   }
 
+  uint32_t Check(const Batch& batch, const BatchSummary& summary,
+                 std::span<const Finding> findings) const override {
+    return CheckExhaustiveBatch(*order_, PartsOf(batch), summary, findings);
+  }
+
  private:
-  // The two parts use the buffer in turn, but each has its own counter in the tally.
-  void EnqueuePart(const Batch& batch, bool rules_hold, const Output& output, Launches& launches) {
-    BatchArguments arguments = ArgumentsOf(*plan_, batch, workload_, kExhaustiveWindow, output);
-    arguments.first_b = (batch.task << plan_->geometry.task_size) + batch.first_item;
-    if (!rules_hold) arguments.remainders = 9;
-    const uint32_t counter = rules_hold ? 0 : 1;
-    launches.sieve.push_back(queue_.Launch(
-        sieve_, {batch.items, tuning_.group_size}, arguments, static_cast<uint32_t>(batch.items),
-        rules_hold ? plan_->delta_n : 0U, counter, output.tally, residues_));
-    // The sieve keeps about a third, and the kernel loops over any more.
-    const size_t units = batch.items * arguments.remainders * arguments.windows / 3 + 1;
-    launches.test.push_back(queue_.Launch(test_, {units, tuning_.group_size}, arguments,
-                                          rules_hold ? arguments.k : 0U, counter, residues_, jumps_,
-                                          tails_, output.tally, output.findings));
+  // The starts with A = 0, to which no rule applies, and the rest. The two use the buffer of
+  // residues in turn, but each has its own counter and its own samples.
+  std::vector<ExhaustivePart> PartsOf(const Batch& batch) const {
+    const Uint128 first_with_a = Uint128{1} << plan_->geometry.k;
+    const bool has_both = batch.lo < first_with_a && batch.hi > first_with_a;
+    std::vector<ExhaustivePart> parts;
+    for (const bool rules_hold : {false, true}) {
+      Batch part = batch;
+      if (rules_hold) part.lo = std::max(batch.lo, first_with_a);
+      if (!rules_hold) part.hi = std::min(batch.hi, first_with_a);
+      if (part.lo >= part.hi) continue;
+      if (has_both) --part.sample_bits;
+      BatchArguments arguments = ArgumentsOf(*plan_, part, limits_, kExhaustiveWindow);
+      arguments.first_b = (batch.task << plan_->geometry.task_size) + batch.first_item;
+      arguments.first_sample = parts.size() << part.sample_bits;
+      if (!rules_hold) arguments.remainders = 9;
+      parts.push_back({.launch = {part, arguments, kExhaustiveWindow},
+                       .list = rules_hold ? 0U : 1U,
+                       .delta_n = rules_hold ? plan_->delta_n : 0,
+                       .shared_steps = rules_hold ? arguments.k : 0});
+    }
+    return parts;
   }
 
   opencl::Device& device_;
@@ -88,8 +105,9 @@ class ExhaustivePipeline : public Pipeline {
   opencl::Buffer<uint32_t> residues_;
   opencl::Buffer<uint64_t> jumps_;
   opencl::Buffer<uint32_t> tails_;
+  const Order* order_ = nullptr;
   const Plan* plan_ = nullptr;
-  Workload workload_;
+  BatchLimits limits_;
 };
 
 }  // namespace

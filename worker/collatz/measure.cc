@@ -56,7 +56,8 @@ Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
                        static_cast<double>(plan.geometry.TaskCount());
   Measurement measurement{.numbers = share * static_cast<double>(plan.hi - plan.lo),
                           .digest = first_task.total().checksum(),
-                          .timings = timed.total().timings()};
+                          .timings = timed.total().timings(),
+                          .by_wall_clock = searcher.timed_by_wall_clock()};
   measurement.timings.set_build_seconds(first_task.total().timings().build_seconds());
   measurement.timings.set_lookup_seconds(first_task.total().timings().lookup_seconds());
   return measurement;
@@ -78,8 +79,7 @@ Tuning FindBestTuning(opencl::Device& device, const Plan& plan,
       const absl::StatusOr<Measurement> trial =
           opencl::Catching([&]() -> absl::StatusOr<Measurement> { return measure(tuning); });
       if (absl::IsDataLoss(trial.status()) || (trial.ok() && trial->digest != record.digest)) {
-        throw opencl::Error(absl::StatusCode::kDataLoss,
-                            "the device gave another answer with " + ToText(tuning));
+        throw opencl::WrongResult("the device gave another answer with " + ToText(tuning));
       }
       if (trial.ok() && trial->rate() > kLeastGain * record.rate()) {
         best = tuning;

@@ -13,6 +13,7 @@ struct Measurement {
   // The checksum of the block's first task: the same on every device and with every tuning.
   uint64_t digest = 0;
   v1::StageTimings timings;
+  bool by_wall_clock = false;  // Whether the stages are timed by it too, as the rate always is.
 
   double rate() const { return numbers / timings.working_seconds(); }
 };

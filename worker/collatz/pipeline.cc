@@ -7,9 +7,12 @@ namespace hailstone::collatz {
 
 opencl::ProgramSpec ProgramOf(std::initializer_list<std::string> stages, uint32_t group_size,
                               uint32_t window) {
-  opencl::ProgramSpec spec{
-      .files = {"collatz/wide.cl", "collatz/batch.cl"},
-      .defines = {{"GROUP_SIZE", group_size}, {"WINDOW", window}, {"CLASSES", kClasses}}};
+  opencl::ProgramSpec spec{.files = {"collatz/wide.cl", "collatz/batch.cl", "collatz/summary.cl"},
+                           .defines = {{"GROUP_SIZE", group_size},
+                                       {"WINDOW", window},
+                                       {"CLASSES", kClasses},
+                                       {"MAX_SAMPLES", kMaxSamples},
+                                       {"SAMPLE_WINDOW", kSampleWindow}}};
   for (const std::string& stage : stages) spec.files.push_back("collatz/" + stage);
   return spec;
 }
@@ -26,8 +29,8 @@ uint64_t MostItems(const Plan& plan, uint32_t window) {
   return (uint64_t{1} << 31) / 9 / WindowCount(plan.lo, plan.hi, plan.geometry.k, window);
 }
 
-BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const Workload& workload,
-                           uint32_t window, const Output& output) {
+BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimits& limits,
+                           uint32_t window) {
   // 2^-k mod 9 has period 6.
   static constexpr std::array<uint32_t, 6> kInverses = {1, 5, 7, 8, 4, 2};
   const uint32_t k = plan.geometry.k;
@@ -46,9 +49,13 @@ BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const Workload&
           .odd_weight = plan.steps == Steps::kStandard ? 1U : 0U,
           .min_delay = plan.min_delay,
           .step_budget = plan.step_budget,
-          .residue_capacity = workload.residue_capacity,
-          .survivor_capacity = workload.survivor_capacity,
-          .finding_capacity = static_cast<uint32_t>(output.findings.size())};
+          .residue_capacity = limits.residue_capacity,
+          .survivor_capacity = limits.survivor_capacity,
+          .finding_capacity = kFindingCapacity,
+          .nonce = batch.nonce,
+          .sample_bits = batch.sample_bits,
+          .first_sample = 0,
+          .padding = 0};
 }
 
 }  // namespace hailstone::collatz

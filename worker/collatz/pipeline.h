@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,12 @@ struct Batch {
   uint64_t items = 0;
   Uint128 lo = 0;  // The plan's range, or a part of it.
   Uint128 hi = 0;
+  uint32_t nonce = 0;        // Not 0, and not that of a recent batch.
+  uint32_t sample_bits = 0;  // Each kernel takes up to 2^this samples.
 };
 
 // What batches of the loaded order are like.
-struct Workload {
+struct BatchLimits {
   uint64_t items_per_task = 0;
   uint64_t max_items = 0;    // Of a batch.
   double work_per_item = 0;  // Roughly, in starts tested. It sizes a block's first batch.
@@ -32,9 +35,11 @@ struct Workload {
   uint32_t survivor_capacity = 0;
 };
 
-// Where a batch's answers go. The tally starts at zero.
+inline constexpr uint32_t kFindingCapacity = 8192;
+
+// Where a batch's answers go. The summary starts at zero.
 struct Output {
-  opencl::Buffer<Tally> tally;
+  opencl::Buffer<BatchSummary> summary;
   opencl::Buffer<Finding> findings;
 };
 
@@ -50,12 +55,17 @@ class Pipeline {
   // Builds the kernels for `plan`, unless it has them.
   virtual void Build(const Plan& plan) = 0;
 
-  // The lookup stage: makes the tables that no longer hold, and waits for them. `order` must
-  // outlive its batches.
-  virtual Workload Load(const Order& order) = 0;
+  // The lookup stage: makes the tables that no longer hold, and checks them. `order` must outlive
+  // its batches.
+  virtual BatchLimits Load(const Order& order) = 0;
 
   // The sieve and test stages. Returns at once.
   virtual Launches Enqueue(const Batch& batch, const Output& output) = 0;
+
+  // Checks the answer to a batch that fitted its buffers. Gives the number of spot checks that the
+  // test stage passed.
+  virtual uint32_t Check(const Batch& batch, const BatchSummary& summary,
+                         std::span<const Finding> findings) const = 0;
 };
 
 opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInfo& device);
@@ -80,7 +90,7 @@ uint32_t WindowCount(Uint128 lo, Uint128 hi, uint32_t k, uint32_t window);
 uint64_t MostItems(const Plan& plan, uint32_t window);
 
 // All but `first_b`.
-BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const Workload& workload,
-                           uint32_t window, const Output& output);
+BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimits& limits,
+                           uint32_t window);
 
 }  // namespace hailstone::collatz

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <random>
 
 #include "worker/collatz/pipeline.h"
 #include "worker/runner.h"
@@ -22,6 +23,9 @@ class Searcher {
   // How many residues the sieve kept in the last run.
   uint64_t residues_kept() const { return residues_kept_; }
 
+  // Whether the driver's times for most batches of the last run could not be believed.
+  bool timed_by_wall_clock() const { return 2 * mistimed_batches_ > batches_; }
+
  private:
   class TaskRun;
 
@@ -34,7 +38,7 @@ class Searcher {
   // The answers of one batch, on the device and on the host.
   struct Slot {
     Output output;
-    opencl::Pinned<Tally> tally;
+    opencl::Pinned<BatchSummary> summary;
     opencl::Pinned<Finding> findings;
   };
 
@@ -43,7 +47,10 @@ class Searcher {
   opencl::Queue queue_;
   Stages bounded_;
   Stages exhaustive_;
+  uint32_t nonce_ = std::random_device{}() | 1;
   uint64_t residues_kept_ = 0;
+  uint64_t batches_ = 0;
+  uint64_t mistimed_batches_ = 0;
 };
 
 }  // namespace hailstone::collatz

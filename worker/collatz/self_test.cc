@@ -43,8 +43,8 @@ void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine eng
   const v1::Progress& found = collector.total();
   if (hits == 0 || found.count() != count || found.checksum() != checksum ||
       found.collatz().hits_size() != hits) {
-    throw opencl::Error(absl::StatusCode::kDataLoss,
-                        "the device gave a wrong answer for the starts near " + ToDecimal(middle));
+    throw opencl::WrongResult("the device gave a wrong answer for the starts near " +
+                              ToDecimal(middle));
   }
 }
 

@@ -31,6 +31,12 @@ class OutOfMemory : public Error {
       : Error(absl::StatusCode::kFailedPrecondition, message) {}
 };
 
+// The driver reported success, but the device skipped work or gave a wrong result.
+class WrongResult : public Error {
+ public:
+  explicit WrongResult(const std::string& message) : Error(absl::StatusCode::kDataLoss, message) {}
+};
+
 // Throws unless `code` is CL_SUCCESS. `action` reads like "launching a kernel".
 void Check(cl_int code, std::string_view action);
 

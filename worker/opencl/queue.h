@@ -56,6 +56,12 @@ class Queue {
   Event Fill(const Buffer<T>& buffer, std::type_identity_t<T> value) {
     return FillBytes(buffer.get(), &value, sizeof(T), buffer.size() * sizeof(T));
   }
+  template <typename T>
+  Event Clear(const Buffer<T>& buffer) {
+    const uint32_t zero = 0;
+    static_assert(sizeof(T) % sizeof zero == 0);
+    return FillBytes(buffer.get(), &zero, sizeof zero, buffer.size() * sizeof(T));
+  }
 
   // These two return at once. The host's memory must stay until the event is done.
   template <typename T>

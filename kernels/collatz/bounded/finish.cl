@@ -28,26 +28,34 @@ INLINE Ending EndingOf(Wide x, uint step_budget, global const uint* need, uint l
 
 // `alive_kinds` is WITNESS if every start that is alive is to be reported.
 KERNEL void Finish(Batch batch, global const Wide* survivors, global const uint* need,
-                   uint last_step, uint alive_kinds, global Tally* tally,
+                   uint last_step, uint alive_kinds, global BatchSummary* summary,
                    global Finding* findings) {
-  if (tally->survivors > batch.survivor_capacity) return;
-  ulong count = 0;
-  ulong checksum = 0;
-  for (uint i = get_global_id(0); i < tally->survivors; i += get_global_size(0)) {
-    const Wide n = survivors[i];
+  local Totals totals;
+  ClearTotals(&totals);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  SignStage(&batch, summary, FINISH_STAGE);
+
+  const uint units = summary->survivors > batch.survivor_capacity ? 0 : summary->survivors;
+  for (uint unit = get_global_id(0); unit < units; unit += get_global_size(0)) {
+    const Wide n = survivors[unit];
     const Ending ending = EndingOf(n, batch.step_budget, need, last_step);
-    if (ending.path.phase == OUT) continue;
-    uint kinds = DEFERRED;
-    if (!ending.deferred) {
+    const bool out = ending.path.phase == OUT;
+    uint kinds = out ? 0 : DEFERRED;
+    Sums sums = {0, 0};
+    if (!out && !ending.deferred) {
       const uint delay = ending.steps_to_one + batch.odd_weight * ending.odd_steps_to_one;
-      count += 1;
-      checksum += n.low * (delay + 1);
+      sums.count = 1;
+      sums.checksum = n.low * (delay + 1);
       kinds = alive_kinds | (delay >= batch.min_delay ? HIT : 0);
     }
     if (kinds != 0) {
-      Report(&batch, tally, findings, n, kinds, ending.steps_to_one, ending.odd_steps_to_one);
+      AddFinding(&batch, summary, findings, n, kinds, ending.steps_to_one, ending.odd_steps_to_one);
     }
+    SampleSums(summary, SampleSlot(&batch, unit, units), n, out ? ending.path.steps : 0, sums);
+    AddSums(&batch, &totals, sums);
+    atomic_add(&totals.digest, DigestOfStart(batch.nonce, n));
+    atomic_inc(&totals.units);
   }
-  AddToSum(tally->count, count);
-  AddToSum(tally->checksum, checksum);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FlushTotals(&totals, &summary->finished);
 }

@@ -27,7 +27,7 @@ typedef struct {
   Wide y4;
   int level;
   int clearance;  // Negative once the start is out.
-} Runner;
+} Orbit;
 
 #define SHIFT (JUMP_STEPS + 2)
 
@@ -80,13 +80,13 @@ INLINE Wide MultiplyAddLow(Wide x, uint factor, Wide addend, const int bits) {
 
 // Reads the low `bits` bits of y4, and sets the low `new_bits`. Both are constants, so that only
 // the arithmetic that they call for is left. Returns the jump.
-INLINE uint Jump(local const Tables* tables, Runner* runner, const int bits, const int new_bits) {
-  Wide* y4 = &runner->y4;
+INLINE uint Jump(local const Tables* tables, Orbit* orbit, const int bits, const int new_bits) {
+  Wide* y4 = &orbit->y4;
   const uint jump = WordAt(tables->jumps, (uint)y4->low & (4 * JUMP_COUNT - 4));
   const uint odd_steps4 = Opaque(jump & 0x3c);
   const uint factor = WordAt(tables->factors, odd_steps4);
   const uint addend = jump >> 10;
-  runner->level += odd_steps4 * (LevelOf(1) / 4);
+  orbit->level += odd_steps4 * (LevelOf(1) / 4);
 
   if (bits <= 64) y4->high = 0;
   Wide q = ShiftOutJump(*y4);
@@ -102,47 +102,47 @@ INLINE uint Jump(local const Tables* tables, Runner* runner, const int bits, con
   return jump;
 }
 
-INLINE void CheckedJump(local const Tables* tables, Runner* runner, const int bits,
+INLINE void CheckedJump(local const Tables* tables, Orbit* orbit, const int bits,
                         const int new_bits, int bar) {
-  const int level = runner->level;
-  runner->clearance |= Clearance(Jump(tables, runner, bits, new_bits), level, bar);
+  const int level = orbit->level;
+  orbit->clearance |= Clearance(Jump(tables, orbit, bits, new_bits), level, bar);
 }
 
 // A progression after k steps, in terms of y.
-INLINE Line LineAfterK(local const Tables* tables, const Progression* progression, uint k) {
-  Line line = LineOf(progression);
-  StepLine(&line, k % JUMP_STEPS);
-  line.value = Add(line.value, Widen(1));
+INLINE Image ImageAfterK(local const Tables* tables, const Progression* progression, uint k) {
+  Image image = ImageOf(progression);
+  StepImage(&image, k % JUMP_STEPS);
+  image.value = Add(image.value, Widen(1));
   for (uint j = 0; j < k / JUMP_STEPS; ++j) {
-    const uint jump = tables->jumps[line.value.low % JUMP_COUNT];
+    const uint jump = tables->jumps[image.value.low % JUMP_COUNT];
     const uint factor = tables->factors[OddStepsOf(jump)] / 4;
-    line.value = ShiftRight(line.value, JUMP_STEPS);
-    MultiplyAdd(&line.value, factor, AddendOf(jump));
-    MultiplyAdd(&line.stride, factor, 0);
-    line.odd_steps += OddStepsOf(jump);
+    image.value = ShiftRight(image.value, JUMP_STEPS);
+    MultiplyAdd(&image.value, factor, AddendOf(jump));
+    MultiplyAdd(&image.stride, factor, 0);
+    image.odd_steps += OddStepsOf(jump);
   }
-  return line;
+  return image;
 }
 
-// The runners of a progression, ready to be picked by their index.
+// The orbits of a progression, ready to be picked by their index.
 typedef struct {
   Wide first4;
   Wide stride4;
   int level;
-} Field;
+} OrbitFamily;
 
-INLINE Field FieldOf(const Line* line) {
-  const Field field = {ShiftLeft(line->value, 2), ShiftLeft(line->stride, 2),
-                       LevelOf(line->odd_steps)};
-  return field;
+INLINE OrbitFamily FamilyOf(const Image* image) {
+  const OrbitFamily family = {ShiftLeft(image->value, 2), ShiftLeft(image->stride, 2),
+                              LevelOf(image->odd_steps)};
+  return family;
 }
 
-INLINE Runner RunnerAt(const Field* field, uint index, const int bits) {
-  Runner runner = {field->first4, field->level, 0};
+INLINE Orbit OrbitAt(const OrbitFamily* family, uint index, const int bits) {
+  Orbit orbit = {family->first4, family->level, 0};
   if (bits <= 64) {
-    runner.y4.low += field->stride4.low * index;
+    orbit.y4.low += family->stride4.low * index;
   } else {
-    runner.y4 = MultiplyAddLow(field->stride4, index, field->first4, bits);
+    orbit.y4 = MultiplyAddLow(family->stride4, index, family->first4, bits);
   }
-  return runner;
+  return orbit;
 }

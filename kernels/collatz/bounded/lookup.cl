@@ -1,9 +1,9 @@
-// The tables that rule on many steps at once: jumps, and look-ahead bit vectors.
+// The tables that rule on many steps at once: jumps, which the host makes, and look-ahead bit
+// vectors.
 //
 // Defined by the host:
-//   JUMP_STEPS             steps in a jump, at most 13
-//   LEVEL_ODD, LEVEL_STEP  after j of a jump's w steps, c of them odd, a path's level is
-//                          LEVEL_ODD·c + LEVEL_STEP·(w - 1 - j), which follows its logarithm
+//   JUMP_STEPS  steps in a jump, at most 13
+//   LEVEL_ODD   what an odd step adds to a path's level, which follows its logarithm
 
 #define JUMP_COUNT (1 << JUMP_STEPS)
 
@@ -27,45 +27,22 @@ INLINE int Clearance(uint jump, int level, int scaled_bar) {
   return level + (int)(jump & 0xfff) - scaled_bar;
 }
 
-KERNEL void ListJumps(uint steps, global uint* jumps) {
-  const ulong r = get_global_id(0);
-  if (r >> steps != 0) return;
-  ulong x = r - 1;
-  uint odd_steps = 0;
-  uint halvings = 0;  // Since the last odd step.
-  int level = LEVEL_STEP * ((int)steps - 1);
-  int level_without_run = 0;
-  int dip = 63;
-  for (uint j = 0; j < steps; ++j) {
-    const uint odd = StepLow(&x);
-    level -= LEVEL_STEP;
-    if (odd && (halvings > 0 || j == 0)) level_without_run = level;
-    level += odd * LEVEL_ODD;
-    odd_steps += odd;
-    halvings = odd ? 0 : halvings + 1;
-    dip = min(dip, level);
-    if (odd_steps == 0 || halvings == 0) continue;
-    if (halvings % 2 == 0) dip = min(dip, level - LEVEL_ODD + LEVEL_STEP);
-    if (halvings == 2) dip = min(dip, level_without_run);
-  }
-  jumps[r] = (uint)(x + 1) << 12 | max(dip, 0) << 6 | odd_steps << 2;
-}
-
 // A vector runs on past its period, so that a window never wraps.
 INLINE uint VectorWords(uint bits) { return (1 << (bits - 5)) + WINDOW / 32 + 16; }
 
 // Bit i of a class's vector is clear if a start that has y = i·3^(c+2) after k steps, modulo
 // 2^bits, goes out within `bits` more steps. The values of a progression are 3^(c+2) apart, so its
-// starts are consecutive bits. They run from a word's top down.
+// starts are consecutive bits. They run from a word's top down. `counter` gains the words written.
 KERNEL void ListLookAhead(uint bits, uint class_index, uint odd_steps, global const uint* jumps,
                           global const int* bars, global const uint* last_jumps, int last_bar,
-                          global uint* vectors) {
+                          global uint* counter, global uint* vectors) {
   local uint factors[JUMP_STEPS + 1];
+  local uint written;
   for (uint c = get_local_id(0); c <= JUMP_STEPS; c += GROUP_SIZE) factors[c] = PowerOfThree(c);
+  if (get_local_id(0) == 0) written = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint word_index = get_global_id(0);
-  if (word_index >= VectorWords(bits)) return;
   const uint stride = PowerOfThree(odd_steps + 2);
   uint blocked = 0;
   for (uint i = 32 * word_index; i < 32 * word_index + 32 && class_index < CLASSES - 1; ++i) {
@@ -82,6 +59,11 @@ KERNEL void ListLookAhead(uint bits, uint class_index, uint odd_steps, global co
     clearance |= Clearance(last_jump, level, LEVEL_SCALE * last_bar);
     blocked = blocked << 1 | (clearance < 0);
   }
-  // A bit too many is harmless, and with no empty words the reader needs no loop.
-  vectors[class_index * VectorWords(bits) + word_index] = max(~blocked, 1u);
+  if (word_index < VectorWords(bits)) {
+    // A bit too many is harmless, and with no empty words the reader needs no loop.
+    vectors[class_index * VectorWords(bits) + word_index] = max(~blocked, 1u);
+    atomic_inc(&written);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) atomic_add(counter, written);
 }

@@ -10,9 +10,9 @@ typedef struct {
   ushort phase;
 } Prefix;
 
-// `bits` is at most 20, so that 3^bits fits in 32 bits.
-KERNEL void ListPrefixes(uint bits, global const uint* need, uint last_step, global uint* count,
-                         global Prefix* prefixes) {
+// `bits` is at most 20, so that 3^bits fits in 32 bits. The counter starts at `nonce`.
+KERNEL void ListPrefixes(uint bits, global const uint* need, uint last_step, uint nonce,
+                         global uint* counter, global Prefix* prefixes) {
   const uint low = get_global_id(0);
   if (low >> bits != 0) return;
   Path path = PathAtStart(need);
@@ -20,7 +20,8 @@ KERNEL void ListPrefixes(uint bits, global const uint* need, uint last_step, glo
   ExtendTo(&path, &x, bits, need, last_step);
   if (path.phase == OUT) return;
   const Prefix prefix = {low, x, PowerOfThree(path.odd_steps), path.odd_steps, path.phase};
-  prefixes[atomic_inc(count)] = prefix;
+  const uint slot = atomic_inc(counter) - nonce;
+  if (slot >> bits == 0) prefixes[slot] = prefix;
 }
 
 // Residues are filed by their odd steps, so that neighbouring work-items of the test have like
@@ -38,30 +39,33 @@ typedef struct {
 
 KERNEL void Sieve(Batch batch, PrefixRun run, global const Prefix* prefixes,
                   global const uint* need, uint last_step, uint least_odd_steps,
-                  global Tally* tally, global uint* residues) {
+                  global BatchSummary* summary, global uint* residues) {
   // A work-group takes its places in each class at once, which spares the global counters.
-  local uint places[CLASSES];
-  if (get_local_id(0) < CLASSES) places[get_local_id(0)] = 0;
+  local uint places[SIEVE_COUNTERS];
+  ClearPlaces(places);
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  const bool in_batch = get_global_id(0) < run.items;
   const uint item = run.first + get_global_id(0);
   const uint round = item / run.count;
   const Prefix prefix = prefixes[item - round * run.count];
-  Path path = {run.bits, prefix.odd_steps, get_global_id(0) < run.items ? prefix.phase : OUT};
+  const uint residue = round << run.bits | prefix.low;
+  Path path = {run.bits, prefix.odd_steps, in_batch ? prefix.phase : OUT};
   ulong x = ((batch.first_b >> run.bits) + round) * prefix.factor + prefix.value;
   ExtendTo(&path, &x, batch.k, need, last_step);
-  const uint class_index = ClassOf(path.odd_steps, least_odd_steps);
-  uint slot = path.phase == OUT ? 0 : atomic_inc(&places[class_index]);
+  const uint list = path.phase == OUT ? DROPPED : ClassOf(path.odd_steps, least_odd_steps);
+  uint slot = in_batch ? atomic_inc(&places[list]) : 0;
+  if (list != DROPPED) atomic_add(&places[RESIDUE_DIGEST], DigestOfResidue(&batch, residue));
+  SampleResidue(summary, SampleSlot(&batch, get_global_id(0), run.items), residue, list,
+                path.steps);
+  SignStage(&batch, summary, SIEVE_STAGE);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const uint own = get_local_id(0);
-  if (own < CLASSES && places[own] != 0) {
-    places[own] = atomic_add(&tally->residues[own], places[own]);
-  }
+  TakePlaces(places, summary);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  slot += places[class_index];
-  if (path.phase != OUT && slot < batch.residue_capacity) {
-    residues[class_index * batch.residue_capacity + slot] = round << run.bits | prefix.low;
+  slot += places[list];
+  if (list != DROPPED && slot < batch.residue_capacity) {
+    residues[list * batch.residue_capacity + slot] = residue;
   }
 }

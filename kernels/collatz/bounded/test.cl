@@ -13,6 +13,7 @@
 typedef struct {
   uint look_ahead;  // Steps.
   uint jumps;       // Those that have bars.
+  uint sampled;     // The jumps after which a sampled progression notes its starts.
   uint narrow;      // Whether nearly all of the block's values fit in NARROW_BITS.
 } Reach;
 
@@ -23,27 +24,27 @@ typedef struct {
 // Adds to `kept` those of the first `valid` starts that may be alive after `jumps` jumps, and
 // returns how many it then holds. The low b bits of a value decide its next b steps, so the
 // arithmetic narrows as it goes and cannot overflow.
-INLINE uint Sift(local const Tables* tables, const Field* field, const uint* indices, uint valid,
-                 const int known, const int jumps, ushort* kept, uint count) {
-  Runner runners[SIFT_WIDTH];
+INLINE uint Sift(local const Tables* tables, const OrbitFamily* family, const uint* indices,
+                 uint valid, const int known, const int jumps, ushort* kept, uint count) {
+  Orbit orbits[SIFT_WIDTH];
 #pragma unroll
   for (int w = 0; w < SIFT_WIDTH; ++w) {
-    runners[w] = RunnerAt(field, indices[w], jumps * JUMP_STEPS + 2);
+    orbits[w] = OrbitAt(family, indices[w], jumps * JUMP_STEPS + 2);
   }
 #pragma unroll
   for (int j = 0; j < 126 / JUMP_STEPS; ++j) {
     const int bits = (jumps - j) * JUMP_STEPS + 2;
 #pragma unroll
     for (int w = 0; w < SIFT_WIDTH; ++w) {
-      if (j < jumps && j < known) Jump(tables, &runners[w], bits, bits - JUMP_STEPS);
+      if (j < jumps && j < known) Jump(tables, &orbits[w], bits, bits - JUMP_STEPS);
       if (j < jumps && j >= known) {
-        CheckedJump(tables, &runners[w], bits, bits - JUMP_STEPS, tables->bars[j]);
+        CheckedJump(tables, &orbits[w], bits, bits - JUMP_STEPS, tables->bars[j]);
       }
     }
   }
 #pragma unroll
   for (int w = 0; w < SIFT_WIDTH; ++w) {
-    const bool alive = (runners[w].clearance >= 0) & (w == 0 || w < valid);
+    const bool alive = (orbits[w].clearance >= 0) & (w == 0 || w < valid);
     if (STORE_ALWAYS || alive) kept[count] = indices[w];
     count += alive;
   }
@@ -53,31 +54,31 @@ INLINE uint Sift(local const Tables* tables, const Field* field, const uint* ind
 // Takes the kept starts through all the jumps that have bars. Keeps those that are alive then, and
 // those that outgrow `bits`. It is one loop, so that no work-item waits for a neighbour's longer
 // path.
-INLINE uint Follow(local const Tables* tables, const Field* field, uint jump_count, const int bits,
-                   ushort* kept, uint count) {
+INLINE uint Follow(local const Tables* tables, const OrbitFamily* family, uint jump_count,
+                   const int bits, ushort* kept, uint count) {
   const int new_bits = bits == NARROW_BITS ? 96 : 128;
   uint survivors = 0;
   uint taken = 0;
-  Runner runner = {field->first4, 0, 0};
+  Orbit orbit = {family->first4, 0, 0};
   for (uint i = 0; i < count;) {
     const ushort index = kept[i];
-    const Runner fresh = RunnerAt(field, index, new_bits);
-    runner.y4.low = taken == 0 ? fresh.y4.low : runner.y4.low;
-    runner.y4.high = taken == 0 ? fresh.y4.high : runner.y4.high;
-    runner.level = taken == 0 ? fresh.level : runner.level;
-    runner.clearance = 0;
+    const Orbit fresh = OrbitAt(family, index, new_bits);
+    orbit.y4.low = taken == 0 ? fresh.y4.low : orbit.y4.low;
+    orbit.y4.high = taken == 0 ? fresh.y4.high : orbit.y4.high;
+    orbit.level = taken == 0 ? fresh.level : orbit.level;
+    orbit.clearance = 0;
     local const int* bars = tables->bars + taken;
     ulong high_bits = 0;
 #pragma unroll
     for (int j = 0; j < FOLLOW_JUMPS; ++j) {
-      high_bits |= new_bits == 96 ? (uint)runner.y4.high : runner.y4.high;
-      CheckedJump(tables, &runner, bits, new_bits, bars[j]);
+      high_bits |= new_bits == 96 ? (uint)orbit.y4.high : orbit.y4.high;
+      CheckedJump(tables, &orbit, bits, new_bits, bars[j]);
     }
     taken += FOLLOW_JUMPS;
     const bool overflowed = high_bits >> (bits - 64) != 0;
-    const bool survived = overflowed || (runner.clearance >= 0 && taken >= jump_count);
+    const bool survived = overflowed || (orbit.clearance >= 0 && taken >= jump_count);
     if (survived) kept[survivors++] = index;
-    const uint done = runner.clearance < 0 || survived;
+    const uint done = orbit.clearance < 0 || survived;
     i += done;
     taken &= done - 1;
   }
@@ -90,34 +91,34 @@ typedef struct {
   uint next_word;
   uint word;     // The bits not yet read.
   int word_end;  // The index in the progression of the word's lowest bit.
-} Scanner;
+} BitReader;
 
-INLINE Scanner ScannerOf(const Line* line, global const uint* vector, uint bits) {
+INLINE BitReader ReaderOf(const Image* image, global const uint* vector, uint bits) {
   // Newton's method doubles the valid bits of the inverse, from 3.
-  const uint stride = (uint)line->stride.low;
+  const uint stride = (uint)image->stride.low;
   uint inverse = stride;
   for (int i = 0; i < 4; ++i) inverse *= 2 - stride * inverse;
-  const uint first = (uint)line->value.low * inverse & ((1u << bits) - 1);
+  const uint first = (uint)image->value.low * inverse & ((1u << bits) - 1);
   global const uint* place = vector + first / 32;
-  const Scanner scanner = {place + 1, place[1], place[0] & ~0u >> first % 32, 31 - first % 32};
-  return scanner;
+  const BitReader reader = {place + 1, place[1], place[0] & ~0u >> first % 32, 31 - first % 32};
+  return reader;
 }
 
 // The index of the next start that passes the look-ahead. No word of a vector is empty.
-INLINE int NextIndex(Scanner* scanner) {
-  if (scanner->word == 0) {
-    scanner->word = scanner->next_word;
-    scanner->next_word = *++scanner->place;
-    scanner->word_end += 32;
+INLINE int NextIndex(BitReader* reader) {
+  if (reader->word == 0) {
+    reader->word = reader->next_word;
+    reader->next_word = *++reader->place;
+    reader->word_end += 32;
   }
-  const uint bit = 31 - clz(scanner->word);
-  scanner->word ^= 1u << bit;
-  return scanner->word_end - bit;
+  const uint bit = 31 - clz(reader->word);
+  reader->word ^= 1u << bit;
+  return reader->word_end - bit;
 }
 
 // Sifts the starts from `*index` on, until the progression ends or `kept` is full.
-INLINE uint FirstSift(local const Tables* tables, const Field* field, Scanner* scanner, int* index,
-                      int length, ushort* kept) {
+INLINE uint FirstSift(local const Tables* tables, const OrbitFamily* family, BitReader* reader,
+                      int* index, int length, ushort* kept) {
   uint count = 0;
   do {
     uint indices[SIFT_WIDTH];
@@ -126,71 +127,111 @@ INLINE uint FirstSift(local const Tables* tables, const Field* field, Scanner* s
     for (int w = 0; w < SIFT_WIDTH; ++w) {
       indices[w] = *index;
       valid += *index < length;
-      *index = NextIndex(scanner);
+      *index = NextIndex(reader);
     }
-    count = Sift(tables, field, indices, valid, KNOWN_JUMPS, FIRST_SIFT, kept, count);
+    count = Sift(tables, family, indices, valid, KNOWN_JUMPS, FIRST_SIFT, kept, count);
   } while (*index < length && count < KEPT_CAPACITY);
   return count;
 }
 
-INLINE uint SecondSift(local const Tables* tables, const Field* field, ushort* kept, uint before) {
+INLINE uint SecondSift(local const Tables* tables, const OrbitFamily* family, ushort* kept,
+                       uint before) {
   uint count = 0;
 #pragma unroll 1
   for (uint i = 0; i < before; i += SIFT_WIDTH) {
     uint indices[SIFT_WIDTH];
 #pragma unroll
     for (int w = 0; w < SIFT_WIDTH; ++w) indices[w] = kept[w == 0 ? i : min(i + w, before - 1)];
-    count = Sift(tables, field, indices, before - i, FIRST_SIFT, SECOND_SIFT, kept, count);
+    count = Sift(tables, family, indices, before - i, FIRST_SIFT, SECOND_SIFT, kept, count);
   }
   return count;
 }
 
-INLINE void TestProgression(const Batch* batch, const Progression* progression,
+INLINE void NoteCameThrough(global ProgressionSample* sample, const ushort* kept, uint count) {
+  for (uint i = 0; i < count; ++i) {
+    const uint bit = kept[i] - sample->watched;
+    if (bit < SAMPLE_WINDOW) sample->came_through[bit / 32] |= 1u << bit % 32;
+  }
+}
+
+INLINE void AddSurvivors(const Batch* batch, const Progression* progression, const ushort* kept,
+                         uint count, global BatchSummary* summary, global Wide* survivors) {
+  if (count == 0) return;
+  const uint slot = atomic_add(&summary->survivors, count);
+  uint digest = 0;
+  for (uint i = 0; i < count && slot + i < batch->survivor_capacity; ++i) {
+    const Wide n = StartAt(batch, progression, kept[i]);
+    survivors[slot + i] = n;
+    digest += DigestOfStart(batch->nonce, n);
+  }
+  atomic_add(&summary->survivor_digest, digest);
+}
+
+INLINE void TestProgression(const Batch* batch, const Progression* progression, int sample_slot,
                             local const Tables* tables, const Reach* reach,
-                            global const uint* vector, global Tally* tally,
+                            global const uint* vector, global BatchSummary* summary,
                             global Wide* survivors) {
-  const Line line = LineAfterK(tables, progression, batch->k);
-  const Field field = FieldOf(&line);
+  const Image image = ImageAfterK(tables, progression, batch->k);
+  const OrbitFamily family = FamilyOf(&image);
   const int length = progression->length;
   // The last start has the widest value.
-  const ulong widest = ValueAt(&line, max(length, 1) - 1).high;
-  Scanner scanner = ScannerOf(&line, vector, reach->look_ahead);
+  const ulong widest = ValueAt(&image, max(length, 1) - 1).high;
+  BitReader reader = ReaderOf(&image, vector, reach->look_ahead);
   ushort kept[KEPT_CAPACITY + SIFT_WIDTH];
-  for (int index = NextIndex(&scanner); index < length;) {
-    uint count = FirstSift(tables, &field, &scanner, &index, length, kept);
-    if (SECOND_SIFT > 0) count = SecondSift(tables, &field, kept, count);
-    if (reach->narrow && widest >> 30 == 0) {
-      count = Follow(tables, &field, reach->jumps, NARROW_BITS, kept, count);
-    } else if (widest >> 62 == 0) {
-      count = Follow(tables, &field, reach->jumps, WIDE_BITS, kept, count);
+  for (int index = NextIndex(&reader); index < length;) {
+    uint count = FirstSift(tables, &family, &reader, &index, length, kept);
+    if (SECOND_SIFT > 0) count = SecondSift(tables, &family, kept, count);
+    // Hardly any progression has a start that lasts to the end. So a sampled one is first followed
+    // part of the way, by the same instructions, and shows the host what is left there.
+    for (uint jumps = sample_slot < 0 ? reach->jumps : reach->sampled;; jumps = reach->jumps) {
+      if (reach->narrow && widest >> 30 == 0) {
+        count = Follow(tables, &family, jumps, NARROW_BITS, kept, count);
+      } else if (widest >> 62 == 0) {
+        count = Follow(tables, &family, jumps, WIDE_BITS, kept, count);
+      }
+      if (sample_slot >= 0) {
+        NoteCameThrough(&summary->progression_samples[sample_slot], kept, count);
+      }
+      if (jumps == reach->jumps) break;
     }
-    const uint slot = count == 0 ? 0 : atomic_add(&tally->survivors, count);
-    for (uint i = 0; i < count && slot + i < batch->survivor_capacity; ++i) {
-      survivors[slot + i] = StartAt(batch, progression, kept[i]);
-    }
+    AddSurvivors(batch, progression, kept, count, summary, survivors);
   }
+}
+
+INLINE uint Filed(const Batch* batch, global const BatchSummary* summary, int class_index) {
+  return min(summary->sieved[class_index], batch->residue_capacity);
 }
 
 KERNEL void Test(Batch batch, global const uint* residues, global const uint* jumps,
                  global const int* bars, global const uint* vectors, Reach reach,
-                 global Tally* tally, global Wide* survivors) {
+                 global BatchSummary* summary, global Wide* survivors) {
   local Tables tables;
+  local Totals totals;
+  ClearTotals(&totals);
   LoadTables(&tables, jumps, bars);
+  SignStage(&batch, summary, TEST_STAGE);
 
   const uint per_residue = ProgressionsPerResidue(&batch);
   for (uint unit = get_global_id(0);; unit += get_global_size(0)) {
+    uint units = 0;
+    for (int i = 0; i < CLASSES; ++i) units += Filed(&batch, summary, i) * per_residue;
+    if (unit >= units) break;
     // The highest class has the longest work, so it goes first.
     uint slot = unit / per_residue;
     int class_index = CLASSES - 1;
-    for (; class_index >= 0; --class_index) {
-      const uint filed = min(tally->residues[class_index], batch.residue_capacity);
-      if (slot < filed) break;
-      slot -= filed;
+    for (; class_index > 0 && slot >= Filed(&batch, summary, class_index); --class_index) {
+      slot -= Filed(&batch, summary, class_index);
     }
-    if (class_index < 0) return;
-    const Progression progression = ProgressionOf(
-        &batch, residues[class_index * batch.residue_capacity + slot], unit % per_residue);
-    TestProgression(&batch, &progression, &tables, &reach,
-                    vectors + class_index * VectorWords(reach.look_ahead), tally, survivors);
+    const uint residue = residues[class_index * batch.residue_capacity + slot];
+    const uint index = unit % per_residue;
+    const Progression progression = ProgressionOf(&batch, residue, index);
+    const int sample_slot = SampleSlot(&batch, unit, units);
+    SampleProgression(&batch, summary, sample_slot, residue, index, &progression);
+    atomic_add(&totals.digest, DigestOfProgression(&batch, residue, index));
+    TestProgression(&batch, &progression, sample_slot, &tables, &reach,
+                    vectors + class_index * VectorWords(reach.look_ahead), summary, survivors);
+    atomic_inc(&totals.units);
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FlushTotals(&totals, &summary->tested);
 }

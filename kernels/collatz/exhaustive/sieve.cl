@@ -4,12 +4,22 @@
 // Defined by the host:
 //   MAX_DELTA_N  the largest delta_n
 
+INLINE uint StartsOfResidue(const Batch* batch, ulong b) {
+  uint starts = 0;
+  for (uint rank = 0; rank < batch->remainders; ++rank) {
+    starts += StartsFrom(batch, b, FirstA(batch, b, rank));
+  }
+  return starts;
+}
+
 // Two residues within delta_n of each other and with as many odd steps end less than 2^64 apart,
 // so their values' low halves tell them apart.
-KERNEL void Sieve(Batch batch, uint count, uint delta_n, uint counter, global Tally* tally,
+KERNEL void Sieve(Batch batch, uint count, uint delta_n, uint list, global BatchSummary* summary,
                   global uint* residues) {
   local ulong values[GROUP_SIZE + MAX_DELTA_N];
   local uchar odd_steps[GROUP_SIZE + MAX_DELTA_N];
+  local uint places[SIEVE_COUNTERS];
+  ClearPlaces(places);
   const ulong group_b = batch.first_b + get_group_id(0) * GROUP_SIZE;
   for (uint i = get_local_id(0); i < GROUP_SIZE + delta_n; i += GROUP_SIZE) {
     Wide x = Widen(group_b + i - delta_n);
@@ -22,12 +32,24 @@ KERNEL void Sieve(Batch batch, uint count, uint delta_n, uint counter, global Ta
 
   const uint own = get_local_id(0) + delta_n;
   const ulong b = group_b + get_local_id(0);
-  bool kept = get_global_id(0) < count;
+  const uint residue = get_global_id(0);
+  bool kept = residue < count;
   for (uint m = 1; kept && m <= delta_n && m + 2 <= b; ++m) {
     kept = values[own - m] != values[own] || odd_steps[own - m] != odd_steps[own];
   }
+  const uint fate = kept ? list : DROPPED;
+  uint slot = residue < count ? atomic_inc(&places[fate]) : 0;
   if (kept) {
-    const uint slot = atomic_inc(&tally->residues[counter]);
-    if (slot < batch.residue_capacity) residues[slot] = get_global_id(0);
+    atomic_add(&places[RESIDUE_DIGEST], DigestOfResidue(&batch, residue));
+    atomic_add(&places[KEPT_STARTS], StartsOfResidue(&batch, b));
   }
+  SampleResidue(summary, SampleSlot(&batch, residue, count), residue, fate, values[own]);
+  SignStage(&batch, summary, SIEVE_STAGE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  TakePlaces(places, summary);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  slot += places[list];
+  if (kept && slot < batch.residue_capacity) residues[slot] = residue;
 }

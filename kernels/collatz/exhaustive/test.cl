@@ -1,20 +1,15 @@
 // Runs every start of every kept residue down to 1: a table look-up and a multiplication for each
 // K2 steps.
 
-typedef struct {
-  ulong count;
-  ulong checksum;
-} Sums;
-
 // One loop serves all the starts, so that a work-item never waits for a neighbour's longer path.
 INLINE void TestProgression(const Batch* batch, const Progression* progression, uint shared_steps,
                             global const Jump* jumps, global const uint* tails, Sums* sums,
-                            global Tally* tally, global Finding* findings) {
-  Line line = LineOf(progression);
-  StepLine(&line, shared_steps);
-  Wide x = line.value;
+                            global BatchSummary* summary, global Finding* findings) {
+  Image image = ImageOf(progression);
+  StepImage(&image, shared_steps);
+  Wide x = image.value;
   uint steps = shared_steps;
-  uint odd_steps = line.odd_steps;
+  uint odd_steps = image.odd_steps;
   uint overflow = 0;
   for (uint index = 0; index < progression->length;) {
     if (x.high != 0 || x.low >> K2 != 0) {
@@ -37,30 +32,42 @@ INLINE void TestProgression(const Batch* batch, const Progression* progression, 
         sums->checksum += n.low * (delay + 1);
       }
       if (deferred || delay >= batch->min_delay) {
-        Report(batch, tally, findings, n, deferred ? DEFERRED : HIT, steps, odd_steps);
+        AddFinding(batch, summary, findings, n, deferred ? DEFERRED : HIT, steps, odd_steps);
       }
-      line.value = Add(line.value, line.stride);
-      x = line.value;
+      image.value = Add(image.value, image.stride);
+      x = image.value;
       steps = shared_steps;
-      odd_steps = line.odd_steps;
+      odd_steps = image.odd_steps;
       overflow = 0;
     }
   }
 }
 
 // `shared_steps` is k, or 0 where A is 0, since such a start may reach 1 within k steps.
-KERNEL void Test(Batch batch, uint shared_steps, uint counter, global const uint* residues,
-                 global const Jump* jumps, global const uint* tails, global Tally* tally,
+KERNEL void Test(Batch batch, uint shared_steps, uint list, global const uint* residues,
+                 global const Jump* jumps, global const uint* tails, global BatchSummary* summary,
                  global Finding* findings) {
-  if (tally->residues[counter] > batch.residue_capacity) return;
+  local Totals totals;
+  ClearTotals(&totals);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  SignStage(&batch, summary, TEST_STAGE);
+
   const uint per_residue = ProgressionsPerResidue(&batch);
-  const uint units = tally->residues[counter] * per_residue;
-  Sums sums = {0, 0};
+  const uint kept = summary->sieved[list];
+  const uint units = kept > batch.residue_capacity ? 0 : kept * per_residue;
   for (uint unit = get_global_id(0); unit < units; unit += get_global_size(0)) {
-    const Progression progression =
-        ProgressionOf(&batch, residues[unit / per_residue], unit % per_residue);
-    TestProgression(&batch, &progression, shared_steps, jumps, tails, &sums, tally, findings);
+    const uint residue = residues[unit / per_residue];
+    const uint index = unit % per_residue;
+    const Progression progression = ProgressionOf(&batch, residue, index);
+    const int sample_slot = SampleSlot(&batch, unit, units);
+    SampleProgression(&batch, summary, sample_slot, residue, index, &progression);
+    atomic_add(&totals.digest, DigestOfProgression(&batch, residue, index));
+    Sums sums = {0, 0};
+    TestProgression(&batch, &progression, shared_steps, jumps, tails, &sums, summary, findings);
+    SampleSums(summary, sample_slot, progression.first, 0, sums);
+    AddSums(&batch, &totals, sums);
+    atomic_inc(&totals.units);
   }
-  AddToSum(tally->count, sums.count);
-  AddToSum(tally->checksum, sums.checksum);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FlushTotals(&totals, &summary->tested);
 }

@@ -12,14 +12,14 @@
 
 namespace hailstone::collatz {
 
-// Throws opencl::Error if the device's word proves wrong.
-class Harvest {
+// Throws opencl::WrongResult if the device's word proves wrong.
+class ProgressPublisher {
  public:
-  Harvest(const Order& order, uint64_t first_task, RunControl& control)
+  ProgressPublisher(const Order& order, uint64_t first_task, RunControl& control)
       : order_(order), control_(control), next_task_(first_task) {}
 
   // Takes a batch's answers. If the findings grow too many, it sends some ahead.
-  void Add(const Tally& tally, std::span<const Finding> findings);
+  void Add(const BatchSummary& summary, std::span<const Finding> findings);
 
   // Publishes the tasks up to `end_task`. All that was added must belong to them.
   void Publish(uint64_t end_task, const v1::StageTimings& timings);

@@ -1,42 +1,49 @@
-#include "worker/collatz/harvest.h"
+#include "worker/collatz/progress_publisher.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "common/limits.h"
-#include "worker/opencl/error.h"
+#include "worker/collatz/batch_checks.h"
 
 namespace hailstone::collatz {
-namespace {
 
-void Confirm(bool right, Uint128 n) {
-  if (right) return;
-  throw opencl::Error(absl::StatusCode::kDataLoss,
-                      "the device miscomputed the path of " + ToDecimal(n));
-}
-
-}  // namespace
-
-void Harvest::Add(const Tally& tally, std::span<const Finding> findings) {
-  count_ += tally.count;
-  checksum_ += tally.checksum;
+void ProgressPublisher::Add(const BatchSummary& summary, std::span<const Finding> findings) {
+  const Plan& plan = order_.plan;
+  uint64_t witness_count = 0;
+  uint64_t witness_checksum = 0;
   for (const Finding& finding : findings) {
     const Uint128 n = finding.n.value();
-    Confirm(n >= order_.plan.lo && n < order_.plan.hi, n);
-    if ((finding.kinds & Finding::kDeferred) != 0) FinishOnHost(n);
-    if ((finding.kinds & Finding::kHit) != 0) {
-      hits_.push_back({n, {finding.steps + finding.odd_steps, finding.steps}});
+    ConfirmPath(n >= plan.lo && n < plan.hi, n);
+    if (finding.kinds == Finding::kDeferred) {
+      FinishOnHost(n);
+      continue;
     }
-    if ((finding.kinds & Finding::kWitness) != 0) {
-      Confirm(order_.rules.IsAlive(n, order_.last_step()), n);
+    // The host's delay decides what is a hit, so a witness cannot hide one.
+    const Delays delays{finding.steps + finding.odd_steps, finding.steps};
+    ConfirmPath(DelaysOf(n, plan.step_budget) == delays, n);
+    if (finding.kinds != KindsOf(plan, delays)) {
+      throw opencl::WrongResult("the device misjudged whether " + ToDecimal(n) + " is a hit");
+    }
+    if (delays.In(plan.steps) >= plan.min_delay) hits_.push_back({n, delays});
+    if (plan.lists_witnesses) {
+      ConfirmPath(order_.rules.IsAlive(n, order_.last_step()), n);
       witnesses_.push_back(n);
+      ++witness_count;
+      witness_checksum += ChecksumOf(plan, n, delays);
     }
   }
+  if (plan.lists_witnesses &&
+      (witness_count != summary.count() || witness_checksum != summary.checksum())) {
+    throw opencl::WrongResult("the device's witnesses do not match its count and checksum");
+  }
+  count_ += summary.count();
+  checksum_ += summary.checksum();
   if (order_.plan.records_only) DropDominatedHits();
   while (size() > kMaxFindingsPerReport) control_.Publish(TakePiece());
 }
 
-void Harvest::Publish(uint64_t end_task, const v1::StageTimings& timings) {
+void ProgressPublisher::Publish(uint64_t end_task, const v1::StageTimings& timings) {
   v1::Progress piece = TakePiece();
   piece.set_end_task(end_task);
   if (!order_.plan.lists_witnesses) {
@@ -50,7 +57,7 @@ void Harvest::Publish(uint64_t end_task, const v1::StageTimings& timings) {
   control_.Publish(std::move(piece));
 }
 
-void Harvest::FinishOnHost(Uint128 n) {
+void ProgressPublisher::FinishOnHost(Uint128 n) {
   const Plan& plan = order_.plan;
   if (plan.engine == Engine::kBounded && !order_.rules.IsAlive(n, order_.last_step())) return;
   ++count_;
@@ -60,11 +67,11 @@ void Harvest::FinishOnHost(Uint128 n) {
     unresolved_.push_back(n);
     return;
   }
-  checksum_ += static_cast<uint64_t>(n) * (delays->In(plan.steps) + 1);
+  checksum_ += ChecksumOf(plan, n, *delays);
   if (delays->In(plan.steps) >= plan.min_delay) hits_.push_back({n, *delays});
 }
 
-void Harvest::DropDominatedHits() {
+void ProgressPublisher::DropDominatedHits() {
   std::ranges::sort(hits_, {}, &Hit::n);
   std::vector<Hit> leaders;
   const Steps steps = order_.plan.steps;
@@ -76,7 +83,7 @@ void Harvest::DropDominatedHits() {
   hits_ = std::move(leaders);
 }
 
-v1::Progress Harvest::TakePiece() {
+v1::Progress ProgressPublisher::TakePiece() {
   v1::Progress piece;
   piece.set_first_task(next_task_);
   piece.set_end_task(next_task_);
@@ -89,7 +96,6 @@ v1::Progress Harvest::TakePiece() {
     items.erase(items.begin(), end);
   };
   take(hits_, [&](const Hit& hit) {
-    Confirm(DelaysOf(hit.n, order_.plan.step_budget) == hit.delays, hit.n);
     v1::Hit& added = *findings.add_hits();
     added.set_n(ToDecimal(hit.n));
     added.set_delay(hit.delays.standard);

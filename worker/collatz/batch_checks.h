@@ -1,0 +1,102 @@
+// The checks on a device's work that both engines share; docs/algorithm.md gives their plan. All
+// are exact, so a sound device passes them always. They throw opencl::WrongResult.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "common/collatz/delay.h"
+#include "worker/collatz/pipeline.h"
+
+namespace hailstone::collatz {
+
+// A batch as its kernels were given it.
+struct LaunchedBatch {
+  Batch batch;
+  BatchArguments arguments;
+  uint32_t window;
+
+  uint32_t ProgressionsPerResidue() const { return arguments.remainders * arguments.windows; }
+  Uint128 Stride() const { return Uint128{9} << arguments.k; }
+
+  // The samples that a kernel owes of this many units of work.
+  template <typename Sample>
+  std::span<const Sample> Owed(const std::array<Sample, kMaxSamples>& samples,
+                               uint32_t units) const {
+    const std::span<const Sample> all = std::span(samples).subspan(arguments.first_sample);
+    const auto [whole, begun] = Strata(units);
+    RequireSamples(std::ranges::all_of(all.first(whole), &Sample::taken));
+    // The unit that is picked from a short last stratum may not exist.
+    return all.first(begun > whole && all[whole].taken != 0 ? begun : whole);
+  }
+
+  // That a sampled progression holds the starts that it should.
+  void CheckProgression(const ProgressionSample& sample) const;
+
+ private:
+  std::pair<uint32_t, uint32_t> Strata(uint32_t units) const;
+  static void RequireSamples(bool present);
+};
+
+// Holds even for a batch that overfilled a buffer: each of its kernels ran, on this very batch, and
+// counted no more than there was. So a miscount cannot pass for an overflow again and again.
+void CheckSummaryIsPossible(const Plan& plan, const Batch& batch, const BatchSummary& summary);
+
+// That the sieve ruled on `items` residues, that the test took the `progressions` of just those
+// that it kept, and that the findings, count and checksum arrived as the kernels left them.
+void CheckAccounts(uint32_t nonce, uint64_t items, uint64_t progressions,
+                   const BatchSummary& summary, std::span<const Finding> findings);
+
+// Repeats the work on sampled starts, down to 1.
+class SumsChecker {
+ public:
+  SumsChecker(const Order& order, std::span<const Finding> findings);
+
+  // That the `length` starts from the sample's first, all counted, gave its sums and their
+  // findings.
+  void Check(const SumsSample& sample, uint32_t length, Uint128 stride) const;
+
+ private:
+  uint32_t ReportedKinds(Uint128 n) const;
+
+  const Plan& plan_;
+  std::vector<std::pair<Uint128, uint32_t>> kinds_;  // By start.
+};
+
+// Writes a table, and reads it back.
+template <typename T>
+void WriteChecked(opencl::Queue& queue, const opencl::Buffer<T>& to, const std::vector<T>& table) {
+  queue.Write(to, table);
+  // It differs throughout, so that a read that does nothing cannot pass.
+  std::vector<T> held = table;
+  for (T& value : held) value = ~value;
+  queue.StartRead(to, held).Wait();
+  if (held != table) throw opencl::WrongResult("the device does not hold a table written to it");
+}
+
+void ConfirmPath(bool right, Uint128 n);
+void ConfirmResidue(bool right, uint64_t b);
+// `what` reads like "residues sieved".
+void ConfirmCount(const char* what, uint64_t counted, uint64_t expected);
+
+// For a counted start that is not deferred: its kinds of finding, and its part in the checksum.
+uint32_t KindsOf(const Plan& plan, const Delays& delays);
+uint64_t ChecksumOf(const Plan& plan, Uint128 n, const Delays& delays);
+
+struct Iterate {
+  Uint128 value;
+  uint32_t odd_steps;
+
+  bool operator==(const Iterate&) const = default;
+};
+
+// T^steps(n), which must fit.
+Iterate AfterSteps(Uint128 n, uint32_t steps);
+
+// Modulo 2^32.
+uint32_t PowerOfThree(uint32_t exponent);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,38 @@
+// The bounded engine's jumps and their bars. kernels/collatz/bounded/lookup.cl describes an entry.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "worker/collatz/order.h"
+
+namespace hailstone::collatz {
+
+// After j of a jump's w steps, c of them odd, a path's level is kLevelOdd·c + kLevelStep·(w - 1 -
+// j). 5/8 is close to log 2/log 3, the share of odd steps that keeps a value level.
+inline constexpr int32_t kLevelOdd = 8;
+inline constexpr int32_t kLevelStep = 5;
+
+// The 2^steps jumps of that many steps.
+std::vector<uint32_t> JumpTable(uint32_t steps);
+
+// The bar of the `width` steps after step s. A bar of 0 stops nothing.
+int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
+
+// Those of the first `count` jumps after step k.
+std::vector<int32_t> BarsOf(const Order& order, uint32_t width, uint32_t count);
+
+// The host's own reckoning of the look-ahead vectors.
+struct LookAhead {
+  uint32_t bits;
+  std::span<const uint32_t> jumps;
+  std::span<const int32_t> bars;
+  std::vector<uint32_t> last_jumps;
+  int32_t last_bar;
+
+  // Of the vector for residues with this many odd steps.
+  uint32_t Word(uint32_t odd_steps, uint32_t index) const;
+};
+
+}  // namespace hailstone::collatz
