@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "worker/leasing/uncleared_leases.h"
 
 namespace hailstone {
 namespace {
@@ -14,108 +15,185 @@ namespace {
 // A longer stretch between launches was a build on the host, which earns the device no rest.
 constexpr std::chrono::seconds kLongestBusyStretch{2};
 
-// An open device.
-class Shift final : public RunControl {
- public:
-  Shift(const WorkerDevice& device, Runners runners, Desk& desk, const WorkerOptions& options)
-      : device_(device), runners_(std::move(runners)), desk_(desk), options_(options) {}
+using HeldLease = LeaseQueue::HeldLease;
 
-  // Returns at a pause, at the close, or when the device fails.
-  absl::Status Work() {
-    RETURN_IF_ERROR(SelfTestIfDue(*runners_.at(device_.kinds.front())));
-    while (const std::optional<v1::Lease> lease = desk_.TakeLease()) {
-      const absl::Status ran = Run(*lease);
-      if (absl::IsFailedPrecondition(ran) || absl::IsInvalidArgument(ran)) {
-        spdlog::warn("{}: declined {} work: {}", device_.label, lease->kind(),
-                     std::string(ran.message()));
-        desk_.Finish(std::string(ran.message()));
-      } else {
-        RETURN_IF_ERROR(ran);
-        desk_.Finish("");
-      }
+bool ShouldStopLease(const CoordinatorSession& session) {
+  const HeldLease* running = session.leases().First(HeldLease::kRunning);
+  return running == nullptr || !running->wanted;
+}
+
+bool ShouldCloseDevice(const CoordinatorSession& session) {
+  return session.paused() || IsClosed(session);
+}
+
+class DeviceLoop final : public RunControl {
+ public:
+  DeviceLoop(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
+             const std::function<void(const std::string&)>& on_decline)
+      : device_(device), shared_(shared), options_(options), on_decline_(on_decline) {}
+
+  void Run() {
+    while (AwaitResume()) {
+      const absl::Status worked = OpenAndWork();
+      if (!worked.ok()) Fail(worked);
+      preparation_ = {};
+      self_test_due_.clear();
+      runners_.clear();
     }
-    return absl::OkStatus();
   }
 
   bool KeepGoing() override {
     PrepareNext();
     CountBusyTime();
     const auto rest = std::exchange(busy_, {}) * ((1 - options_.duty) / options_.duty);
-    const bool wanted = desk_.Rest(std::chrono::duration_cast<Desk::Clock::duration>(rest));
-    busy_since_ = Desk::Clock::now();
-    return wanted;
+    const bool stop = shared_.Await(
+        ShouldStopLease, SteadyNow() + std::chrono::duration_cast<Instant::duration>(rest));
+    busy_since_ = SteadyNow();
+    return !stop;
   }
 
   bool Rests() const override { return options_.duty < 1; }
 
-  void Publish(v1::Progress progress) override { desk_.Publish(std::move(progress)); }
+  void Publish(v1::Progress progress) override {
+    shared_.Await([](const CoordinatorSession& session) {
+      return !session.leases().outbox().IsFull() || ShouldStopLease(session);
+    });
+    shared_.Change([&](CoordinatorSession& session, Instant now) {
+      session.leases().AddProgress(std::move(progress), now);
+    });
+  }
+
+  void NoteSpotChecks(uint32_t passed) override { uncleared_.NoteSpotChecks(*lease_, passed); }
 
  private:
-  absl::Status Run(const v1::Lease& lease) {
-    const auto runner = runners_.find(lease.kind());
+  // False once closed.
+  bool AwaitResume() {
+    shared_.Await([](const auto& session) { return !session.paused() || IsClosed(session); });
+    return !shared_.Read(IsClosed);
+  }
+
+  // Returns at a pause, at the close, or when the device fails.
+  absl::Status OpenAndWork() try {
+    ASSIGN_OR_RETURN(runners_, device_.open());
+    RETURN_IF_ERROR(SelfTestIfDue(device_.kinds.front()));
+    while ((lease_ = TakeLease())) {
+      const absl::Status ran = RunLease();
+      std::string declined;
+      if (absl::IsFailedPrecondition(ran) || absl::IsInvalidArgument(ran)) {
+        declined = std::string(ran.message());
+        spdlog::warn("{}: declined {} work: {}", device_.label, lease_->kind(), declined);
+        on_decline_(declined);
+      } else {
+        RETURN_IF_ERROR(ran);
+      }
+      shared_.Change([&](auto& session, Instant now) { session.leases().Finish(now, declined); });
+    }
+    return absl::OkStatus();
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
+  }
+
+  // Nothing once paused or closed.
+  std::optional<v1::Lease> TakeLease() {
+    while (true) {
+      bool ready = false;
+      std::optional<v1::Lease> lease = shared_.Change([&](auto& session, Instant now) {
+        ready = !ShouldCloseDevice(session);
+        session.SetDeviceReady(ready);
+        return session.leases().Start(now);
+      });
+      if (lease || !ready) return lease;
+      shared_.Await([](const CoordinatorSession& session) {
+        return ShouldCloseDevice(session) || session.leases().First(HeldLease::kWaiting) != nullptr;
+      });
+    }
+  }
+
+  absl::Status RunLease() {
+    const auto runner = runners_.find(lease_->kind());
     if (runner == runners_.end()) {
       return absl::FailedPreconditionError("this worker does not run that kind of job");
     }
-    RETURN_IF_ERROR(SelfTestIfDue(*runner->second));
-    busy_since_ = Desk::Clock::now();
-    absl::Status ran = runner->second->Run(lease, *this);
+    RETURN_IF_ERROR(SelfTestIfDue(lease_->kind()));
+    busy_since_ = SteadyNow();
+    absl::Status ran = runner->second->Run(*lease_, *this);
     CountBusyTime();
+    if (absl::IsDataLoss(ran)) first_doubted_ = uncleared_.FirstDoubtedByCheck();
     return ran;
   }
 
-  absl::Status SelfTestIfDue(Runner& runner) {
-    Desk::Clock::time_point& due = self_test_due_[&runner];
-    if (Desk::Clock::now() < due) return absl::OkStatus();
+  absl::Status SelfTestIfDue(const std::string& kind) {
+    Runner& runner = *runners_.at(kind);
+    Instant& due = self_test_due_[&runner];
+    if (SteadyNow() < due) return absl::OkStatus();
     if (preparation_.valid()) preparation_.wait();
     if (const absl::Status tested = runner.SelfTest(); !tested.ok()) {
+      if (absl::IsDataLoss(tested)) first_doubted_ = uncleared_.FirstDoubtedBySelfTest();
       return absl::InternalError(absl::StrCat("it failed its self-test: ", tested.message()));
     }
-    due = Desk::Clock::now() + options_.timing.self_test_interval;
+    uncleared_.NoteSelfTestPassed(kind);
+    due = SteadyNow() + options_.timing.self_test_interval;
     return absl::OkStatus();
   }
 
+  void Fail(const absl::Status& failure) {
+    shared_.Change([&](CoordinatorSession& session, Instant now) {
+      if (first_doubted_) {
+        v1::DeviceFault fault;
+        fault.set_reason(std::string(failure.message()));
+        fault.set_first_doubted_lease_id(*first_doubted_);
+        session.leases().Fail(std::move(fault), now);
+      }
+      session.Close(
+          absl::InternalError(absl::StrCat(device_.label, " cannot work: ", failure.message())),
+          now);
+      session.leases().Finish(now);
+    });
+  }
+
+  // Each lease that is fetched ahead, once.
   void PrepareNext() {
     if (preparation_.valid() &&
         preparation_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
       return;
     }
-    const std::optional<v1::Lease> next = desk_.LeaseToPrepare();
+    const auto next = shared_.Read([&](const auto& session) -> std::optional<v1::Lease> {
+      const HeldLease* waiting = session.leases().First(HeldLease::kWaiting);
+      if (waiting == nullptr || waiting->lease.id() == prepared_id_) return std::nullopt;
+      return waiting->lease;
+    });
     if (!next || !runners_.contains(next->kind())) return;
+    prepared_id_ = next->id();
     preparation_ = std::async(std::launch::async, &Runner::Prepare, runners_[next->kind()], *next);
   }
 
   void CountBusyTime() {
-    busy_ += std::min<Desk::Clock::duration>(Desk::Clock::now() - busy_since_, kLongestBusyStretch);
+    busy_ += std::min<Instant::duration>(SteadyNow() - busy_since_, kLongestBusyStretch);
   }
 
   const WorkerDevice& device_;
-  Runners runners_;
-  Desk& desk_;
+  SharedSession& shared_;
   const WorkerOptions& options_;
-  std::map<const Runner*, Desk::Clock::time_point> self_test_due_;
-  Desk::Clock::time_point busy_since_;
-  Desk::Clock::duration busy_{};  // Since the last rest.
-  std::future<void> preparation_;
-};
+  const std::function<void(const std::string&)>& on_decline_;
 
-absl::Status WorkShift(const WorkerDevice& device, Desk& desk, const WorkerOptions& options) {
-  try {
-    ASSIGN_OR_RETURN(Runners runners, device.open());
-    return Shift(device, std::move(runners), desk, options).Work();
-  } catch (const std::exception& error) {
-    return absl::InternalError(error.what());
-  }
-}
+  // While the device is open.
+  Runners runners_;
+  std::map<const Runner*, Instant> self_test_due_;
+  std::future<void> preparation_;
+
+  std::optional<v1::Lease> lease_;
+  std::string prepared_id_;
+  Instant busy_since_;
+  Instant::duration busy_{};  // Since the last rest.
+  UnclearedLeases uncleared_;
+  std::optional<std::string> first_doubted_;  // Set when the device gives wrong results.
+};
 
 }  // namespace
 
-void RunDevice(const WorkerDevice& device, Desk& desk, const WorkerOptions& options) {
-  while (desk.AwaitResume()) {
-    const absl::Status worked = WorkShift(device, desk, options);
-    if (worked.ok()) continue;
-    desk.Close(absl::InternalError(absl::StrCat(device.label, " cannot work: ", worked.message())));
-    desk.Finish("");
-  }
+void RunDevice(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
+               const std::function<void(const std::string& reason)>& on_decline) {
+  DeviceLoop(device, shared, options, on_decline).Run();
 }
 
 }  // namespace hailstone

@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "worker/desk.h"
-#include "worker/options.h"
 #include "worker/runner.h"
+#include "worker/shared_session.h"
 
 namespace hailstone {
 
@@ -23,8 +22,9 @@ struct WorkerDevice {
   std::function<absl::StatusOr<Runners>()> open;
 };
 
-// Runs the desk's leases until it closes, and closes it if the device fails. During a pause the
+// Runs the session's leases until it closes, and closes it if the device fails. During a pause the
 // device is closed, which frees its memory.
-void RunDevice(const WorkerDevice& device, Desk& desk, const WorkerOptions& options);
+void RunDevice(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
+               const std::function<void(const std::string& reason)>& on_decline);
 
 }  // namespace hailstone

@@ -18,6 +18,7 @@ constexpr char kDamagedFolder[] = "damaged";
 // Names sort in the order of sending. A lease's id is the coordinator's text, so it is hashed.
 std::string SpoolFileName(const v1::ReportRequest& report) {
   const std::string lease = Checksum(report.lease_id());
+  if (report.has_fault()) return lease + "-fault";
   if (report.hand_back()) return lease + "-end";
   return absl::StrCat(lease, "-", absl::Dec(report.sequence(), absl::kZeroPad10));
 }

@@ -1,7 +1,8 @@
 // Unsent reports on disk. Each device of each process has a folder in its owner's:
 //
 //   OWNER/ID.lock           held while that process lives
-//   OWNER/ID/LEASE-SEQUENCE a report; LEASE-end hands the lease back
+//   OWNER/ID/LEASE-SEQUENCE a report; LEASE-end hands the lease back, and LEASE-fault does so
+//                           for a device that gave wrong results
 //   OWNER/damaged/          files that could not be read
 //
 // A file is the line "hailstone-spool 1 CHECKSUM" and then a serialised v1::ReportRequest.
@@ -15,7 +16,7 @@
 
 #include "common/status.h"
 #include "os/files.h"
-#include "worker/lease_reports.h"
+#include "worker/leasing/lease_reports.h"
 
 namespace hailstone {
 

@@ -10,14 +10,14 @@
 #include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
-#include "worker/crew.h"
 #include "worker/opencl_devices.h"
+#include "worker/worker_pool.h"
 
 namespace hailstone::cli {
 namespace {
 
 constexpr double kNoRateLimit = 1e12;
-// Only the display waits for this: the crew wakes the search when it runs out of work.
+// Only the display waits for this: the pool wakes the search when it runs out of work.
 constexpr std::chrono::milliseconds kSearchRefresh{250};
 
 class Search {
@@ -84,13 +84,13 @@ class Search {
     options.campaign_id = campaign_.id();
     options.exit_when_idle = true;
     options.logs_standing = false;
-    crew_.emplace(
+    pool_.emplace(
         std::move(devices), [&] { return MakeWorkerClient(invitation, Route::kDirect); }, options,
         [this] { interruption_.Wake(); });
     absl::Status followed = Follow(*MakeOperatorClient(invitation, Route::kDirect));
     progress_.Clear();
-    crew_->Stop();
-    followed.Update(crew_->Wait());
+    pool_->Stop();
+    followed.Update(pool_->Wait());
     return followed;
   }
 
@@ -99,7 +99,7 @@ class Search {
       if (interruption_.AwaitStop(Interruption::Clock::now() + kSearchRefresh)) {
         return absl::CancelledError("interrupted; the same command goes on from here");
       }
-      if (crew_->finished()) break;
+      if (pool_->finished()) break;
       // The coordinator logs its own troubles, such as a full disk, and the search outlasts them.
       if (!Refresh(api).ok()) continue;
       progress_.Clear();
@@ -123,7 +123,7 @@ class Search {
   }
 
   absl::Status WhyStoppedShort() const {
-    std::string reason = crew_->LastDecline();
+    std::string reason = pool_->LastDecline();
     if (campaign_.state() != "running") reason = "its campaign is " + campaign_.state();
     return absl::AbortedError("the search cannot go on: " +
                               (reason.empty() ? campaign_.holdup() : reason));
@@ -134,7 +134,7 @@ class Search {
   v1::Campaign campaign_;
   RecordPrinter printer_;
   SearchProgress progress_;
-  std::optional<Crew> crew_;
+  std::optional<WorkerPool> pool_;
 };
 
 absl::Status RunSearch(const Arguments& arguments) {

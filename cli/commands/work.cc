@@ -12,8 +12,8 @@
 #include "common/text.h"
 #include "os/files.h"
 #include "rpc/client.h"
-#include "worker/crew.h"
 #include "worker/opencl_devices.h"
+#include "worker/worker_pool.h"
 
 namespace hailstone::cli {
 namespace {
@@ -61,16 +61,17 @@ absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const Arguments& ar
   return ChooseDevices(arguments.Text("--device"), kinds, max_memory);
 }
 
-// Follows signals until the crew finishes or must stop. Says whether Ctrl-C stopped it.
-bool AttendCrew(Crew& crew, Interruption& interruption, Interruption::Clock::time_point deadline) {
+// Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.
+bool AttendPool(WorkerPool& pool, Interruption& interruption,
+                Interruption::Clock::time_point deadline) {
   std::optional<os::Signal> signal;
   while ((signal = interruption.Await(deadline)) && !IsStop(*signal)) {
     const bool pause = signal == os::Signal::kPause;
-    crew.SetPaused(pause);
+    pool.SetPaused(pause);
     Notice(pause ? "paused; SIGUSR2 resumes" : "resumed");
   }
-  if (!crew.finished()) Notice("stopping: reporting what is done and handing back the rest");
-  crew.Stop();
+  if (!pool.finished()) Notice("stopping: reporting what is done and handing back the rest");
+  pool.Stop();
   return signal == os::Signal::kInterrupt;
 }
 
@@ -97,11 +98,11 @@ absl::Status Work(const Arguments& arguments) {
                         invitation->endpoint.address.ToString()));
   }
 
-  Crew crew(
+  WorkerPool pool(
       std::move(devices), [&] { return MakeWorkerClient(*invitation); }, options,
       [&] { interruption.Wake(); });
-  const bool interrupted = AttendCrew(crew, interruption, deadline);
-  const absl::Status outcome = crew.Wait();
+  const bool interrupted = AttendPool(pool, interruption, deadline);
+  const absl::Status outcome = pool.Wait();
   ExitWithoutUnwinding(interrupted ? absl::CancelledError("interrupted") : outcome);
 }
 

@@ -1,4 +1,4 @@
-#include "worker/lease_reports.h"
+#include "worker/leasing/lease_reports.h"
 
 #include <gtest/gtest.h>
 

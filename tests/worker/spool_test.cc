@@ -55,6 +55,18 @@ TEST_F(SpoolTest, GivesADeadProcessesReportsInOrder) {
   EXPECT_EQ(SequencesOf(Spool(owner_).Adopt()), SequencesOf(reports));
 }
 
+TEST_F(SpoolTest, KeepsAFaultThatFollowsAPlainHandBack) {
+  const LeaseReports reports(LeaseOfTasks("a", 1));
+  v1::DeviceFault fault;
+  fault.set_first_doubted_lease_id("z");
+  {
+    Spool spool(owner_);
+    Must(spool.Mirror({reports.HandBack()}));
+    Must(spool.Mirror({reports.HandBack(fault), reports.HandBack()}));
+  }
+  EXPECT_EQ(Spool(owner_).Adopt().back()->fault().first_doubted_lease_id(), "z");
+}
+
 TEST_F(SpoolTest, LeavesALiveProcessAlone) {
   Spool live(owner_);
   Must(live.Mirror(ReportsOnLease("a", 1)));

@@ -115,6 +115,7 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
       issued.tasks_done = progress.end_task();
       ++issued.reports;
     }
+    if (report.has_fault()) books.faults.push_back(report.fault());
     if (report.hand_back()) {
       issued.handed_back = true;
       issued.declined = report.declined();
@@ -150,7 +151,7 @@ std::unique_ptr<WorkerApi> BookkeepingCoordinator::Connect() {
 
 absl::Status PacedRunner::SelfTest() {
   return ++self_tests <= self_tests_to_pass ? absl::OkStatus()
-                                            : absl::InternalError("27 took 110 steps");
+                                            : absl::DataLossError("27 took 110 steps");
 }
 
 absl::Status PacedRunner::Run(const v1::Lease& lease, RunControl& control) {
@@ -165,6 +166,7 @@ absl::Status PacedRunner::Run(const v1::Lease& lease, RunControl& control) {
       continue;
     }
     std::this_thread::sleep_for(task_time);
+    control.NoteSpotChecks(spot_checks_per_task);
     control.Publish(PieceOfTasks(task, task + 1));
     ++task;
     ++tasks_done;

@@ -6,11 +6,11 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "common/mutex.h"
 #include "rpc/api.h"
 #include "worker/device_loop.h"
 
@@ -49,6 +49,7 @@ class BookkeepingCoordinator {
       std::string declined{};
     };
     std::map<std::string, Issued> issued;
+    std::vector<v1::DeviceFault> faults;
     std::set<std::string> workers;
     std::set<std::string> left;
     int acquires = 0;
@@ -60,7 +61,7 @@ class BookkeepingCoordinator {
 
   // Gives `use` the books, with nothing else touching them.
   auto With(const auto& use) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return use(books_);
   }
   Books books() {
@@ -73,8 +74,8 @@ class BookkeepingCoordinator {
  private:
   class Connection;
 
-  std::mutex mutex_;
-  Books books_;
+  Mutex mutex_;
+  Books books_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Finishes one task after another, as far as it is allowed to.
@@ -84,10 +85,11 @@ class PacedRunner final : public Runner {
   void Prepare(const v1::Lease& /*lease*/) override { ++prepared; }
   absl::Status Run(const v1::Lease& lease, RunControl& control) override;
 
-  // Set before the crew starts.
+  // Set before the pool starts.
   std::chrono::microseconds task_time{0};
   std::map<std::string, absl::Status> run_failures;  // By lease.
   int self_tests_to_pass = 1'000'000;
+  uint32_t spot_checks_per_task = 0;
 
   std::atomic<uint64_t> allowance = UINT64_MAX;  // Tasks in all.
   std::atomic<bool> building = false;            // While set, a lease's start ignores everything.
@@ -100,7 +102,7 @@ class PacedRunner final : public Runner {
   std::atomic<bool> open = false;
 };
 
-// `runner` must outlive the crew.
+// `runner` must outlive the pool.
 WorkerDevice DeviceRunning(PacedRunner& runner);
 
 }  // namespace hailstone

@@ -1,4 +1,4 @@
-#include "worker/crew.h"
+#include "worker/worker_pool.h"
 
 #include <gmock/gmock.h>
 
@@ -16,16 +16,16 @@ namespace {
 using Books = BookkeepingCoordinator::Books;
 using std::chrono::milliseconds;
 
-class CrewTest : public testing::Test {
+class WorkerPoolTest : public testing::Test {
  protected:
-  CrewTest() {
+  WorkerPoolTest() {
     options_.exit_when_idle = true;
     options_.logs_standing = false;
     options_.spool = scratch_.path();
     options_.timing.first_retry = milliseconds(1);
     options_.timing.longest_retry = milliseconds(5);
   }
-  ~CrewTest() override { runner_.building = false; }
+  ~WorkerPoolTest() override { runner_.building = false; }
 
   // Leases "0", "1" and so on.
   void Queue(int leases, uint64_t tasks) {
@@ -36,20 +36,20 @@ class CrewTest : public testing::Test {
     });
   }
 
-  Crew& Start(std::vector<WorkerDevice> devices = {}) {
+  WorkerPool& Start(std::vector<WorkerDevice> devices = {}) {
     devices.push_back(DeviceRunning(runner_));
-    return crew_.emplace(
+    return pool_.emplace(
         std::move(devices), [this] { return coordinator_.Connect(); }, options_);
   }
 
   // Starts on lease "0", and holds still after `tasks` of it.
-  Crew& StartAndHoldAfter(uint64_t tasks) {
+  WorkerPool& StartAndHoldAfter(uint64_t tasks) {
     runner_.allowance = tasks;
-    Crew& crew = Start();
+    WorkerPool& pool = Start();
     EXPECT_TRUE(coordinator_.Sees([&](Books& books) {
       return books.issued.contains("0") && books.issued["0"].tasks_done == tasks;
     }));
-    return crew;
+    return pool;
   }
 
   void Fail(const absl::Status& failure) {
@@ -57,6 +57,13 @@ class CrewTest : public testing::Test {
   }
 
   Books::Issued Issued(const std::string& id) { return coordinator_.books().issued.at(id); }
+
+  std::string FirstDoubted() {
+    const std::vector<v1::DeviceFault> faults = coordinator_.books().faults;
+    EXPECT_THAT(faults, testing::SizeIs(1));
+    EXPECT_THAT(faults.at(0).reason(), testing::HasSubstr("27 took 110 steps"));
+    return faults.at(0).first_doubted_lease_id();
+  }
 
   uint64_t TasksReported() {
     uint64_t tasks = 0;
@@ -67,13 +74,13 @@ class CrewTest : public testing::Test {
   // Leaves lease "0" with 3 tasks acknowledged and 4 more in the spool alone.
   void StopDuringAnOutage() {
     Queue(1, 100);
-    Crew& crew = StartAndHoldAfter(3);
+    WorkerPool& pool = StartAndHoldAfter(3);
     Fail(absl::UnavailableError("gone"));
     runner_.allowance = 7;
     ASSERT_TRUE(Eventually([&] { return runner_.tasks_done == 7; }));
-    crew.Stop();
-    Must(crew.Wait());
-    crew_.reset();
+    pool.Stop();
+    Must(pool.Wait());
+    pool_.reset();
     Fail(absl::OkStatus());
     ASSERT_EQ(TasksReported(), 3);
   }
@@ -84,10 +91,10 @@ class CrewTest : public testing::Test {
   PacedRunner second_runner_;
   WorkerOptions options_;
   int queued_ = 0;
-  std::optional<Crew> crew_;
+  std::optional<WorkerPool> pool_;
 };
 
-TEST_F(CrewTest, FinishesEveryLeaseAndLeavesNothingBehind) {
+TEST_F(WorkerPoolTest, FinishesEveryLeaseAndLeavesNothingBehind) {
   Queue(50, 20);
   Must(Start().Wait());
   EXPECT_EQ(TasksReported(), 1000);
@@ -96,20 +103,20 @@ TEST_F(CrewTest, FinishesEveryLeaseAndLeavesNothingBehind) {
   EXPECT_TRUE(os::ListFolder(os::ListFolder(scratch_.path()).at(0)).empty());
 }
 
-TEST_F(CrewTest, FetchesAndPreparesOneLeaseAhead) {
+TEST_F(WorkerPoolTest, FetchesAndPreparesOneLeaseAhead) {
   Queue(5, 10);
   options_.timing.fetch_ahead = std::chrono::hours(1);
-  Crew& crew = StartAndHoldAfter(5);
+  WorkerPool& pool = StartAndHoldAfter(5);
   ASSERT_TRUE(coordinator_.Sees(
       [](Books& books) { return books.issued.contains("1") && books.issued["1"].renewals > 2; }));
   ASSERT_TRUE(Eventually([&] { return runner_.prepared == 1; }));
   EXPECT_EQ(coordinator_.books().issued.size(), 2);
   runner_.allowance = UINT64_MAX;
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_EQ(coordinator_.books().most_held, 2);
 }
 
-TEST_F(CrewTest, DoesNotFetchAheadWhileMuchRemains) {
+TEST_F(WorkerPoolTest, DoesNotFetchAheadWhileMuchRemains) {
   Queue(2, 1'000'000'000);
   runner_.task_time = milliseconds(1);
   StartAndHoldAfter(5);
@@ -117,7 +124,7 @@ TEST_F(CrewTest, DoesNotFetchAheadWhileMuchRemains) {
   EXPECT_EQ(coordinator_.books().acquires, 1);
 }
 
-TEST_F(CrewTest, AsksAgainAsSoonAsALeaseIsSettled) {
+TEST_F(WorkerPoolTest, AsksAgainAsSoonAsALeaseIsSettled) {
   Queue(1, 10);
   options_.timing.fetch_ahead = std::chrono::hours(1);
   coordinator_.With([](Books& books) { books.retry_after_ms = 600'000; });
@@ -128,10 +135,10 @@ TEST_F(CrewTest, AsksAgainAsSoonAsALeaseIsSettled) {
   EXPECT_TRUE(Eventually([&] { return TasksReported() == 20; }));
 }
 
-TEST_F(CrewTest, TheDeviceWorksOnThroughAnOutage) {
+TEST_F(WorkerPoolTest, TheDeviceWorksOnThroughAnOutage) {
   Queue(2, 10);
   options_.timing.fetch_ahead = std::chrono::hours(1);
-  Crew& crew = StartAndHoldAfter(1);
+  WorkerPool& pool = StartAndHoldAfter(1);
   ASSERT_TRUE(Eventually([&] { return runner_.prepared == 1; }));
   coordinator_.With([](Books& books) { books.hangs = true; });
   runner_.allowance = UINT64_MAX;
@@ -140,39 +147,39 @@ TEST_F(CrewTest, TheDeviceWorksOnThroughAnOutage) {
     books.hangs = false;
     books.replies_to_lose = 3;
   });
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_EQ(TasksReported(), 20);
 }
 
-TEST_F(CrewTest, KeepsTryingUntilTheCoordinatorAppears) {
+TEST_F(WorkerPoolTest, KeepsTryingUntilTheCoordinatorAppears) {
   Queue(1, 10);
   Fail(absl::UnavailableError("not yet"));
-  Crew& crew = Start();
+  WorkerPool& pool = Start();
   ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.failures_served > 10; }));
   Fail(absl::OkStatus());
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_EQ(TasksReported(), 10);
 }
 
-TEST_F(CrewTest, SaysHelloAgainWhenItIsForgotten) {
+TEST_F(WorkerPoolTest, SaysHelloAgainWhenItIsForgotten) {
   Queue(1, 10);
-  Crew& crew = StartAndHoldAfter(5);
+  WorkerPool& pool = StartAndHoldAfter(5);
   coordinator_.With([](Books& books) { books.workers.clear(); });
   Queue(1, 10);
   runner_.allowance = UINT64_MAX;
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_EQ(TasksReported(), 20);
 }
 
-TEST_F(CrewTest, HandsBackWhenToldToStop) {
+TEST_F(WorkerPoolTest, HandsBackWhenToldToStop) {
   Queue(1, 10);
-  Crew& crew = StartAndHoldAfter(4);
+  WorkerPool& pool = StartAndHoldAfter(4);
   coordinator_.With([](Books& books) { books.to_stop = {"0"}; });
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_TRUE(Issued("0").handed_back);
 }
 
-TEST_F(CrewTest, GivesUpALeaseWhoseReportIsRefused) {
+TEST_F(WorkerPoolTest, GivesUpALeaseWhoseReportIsRefused) {
   Queue(1, UINT32_MAX);
   Queue(1, 10);
   runner_.task_time = milliseconds(1);
@@ -182,47 +189,82 @@ TEST_F(CrewTest, GivesUpALeaseWhoseReportIsRefused) {
   EXPECT_EQ(TasksReported(), 10);
 }
 
-TEST_F(CrewTest, ReportsADeclineAndGoesOn) {
+TEST_F(WorkerPoolTest, ReportsADeclineAndGoesOn) {
   Queue(2, 10);
   runner_.run_failures["0"] = absl::FailedPreconditionError("no fp64");
   Must(Start().Wait());
   EXPECT_EQ(Issued("0").declined, "no fp64");
-  EXPECT_EQ(crew_->LastDecline(), "no fp64");
+  EXPECT_EQ(pool_->LastDecline(), "no fp64");
   EXPECT_EQ(Issued("1").tasks_done, 10);
 }
 
-TEST_F(CrewTest, OneDeviceFailsWithoutTheOther) {
+TEST_F(WorkerPoolTest, OneDeviceFailsWithoutTheOther) {
   Queue(1, 10);
   runner_.allowance = second_runner_.allowance = 0;
   runner_.run_failures["0"] = second_runner_.run_failures["0"] = absl::InternalError("lost");
   Queue(3, 10);
-  Crew& crew = Start({DeviceRunning(second_runner_)});
+  WorkerPool& pool = Start({DeviceRunning(second_runner_)});
   ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.left.size() == 1; }));
   runner_.allowance = second_runner_.allowance = UINT64_MAX;
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_TRUE(Issued("0").handed_back);
   EXPECT_EQ(Issued("0").declined, "");
   EXPECT_EQ(TasksReported(), 30);
   EXPECT_EQ(coordinator_.books().workers.size(), 2);
+  EXPECT_THAT(coordinator_.books().faults, testing::IsEmpty());
 }
 
-TEST_F(CrewTest, ADeviceThatFailsItsSelfTestGetsNoWork) {
+TEST_F(WorkerPoolTest, ADeviceThatFailsItsSelfTestGetsNoWork) {
   Queue(1, 10);
   runner_.self_tests_to_pass = 0;
   EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "self-test: 27 took"));
   EXPECT_EQ(coordinator_.books().acquires, 0);
 }
 
-TEST_F(CrewTest, RepeatsTheSelfTest) {
+TEST_F(WorkerPoolTest, RepeatsTheSelfTestAndDoubtsWhatCameSinceItLastPassed) {
   Queue(5, 10);
   options_.timing.self_test_interval = milliseconds(0);
   runner_.self_tests_to_pass = 3;
   EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "self-test"));
-  EXPECT_EQ(TasksReported(), 20);
+  EXPECT_EQ(Issued("0").tasks_done, 10);
   EXPECT_TRUE(Issued("2").handed_back);
+  EXPECT_EQ(FirstDoubted(), "1");
 }
 
-TEST_F(CrewTest, SaysWhyItIsTurnedAway) {
+TEST_F(WorkerPoolTest, AFailedCheckDoubtsTheLeasesThatLaterChecksHaveNotCleared) {
+  Queue(9, 10);
+  runner_.spot_checks_per_task = 7;
+  runner_.run_failures["6"] = absl::DataLossError("27 took 110 steps");
+  EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "cannot work: 27 took"));
+  // 210 checks followed lease 2, and 140 followed lease 3.
+  EXPECT_EQ(FirstDoubted(), "3");
+  EXPECT_EQ(Issued("2").tasks_done, 10);
+}
+
+// No lease is left to carry the fault, and no coordinator to take it.
+TEST_F(WorkerPoolTest, ASelfTestThatFailsAfterAPauseIsReportedThroughTheSpool) {
+  Queue(3, 10);
+  options_.exit_when_idle = false;
+  runner_.self_tests_to_pass = 1;
+  runner_.spot_checks_per_task = 1000;
+  WorkerPool& pool = Start();
+  ASSERT_TRUE(Eventually([&] { return TasksReported() == 30; }));
+  pool.SetPaused(true);
+  ASSERT_TRUE(Eventually([&] { return !runner_.open; }));
+  Fail(absl::UnavailableError("gone"));
+  pool.SetPaused(false);
+  EXPECT_THAT(pool.Wait(), FailsWith(absl::StatusCode::kInternal, "self-test"));
+  pool_.reset();
+  ASSERT_THAT(coordinator_.books().faults, testing::IsEmpty());
+
+  Fail(absl::OkStatus());
+  options_.exit_when_idle = true;
+  runner_.self_tests_to_pass = 1000;
+  Must(Start().Wait());
+  EXPECT_EQ(FirstDoubted(), "0");
+}
+
+TEST_F(WorkerPoolTest, SaysWhyItIsTurnedAway) {
   const std::pair<absl::Status, const char*> cases[] = {
       {absl::UnauthenticatedError("revoked"), "away: revoked"},
       {absl::FailedPreconditionError("too old: upgrade"), "too old: upgrade"},
@@ -233,21 +275,21 @@ TEST_F(CrewTest, SaysWhyItIsTurnedAway) {
   }
 }
 
-TEST_F(CrewTest, AWrongCertificateIsFinalOnlyAtFirstContact) {
+TEST_F(WorkerPoolTest, AWrongCertificateIsFinalOnlyAtFirstContact) {
   Fail({kWrongCertificate, "an impostor"});
   EXPECT_THAT(Start().Wait(), FailsWith(kWrongCertificate, "an impostor"));
   Fail(absl::OkStatus());
   Queue(1, 10);
-  Crew& crew = StartAndHoldAfter(5);
+  WorkerPool& pool = StartAndHoldAfter(5);
   Fail({kWrongCertificate, "a login page"});
   runner_.allowance = UINT64_MAX;
   ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.failures_served > 5; }));
   Fail(absl::OkStatus());
-  Must(crew.Wait());
+  Must(pool.Wait());
   EXPECT_EQ(TasksReported(), 10);
 }
 
-TEST_F(CrewTest, WaitsOutAQuarantineUnlessItShouldExitWhenIdle) {
+TEST_F(WorkerPoolTest, WaitsOutAQuarantineUnlessItShouldExitWhenIdle) {
   Queue(1, 10);
   coordinator_.With([](Books& books) { books.quarantine_reason = "it left out a witness"; });
   EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kPermissionDenied, "left out a witness"));
@@ -258,23 +300,23 @@ TEST_F(CrewTest, WaitsOutAQuarantineUnlessItShouldExitWhenIdle) {
   EXPECT_TRUE(Eventually([&] { return TasksReported() == 10; }));
 }
 
-TEST_F(CrewTest, APauseHandsBackAndFreesTheDevice) {
+TEST_F(WorkerPoolTest, APauseHandsBackAndFreesTheDevice) {
   Queue(1, 10);
-  Crew& crew = StartAndHoldAfter(4);
-  crew.SetPaused(true);
+  WorkerPool& pool = StartAndHoldAfter(4);
+  pool.SetPaused(true);
   ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.issued["0"].handed_back; }));
   ASSERT_TRUE(Eventually([&] { return !runner_.open; }));
   Queue(1, 10);
   runner_.allowance = UINT64_MAX;
   std::this_thread::sleep_for(milliseconds(50));
   EXPECT_EQ(coordinator_.books().issued.size(), 1);
-  crew.SetPaused(false);
-  Must(crew.Wait());
+  pool.SetPaused(false);
+  Must(pool.Wait());
   EXPECT_EQ(TasksReported(), 14);
   EXPECT_EQ(runner_.openings, 2);
 }
 
-TEST_F(CrewTest, RestsToKeepItsDuty) {
+TEST_F(WorkerPoolTest, RestsToKeepItsDuty) {
   Queue(4, 5);
   runner_.task_time = milliseconds(2);
   options_.duty = 0.1;
@@ -284,27 +326,27 @@ TEST_F(CrewTest, RestsToKeepItsDuty) {
   EXPECT_GE(std::chrono::steady_clock::now() - start, milliseconds(19 * 20));
 }
 
-TEST_F(CrewTest, StopsDuringABuildWithTheCoordinatorSilent) {
+TEST_F(WorkerPoolTest, StopsDuringABuildWithTheCoordinatorSilent) {
   Queue(1, 10);
   options_.timing.device_grace = milliseconds(10);
   options_.timing.network_grace = milliseconds(20);
   runner_.building = true;
-  Crew& crew = Start();
+  WorkerPool& pool = Start();
   ASSERT_TRUE(Eventually([&] { return runner_.leases_started == 1; }));
   coordinator_.With([](Books& books) { books.hangs = true; });
-  crew.Stop();
-  Must(crew.Wait());
+  pool.Stop();
+  Must(pool.Wait());
   EXPECT_EQ(os::ListFolder(os::ListFolder(os::ListFolder(scratch_.path()).at(0)).at(0)).size(), 1);
 }
 
-TEST_F(CrewTest, TheNextWorkerSendsWhatTheLastCouldNot) {
+TEST_F(WorkerPoolTest, TheNextWorkerSendsWhatTheLastCouldNot) {
   StopDuringAnOutage();
   Must(Start().Wait());
   EXPECT_EQ(TasksReported(), 7);
   EXPECT_TRUE(Issued("0").handed_back);
 }
 
-TEST_F(CrewTest, AnotherOwnersSpoolIsLeftAlone) {
+TEST_F(WorkerPoolTest, AnotherOwnersSpoolIsLeftAlone) {
   StopDuringAnOutage();
   coordinator_.With([](Books& books) { books.owner = "bob"; });
   Must(Start().Wait());

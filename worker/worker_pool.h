@@ -2,28 +2,27 @@
 // so that one can fail without the others.
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "common/mutex.h"
 #include "rpc/api.h"
 #include "worker/device_loop.h"
-#include "worker/options.h"
+#include "worker/leasing/options.h"
 
 namespace hailstone {
 
 // Thread-safe.
-class Crew {
+class WorkerPool {
  public:
   // Starts work. `on_finished` is called, on any thread, once no device is left working.
-  Crew(
+  WorkerPool(
       std::vector<WorkerDevice> devices, const std::function<std::unique_ptr<WorkerApi>()>& connect,
       WorkerOptions options, std::function<void()> on_finished = [] {});
   // Stops, and unlike Wait also waits for any kernel build under way.
-  ~Crew();
+  ~WorkerPool();
 
   // A pause hands every lease back and frees the devices.
   void SetPaused(bool paused);
@@ -41,14 +40,17 @@ class Crew {
  private:
   struct Member;
   void Supervise(Member& member);
+  // Says whether that member was the last.
+  bool NoteFinished(const absl::Status& outcome);
 
   const WorkerOptions options_;
   const std::function<void()> on_finished_;
   std::vector<std::unique_ptr<Member>> members_;
 
-  mutable std::mutex mutex_;
-  std::condition_variable member_finished_;
-  std::vector<absl::Status> outcomes_;
+  mutable Mutex mutex_;
+  ConditionVariable member_finished_;
+  std::vector<absl::Status> outcomes_ ABSL_GUARDED_BY(mutex_);
+  std::string last_decline_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace hailstone

@@ -24,6 +24,7 @@ class LeaseReports {
   SealedReport Seal();
 
   SealedReport HandBack(const std::string& declined = "") const;
+  SealedReport HandBack(const v1::DeviceFault& fault) const;
 
   // The first task that no piece has covered.
   uint64_t next_task() const { return next_task_; }

@@ -1,0 +1,123 @@
+// Steps the state machine by hand, with no thread and a clock of the test's own.
+#include "worker/leasing/coordinator_session.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/worker/stand_ins.h"
+
+namespace hailstone {
+namespace {
+
+class CoordinatorSessionTest : public testing::Test {
+ protected:
+  using Books = BookkeepingCoordinator::Books;
+
+  CoordinatorSessionTest() {
+    coordinator_.With([](Books& books) {
+      for (const char* id : {"a", "b", "c"}) books.queued.push_back(LeaseOfTasks(id, 10));
+    });
+    session_.SetDeviceReady(true);
+  }
+
+  static WorkerOptions Options() {
+    WorkerOptions options;
+    options.logs_standing = false;
+    return options;
+  }
+
+  void MakeDueCalls() {
+    while (const auto request = session_.NextCall(now_)) {
+      session_.Receive(MakeCall(*api_, *request), now_);
+    }
+  }
+
+  void StartAndDo(uint64_t tasks) {
+    ASSERT_TRUE(session_.leases().Start(now_));
+    session_.leases().AddProgress(PieceOfTasks(0, tasks), now_);
+  }
+
+  // Leaves "a" finished and "b" half done, with neither reported.
+  void WorkOnTwoLeases() {
+    MakeDueCalls();
+    StartAndDo(10);
+    MakeDueCalls();
+    session_.leases().Finish(now_);
+    StartAndDo(5);
+  }
+
+  void FailDoubting(const std::string& lease_id) {
+    v1::DeviceFault fault;
+    fault.set_first_doubted_lease_id(lease_id);
+    session_.leases().Fail(fault, now_);
+    session_.Close(absl::InternalError("wrong results"), now_);
+  }
+
+  BookkeepingCoordinator coordinator_;
+  std::unique_ptr<WorkerApi> api_ = coordinator_.Connect();
+  CoordinatorSession session_{{}, Options(), "device", 1};
+  Instant now_;
+};
+
+TEST_F(CoordinatorSessionTest, ReportsWhenTheIntervalIsUpAndRenewsIfThereIsNoProgress) {
+  MakeDueCalls();
+  StartAndDo(4);
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().issued["a"].tasks_done, 0);
+  EXPECT_EQ(session_.NextCallTime(), now_ + std::chrono::milliseconds(10));
+  now_ = session_.NextCallTime();
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().issued["a"].tasks_done, 4);
+  EXPECT_EQ(coordinator_.books().issued["a"].renewals, 0);
+  EXPECT_EQ(coordinator_.books().issued["b"].renewals, 1);
+}
+
+TEST_F(CoordinatorSessionTest, BacksOffUpToItsLimitAndTriesOnceMoreWhenClosed) {
+  MakeDueCalls();
+  StartAndDo(10);
+  session_.leases().Finish(now_);
+  coordinator_.With([](Books& books) { books.failure = absl::UnavailableError("gone"); });
+  Instant::duration wait{};
+  for (int tries = 1; tries <= 30; ++tries) {
+    now_ += wait;
+    MakeDueCalls();
+    ASSERT_EQ(coordinator_.books().failures_served, tries);
+    wait = session_.NextCallTime() - now_;
+    ASSERT_LE(wait, Options().timing.longest_retry);
+  }
+  EXPECT_GE(wait, Options().timing.longest_retry / 2);
+  session_.Close(absl::OkStatus(), now_);
+  MakeDueCalls();
+  EXPECT_TRUE(session_.ended());
+  EXPECT_EQ(coordinator_.books().failures_served, 31);
+  EXPECT_EQ(session_.SpoolContents().front()->progress().end_task(), 10);
+}
+
+TEST_F(CoordinatorSessionTest, AFaultSparesTheLeasesBeforeTheDoubtedOne) {
+  WorkOnTwoLeases();
+  FailDoubting("");
+  MakeDueCalls();
+  Books books = coordinator_.books();
+  EXPECT_TRUE(session_.ended());
+  EXPECT_EQ(books.faults.at(0).first_doubted_lease_id(), "b");
+  EXPECT_EQ(books.issued["a"].tasks_done, 10);
+  EXPECT_EQ(books.issued["b"].tasks_done, 0);
+  EXPECT_TRUE(books.issued["b"].handed_back);
+}
+
+TEST_F(CoordinatorSessionTest, AFaultDropsDoubtedProgressEvenIfItsCallIsOut) {
+  WorkOnTwoLeases();
+  ASSERT_TRUE(std::get<SealedReport>(session_.NextCall(now_).value())->has_progress());
+  FailDoubting("a");
+  session_.Receive(absl::UnavailableError("lost on the way"), now_);
+  EXPECT_TRUE(session_.SpoolContents().front()->has_fault());
+  MakeDueCalls();
+  Books books = coordinator_.books();
+  EXPECT_TRUE(session_.SpoolContents().empty());
+  for (const char* id : {"a", "b"}) {
+    EXPECT_EQ(books.issued[id].tasks_done, 0);
+    EXPECT_TRUE(books.issued[id].handed_back);
+  }
+}
+
+}  // namespace
+}  // namespace hailstone

@@ -1,0 +1,154 @@
+#include "worker/leasing/lease_queue.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hailstone {
+namespace {
+
+Instant NextContact(const v1::Lease& lease, Instant now) {
+  constexpr uint32_t kShortestIntervalMs = 10;
+  return now + std::chrono::milliseconds(std::max(lease.report_interval_ms(), kShortestIntervalMs));
+}
+
+}  // namespace
+
+std::optional<v1::Lease> LeaseQueue::Start(Instant now) {
+  HeldLease* next = Find(HeldLease::kWaiting);
+  if (next == nullptr) return std::nullopt;
+  next->state = HeldLease::kRunning;
+  next->started_at = now;
+  last_started_ = next->reports;
+  ExpectEnd(*next, now);
+  return next->lease;
+}
+
+void LeaseQueue::AddProgress(v1::Progress piece, Instant now) {
+  HeldLease* running = Find(HeldLease::kRunning);
+  if (running == nullptr) return;
+  for (SealedReport& report : running->reports.Add(std::move(piece))) {
+    Send(*running, std::move(report), now);
+  }
+  SealIfDue(now);
+  ExpectEnd(*running, now);
+}
+
+void LeaseQueue::Finish(Instant now, const std::string& declined) {
+  if (HeldLease* running = Find(HeldLease::kRunning)) End(*running, now, declined);
+}
+
+void LeaseQueue::Fail(v1::DeviceFault fault, Instant now) {
+  HeldLease* running = Find(HeldLease::kRunning);
+  if (fault.first_doubted_lease_id().empty()) {
+    if (running == nullptr) return;
+    fault.set_first_doubted_lease_id(running->lease.id());
+  }
+  if (!last_started_) return;
+  // Leases go in the order that they came, so one that has gone is older than all of these.
+  bool doubted = Find(fault.first_doubted_lease_id()) == nullptr;
+  outbox_.Add(last_started_->HandBack(fault));
+  if (running != nullptr) running->state = HeldLease::kEnded;
+  for (HeldLease& held : held_) {
+    doubted = doubted || held.lease.id() == fault.first_doubted_lease_id();
+    if (doubted) Abandon(held, now);
+  }
+}
+
+void LeaseQueue::Add(const v1::Lease& lease, Instant now) {
+  held_.push_back({lease, LeaseReports(lease), NextContact(lease, now)});
+}
+
+void LeaseQueue::Withdraw(const std::string& lease_id, Instant now) {
+  HeldLease* held = Find(lease_id);
+  if (held == nullptr) return;
+  held->wanted = false;
+  if (held->state == HeldLease::kWaiting) End(*held, now);
+}
+
+void LeaseQueue::NoteRenewed(const std::string& lease_id, Instant now) {
+  if (HeldLease* held = Find(lease_id)) held->contact_due = NextContact(held->lease, now);
+}
+
+// The last tasks are left for End, so that a lease always ends with a report to settle.
+void LeaseQueue::SealIfDue(Instant now) {
+  HeldLease* running = Find(HeldLease::kRunning);
+  if (running != nullptr && now >= running->contact_due &&
+      running->reports.next_task() < running->lease.end_task()) {
+    Send(*running, running->reports.Seal(), now);
+  }
+}
+
+bool LeaseQueue::Settle(const SealedReport& report, const v1::ReportResponse& response,
+                        Instant now) {
+  outbox_.Remove(report);
+  const std::string& id = report->lease_id();
+  HeldLease* held = Find(id);
+  if (response.outcome() == v1::ReportResponse::OUTCOME_REFUSED) {
+    // The lease's later reports would be refused too.
+    if (held != nullptr) Abandon(*held, now);
+    outbox_.DropProgress(id);
+  } else if (response.stop()) {
+    Withdraw(id, now);
+  }
+  if ((held != nullptr && held->state != HeldLease::kEnded) || outbox_.Holds(id)) return false;
+  held_.remove_if([held](const HeldLease& each) { return &each == held; });
+  return true;
+}
+
+const LeaseQueue::HeldLease* LeaseQueue::First(HeldLease::State state) const {
+  const auto found = std::ranges::find(held_, state, &HeldLease::state);
+  return found == held_.end() ? nullptr : &*found;
+}
+
+LeaseQueue::HeldLease* LeaseQueue::Find(HeldLease::State state) {
+  return const_cast<HeldLease*>(First(state));
+}
+
+LeaseQueue::HeldLease* LeaseQueue::Find(const std::string& lease_id) {
+  const auto found = std::ranges::find_if(
+      held_, [&](const HeldLease& held) { return held.lease.id() == lease_id; });
+  return found == held_.end() ? nullptr : &*found;
+}
+
+void LeaseQueue::Send(HeldLease& held, SealedReport report, Instant now) {
+  if (report == nullptr) return;
+  held.contact_due = NextContact(held.lease, now);
+  outbox_.Add(std::move(report));
+}
+
+void LeaseQueue::End(HeldLease& held, Instant now, const std::string& declined) {
+  held.state = HeldLease::kEnded;
+  SealedReport last = held.reports.Seal();
+  const bool finished = last != nullptr && held.reports.next_task() >= held.lease.end_task();
+  Send(held, std::move(last), now);
+  if (!finished) Send(held, held.reports.HandBack(declined), now);
+}
+
+// Leaves nothing to send of the lease but a hand-back.
+void LeaseQueue::Abandon(HeldLease& held, Instant now) {
+  if (held.state != HeldLease::kEnded) End(held, now);
+  if (outbox_.DropProgress(held.lease.id())) Send(held, held.reports.HandBack(), now);
+}
+
+void LeaseQueue::ExpectEnd(const HeldLease& running, Instant now) {
+  using Seconds = std::chrono::duration<double>;
+  // Any longer is as good as never, and could overflow the clock.
+  constexpr Seconds kLongest = std::chrono::hours(24 * 365);
+  const v1::Lease& lease = running.lease;
+  const uint64_t next_task = running.reports.next_task();
+  if (std::exchange(paced_campaign_, lease.campaign_id()) != lease.campaign_id()) {
+    seconds_per_task_.reset();
+  }
+  if (next_task > lease.first_task()) {
+    seconds_per_task_ = Seconds(now - running.started_at).count() /
+                        static_cast<double>(next_task - lease.first_task());
+  }
+  Seconds left = kLongest;
+  if (seconds_per_task_) {
+    left = std::min(
+        left, Seconds(*seconds_per_task_ * static_cast<double>(lease.end_task() - next_task)));
+  }
+  expected_end_ = now + std::chrono::duration_cast<Instant::duration>(left);
+}
+
+}  // namespace hailstone

@@ -1,0 +1,79 @@
+// The leases that one device holds, and the reports that they give rise to.
+//
+//   waiting ── Start ──> running ── Finish, Fail ──> ended ── its last report is answered ──> gone
+//
+// A lease that is withdrawn while it waits ends at once. One that is running is only marked as
+// unwanted, and the device ends it. A lease that ends short of its last task is handed back.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+
+#include "worker/leasing/instant.h"
+#include "worker/leasing/outbox.h"
+
+namespace hailstone {
+
+class LeaseQueue {
+ public:
+  struct HeldLease {
+    enum State { kWaiting, kRunning, kEnded };
+
+    v1::Lease lease;
+    LeaseReports reports;
+    Instant contact_due;  // For a report or a renewal.
+    State state = kWaiting;
+    bool wanted = true;
+    Instant started_at{};
+  };
+
+  // The device's side. With no lease running, AddProgress and Finish do nothing.
+
+  // Starts the waiting lease, if there is one.
+  std::optional<v1::Lease> Start(Instant now);
+  void AddProgress(v1::Progress piece, Instant now);
+  void Finish(Instant now, const std::string& declined = "");
+  // The device gave wrong results. Ends its lease, drops what is unsent of the doubted ones, and
+  // tells the coordinator. A fault that names no lease doubts the running one.
+  void Fail(v1::DeviceFault fault, Instant now);
+
+  // The coordinator's side.
+
+  void Add(const v1::Lease& lease, Instant now);
+  void Withdraw(const std::string& lease_id, Instant now);
+  void NoteRenewed(const std::string& lease_id, Instant now);
+  // Makes a report of the running lease's progress, if one is due.
+  void SealIfDue(Instant now);
+  // Takes the answer to a report, and says whether that was its lease's last.
+  bool Settle(const SealedReport& report, const v1::ReportResponse& response, Instant now);
+
+  // Oldest first.
+  const std::list<HeldLease>& held() const { return held_; }
+  // Null if no lease is in that state.
+  const HeldLease* First(HeldLease::State state) const;
+  // When the running lease should end, at the latest pace.
+  Instant expected_end() const { return expected_end_; }
+  Outbox& outbox() { return outbox_; }
+  const Outbox& outbox() const { return outbox_; }
+
+ private:
+  HeldLease* Find(HeldLease::State state);
+  HeldLease* Find(const std::string& lease_id);
+  void Send(HeldLease& held, SealedReport report, Instant now);
+  void End(HeldLease& held, Instant now, const std::string& declined = "");
+  void Abandon(HeldLease& held, Instant now);
+  void ExpectEnd(const HeldLease& running, Instant now);
+
+  std::list<HeldLease> held_;
+  Outbox outbox_;
+  // It can carry a fault after its own last report has gone.
+  std::optional<LeaseReports> last_started_;
+
+  Instant expected_end_ = kNever;
+  // The latest pace, which predicts a lease of the same campaign before it shows its own.
+  uint64_t paced_campaign_ = 0;
+  std::optional<double> seconds_per_task_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,70 @@
+#include "worker/leasing/session_log.h"
+
+#include <spdlog/spdlog.h>
+
+#include "absl/strings/str_cat.h"
+#include "common/campaign_text.h"
+
+namespace hailstone {
+namespace {
+
+constexpr std::chrono::minutes kStandingLogInterval{15};
+constexpr std::chrono::minutes kOutageLogInterval{5};
+
+}  // namespace
+
+std::string QuarantineNotice(const v1::Standing& standing) {
+  return absl::StrCat("the coordinator has quarantined this device: ", standing.reason(),
+                      "; check it with `hailstone devices`, then ask the operator to reinstate ",
+                      standing.owner());
+}
+
+void SessionLog::Leased(const v1::Lease& lease) {
+  if (std::exchange(idle_, false)) {
+    spdlog::info("{}: working on campaign {} ({})", label_, lease.campaign_id(), lease.kind());
+  }
+  spdlog::debug("{}: leased: lease {}, block {}, tasks [{}, {})", label_, lease.id(),
+                lease.block_key(), lease.first_task(), lease.end_task());
+}
+
+void SessionLog::Idle() {
+  if (!std::exchange(idle_, true)) spdlog::info("{}: waiting for work", label_);
+}
+
+void SessionLog::Answered(const v1::ReportRequest& report,
+                          const v1::ReportResponse& response) const {
+  if (response.outcome() != v1::ReportResponse::OUTCOME_REFUSED) {
+    spdlog::debug("{}: acknowledged: lease {}, tasks [{}, {})", label_, report.lease_id(),
+                  report.progress().first_task(), report.progress().end_task());
+  } else if (report.has_progress()) {
+    spdlog::warn("{}: dropped a report on lease {}, which the coordinator refused: {}", label_,
+                 report.lease_id(), response.reason());
+  }
+}
+
+void SessionLog::Quarantined(const v1::Standing& standing) const {
+  spdlog::error("{}: {}", label_, QuarantineNotice(standing));
+}
+
+void SessionLog::Standing(const v1::Standing& standing, bool news, Instant now) {
+  if (!logs_standing_ || (!news && now < log_standing_at_)) return;
+  log_standing_at_ = now + kStandingLogInterval;
+  spdlog::info("{}: owner {}, standing {}, {} leases confirmed, credit {:.4g} numbers", label_,
+               standing.owner(), StandingName(standing), standing.confirmed_leases(),
+               standing.credit());
+}
+
+void SessionLog::FailedAgain(const absl::Status& failure, Instant now) {
+  if (failure.code() == logged_failure_.code() && now < log_failure_at_) return;
+  spdlog::warn("{}: {}; will keep trying", label_, std::string(failure.message()));
+  logged_failure_ = failure;
+  log_failure_at_ = now + kOutageLogInterval;
+}
+
+void SessionLog::Succeeded() {
+  if (!std::exchange(logged_failure_, absl::OkStatus()).ok()) {
+    spdlog::info("{}: the coordinator answers again", label_);
+  }
+}
+
+}  // namespace hailstone

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "common/status.h"
+#include "hailstone/v1/worker.pb.h"
+#include "worker/leasing/instant.h"
+
+namespace hailstone {
+
+std::string QuarantineNotice(const v1::Standing& standing);
+
+// Tells the volunteer how a session goes, without saying the same thing at every call.
+class SessionLog {
+ public:
+  // `label` names the device.
+  SessionLog(std::string label, bool logs_standing)
+      : label_(std::move(label)), logs_standing_(logs_standing) {}
+
+  void Leased(const v1::Lease& lease);
+  void Idle();
+  void Answered(const v1::ReportRequest& report, const v1::ReportResponse& response) const;
+  void Quarantined(const v1::Standing& standing) const;
+  // Logs it if it is `news`, and otherwise only now and then.
+  void Standing(const v1::Standing& standing, bool news, Instant now);
+  void FailedAgain(const absl::Status& failure, Instant now);
+  void Succeeded();
+
+ private:
+  std::string label_;
+  bool logs_standing_;
+  bool idle_ = false;
+  Instant log_standing_at_;
+  absl::Status logged_failure_;
+  Instant log_failure_at_;
+};
+
+}  // namespace hailstone
