@@ -1,18 +1,54 @@
 #include "os/socket.h"
 
+#include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+
 namespace hailstone::os {
+namespace {
 
-void AllowRebinding(int socket) {
+absl::StatusOr<Listener> ListenAt(const addrinfo& address) {
+  const int descriptor = socket(address.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (descriptor < 0) return absl::UnavailableError(std::generic_category().message(errno));
+  absl::Cleanup closer = [descriptor] { close(descriptor); };
   const int yes = 1;
-  setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  const int no = 0;
+  setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  if (address.ai_family == AF_INET6) {
+    setsockopt(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof no);
+  }
+  sockaddr_in6 bound{};  // The port is at the same place in both families.
+  socklen_t size = sizeof bound;
+  if (bind(descriptor, address.ai_addr, address.ai_addrlen) != 0 ||
+      listen(descriptor, SOMAXCONN) != 0 ||
+      getsockname(descriptor, reinterpret_cast<sockaddr*>(&bound), &size) != 0) {
+    return absl::UnavailableError(std::generic_category().message(errno));
+  }
+  std::move(closer).Cancel();
+  return Listener{descriptor, ntohs(bound.sin6_port)};
 }
 
-void CloseSocket(int socket) {
-  shutdown(socket, SHUT_RDWR);
-  close(socket);
+}  // namespace
+
+absl::StatusOr<Listener> Listen(const std::string& host, uint16_t port) {
+  addrinfo wanted{};
+  wanted.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
+  if (error != 0) return absl::UnavailableError(gai_strerror(error));
+  const absl::Cleanup freer = [found] { freeaddrinfo(found); };
+  absl::StatusOr<Listener> listener;
+  for (const addrinfo* next = found; next != nullptr && !listener.ok(); next = next->ai_next) {
+    listener = ListenAt(*next);
+  }
+  return listener;
 }
+
+void Disconnect(int socket) { shutdown(socket, SHUT_RDWR); }
 
 }  // namespace hailstone::os

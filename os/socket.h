@@ -1,10 +1,23 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
+#include "common/status.h"
+
 namespace hailstone::os {
 
-// Lets a restarted server take its port at once, while a second server is still refused it.
-void AllowRebinding(int socket);
+struct Listener {
+  int socket = -1;  // Non-blocking. The caller closes it.
+  uint16_t port = 0;
+};
 
-void CloseSocket(int socket);
+// Listens for TCP on the first of the host's addresses that allows it; port 0 takes any free one.
+// A restarted server gets its port at once, while a second server is refused it. The error is the
+// system's cause alone.
+absl::StatusOr<Listener> Listen(const std::string& host, uint16_t port);
+
+// Ends a connection, and wakes whoever polls it. The descriptor stays open.
+void Disconnect(int socket);
 
 }  // namespace hailstone::os

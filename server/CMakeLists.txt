@@ -22,4 +22,4 @@ hailstone_embed(hailstone_checker CheckerFile FILES ${PROJECT_SOURCE_DIR}/script
 hailstone_library(hailstone_monitoring
   FOLDERS http export
   LINK hailstone_server hailstone_dashboard hailstone_checker nlohmann_json::nlohmann_json
-       PkgConfig::HTTPLIB PkgConfig::PROMETHEUS)
+       PkgConfig::MICROHTTPD PkgConfig::PROMETHEUS)

@@ -1,14 +1,21 @@
-// The one file that includes cpp-httplib.
+// One thread runs libmicrohttpd's epoll loop, and never waits for a visitor or for the ledger: a
+// connection whose page must be built is suspended until the Site has it.
+//
+// A connection carries one request. The library's own timeout counts only silence, which a visitor
+// can break with a byte now and then, and at its limit it stops accepting, which would shut out the
+// health check. So the deadlines are kept here, and a newcomer displaces the oldest connection.
 #include "server/http/http_server.h"
 
-#include <httplib.h>
+#include <microhttpd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <semaphore>
+#include <list>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "os/process.h"
 #include "os/socket.h"
 #include "server/coordinator.h"
 #include "server/http/site.h"
@@ -16,122 +23,181 @@
 namespace hailstone {
 namespace {
 
-constexpr size_t kHttpThreads = 8;
-constexpr ptrdiff_t kMaxHttpConnections = 64;
-constexpr ssize_t kMaxHttpRequestBytes = 16 << 10;
-constexpr std::chrono::seconds kHttpSilenceLimit{2};
+constexpr uint64_t kMaxHttpConnections = 2048;
+// For those that are displaced but not yet closed.
+constexpr unsigned kSpareHttpConnections = 32;
+constexpr size_t kMaxHttpRequestBytes = 16 << 10;
 constexpr std::chrono::seconds kHttpRequestLimit{5};
-constexpr std::chrono::seconds kHttpExchangeLimit{30};
+constexpr std::chrono::seconds kHttpAnswerLimit{30};
+// How often the deadlines and the order to stop are looked at.
+constexpr int32_t kHttpTickMs = 100;
 
-// The library bounds neither a request's size nor its time.
-class BoundedStream final : public httplib::Stream {
- public:
-  BoundedStream(httplib::Stream& inner, const std::atomic<bool>& closing)
-      : inner_(inner), closing_(closing) {}
+constexpr std::pair<const char*, const char*> kHeadersOfEveryPage[] = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Referrer-Policy", "no-referrer"},
+    {"Cache-Control", "no-cache"},
+    {"Allow", "GET, HEAD"},
+    {"Connection", "close"}};
 
-  ssize_t read(char* bytes, size_t size) override {
-    if (bytes_read_ > kMaxHttpRequestBytes || IsPast(kHttpRequestLimit)) return -1;
-    const ssize_t count = inner_.read(bytes, size);
-    bytes_read_ += count;
-    return count;
+// `page` must outlive the connection.
+MHD_Result SendPage(MHD_Connection* connection, const Page& page) {
+  MHD_Response* response = MHD_create_response_from_buffer(
+      page.body.size(), const_cast<char*>(page.body.data()), MHD_RESPMEM_PERSISTENT);
+  if (response == nullptr) return MHD_NO;
+  MHD_add_response_header(response, "Content-Type", page.content_type.c_str());
+  for (const auto& [name, value] : kHeadersOfEveryPage) {
+    MHD_add_response_header(response, name, value);
   }
-  ssize_t write(const char* bytes, size_t size) override {
-    return IsPast(kHttpExchangeLimit) ? -1 : inner_.write(bytes, size);
-  }
-
-  bool is_readable() const override { return inner_.is_readable(); }
-  bool is_writable() const override { return inner_.is_writable(); }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  socket_t socket() const override { return inner_.socket(); }
-
- private:
-  bool IsPast(std::chrono::seconds limit) const {
-    return closing_ || std::chrono::steady_clock::now() - opened_ > limit;
-  }
-
-  httplib::Stream& inner_;
-  const std::atomic<bool>& closing_;
-  const std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
-  ssize_t bytes_read_ = 0;
-};
-
-// Stops accepting while it is full, so that visitors cannot use up the workers' file descriptors.
-class BoundedPool final : public httplib::ThreadPool {
- public:
-  BoundedPool() : ThreadPool(kHttpThreads) {}
-
-  void enqueue(std::function<void()> job) override {
-    room_.acquire();
-    ThreadPool::enqueue([this, job = std::move(job)] {
-      job();
-      room_.release();
-    });
-  }
-
- private:
-  std::counting_semaphore<kMaxHttpConnections> room_{kMaxHttpConnections};
-};
+  const MHD_Result queued = MHD_queue_response(connection, page.status, response);
+  MHD_destroy_response(response);
+  return queued;
+}
 
 }  // namespace
 
-class HttpListener final : public httplib::Server {
+class HttpServer::EventLoop {
  public:
-  explicit HttpListener(Site& site) {
-    new_task_queue = [] { return new BoundedPool; };
-    set_socket_options(os::AllowRebinding);
-    set_default_headers({{"Content-Security-Policy",
-                          "default-src 'none'; script-src 'self'; style-src 'self'; "
-                          "img-src 'self'; connect-src 'self'; base-uri 'none'; "
-                          "form-action 'none'; frame-ancestors 'none'"},
-                         {"X-Content-Type-Options", "nosniff"},
-                         {"Referrer-Policy", "no-referrer"},
-                         {"Cache-Control", "no-cache"},
-                         {"Allow", "GET, HEAD"}});
-    // Before routing, so that no body is ever read.
-    set_pre_routing_handler([&site](const httplib::Request& request, httplib::Response& response) {
-      const bool reads = request.method == "GET" || request.method == "HEAD";
-      const Page page = reads ? site.Get(request.path) : PlainPage(405, "this site is read-only");
-      response.status = page.status;
-      response.set_content(page.body, page.content_type);
-      return HandlerResponse::Handled;
-    });
+  // Visitors get half of the process's descriptors at most, so that workers can still connect.
+  explicit EventLoop(std::unique_ptr<Site> site)
+      : site_(std::move(site)),
+        max_connections_(std::min(kMaxHttpConnections, os::AllowManyOpenFiles() / 2)) {}
+
+  ~EventLoop() {
+    if (daemon_ == nullptr) return;
+    stopping_ = true;
+    thread_.join();
+    // The library must have no suspended connection when it stops.
+    site_->Close();
+    MHD_run(daemon_);
+    MHD_stop_daemon(daemon_);
   }
 
-  void Close() {
-    closing_ = true;
-    stop();
+  bool Start(int listening_socket) {
+    daemon_ = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, /*port=*/0, nullptr, nullptr, OnRequest, this,
+        MHD_OPTION_LISTEN_SOCKET, listening_socket,                    //
+        MHD_OPTION_NOTIFY_CONNECTION, OnConnection, this,              //
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * kMaxHttpRequestBytes,  //
+        MHD_OPTION_CONNECTION_LIMIT,
+        static_cast<unsigned>(max_connections_) + kSpareHttpConnections, MHD_OPTION_END);
+    if (daemon_ == nullptr) return false;
+    thread_ = std::thread([this] {
+      while (!stopping_) {
+        MHD_run_wait(daemon_, kHttpTickMs);
+        DisconnectOverdue();
+      }
+    });
+    return true;
   }
 
  private:
-  // One request for each connection, so that an idle browser holds no thread.
-  bool process_and_close_socket(socket_t socket) override {
-    const time_t silence = kHttpSilenceLimit.count();
-    const bool served = httplib::detail::process_client_socket(
-        socket, silence, 0, silence, 0, [this](httplib::Stream& inner) {
-          BoundedStream stream(inner, closing_);
-          bool closed = false;
-          return process_request(stream, true, closed, [](httplib::Request& request) {
-            // Compression and multiple ranges would let a small request cost much.
-            request.headers.erase("Accept-Encoding");
-            request.ranges.clear();
-          });
-        });
-    os::CloseSocket(socket);
-    return served;
+  using Clock = std::chrono::steady_clock;
+
+  struct Visit {
+    int socket = -1;
+    Clock::time_point deadline;
+    // The list that holds it, and its place there.
+    std::list<Visit>* stage = nullptr;
+    std::list<Visit>::iterator place;
+    SharedPage page;
+  };
+
+  static void OnConnection(void* self, MHD_Connection* connection, void** context,
+                           MHD_ConnectionNotificationCode event) {
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+      *context = &static_cast<EventLoop*>(self)->Admit(
+          MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    } else {
+      const auto* visit = static_cast<Visit*>(*context);
+      visit->stage->erase(visit->place);
+    }
   }
 
-  std::atomic<bool> closing_ = false;
-};
+  // Called when the headers have come, and again on resuming. Answering now leaves a body unread.
+  static MHD_Result OnRequest(void* self, MHD_Connection* connection, const char* path,
+                              const char* method, const char* /*version*/, const char* /*body*/,
+                              size_t* /*body_size*/, void** /*request_context*/) {
+    auto& loop = *static_cast<EventLoop*>(self);
+    auto& visit = *static_cast<Visit*>(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
+    if (visit.stage == &loop.disconnected_) return MHD_NO;
+    if (visit.stage == &loop.asking_) visit.page = loop.Refusal(connection, method, path);
+    if (visit.page != nullptr) {
+      visit.deadline = Clock::now() + kHttpAnswerLimit;
+      MoveTo(loop.answering_, visit);
+      return SendPage(connection, *visit.page);
+    }
+    MoveTo(loop.waiting_, visit);
+    MHD_suspend_connection(connection);
+    ++loop.suspended_;
+    loop.site_->Get(path, [&loop, &visit, connection](SharedPage page) {
+      visit.page = std::move(page);
+      --loop.suspended_;
+      MHD_resume_connection(connection);
+    });
+    return MHD_YES;
+  }
 
-struct HttpServer::Parts {
-  explicit Parts(std::unique_ptr<OperatorApi> api) : site(std::move(api)), listener(site) {}
+  static void MoveTo(std::list<Visit>& stage, Visit& visit) {
+    stage.splice(stage.end(), *visit.stage, visit.place);
+    visit.stage = &stage;
+  }
 
-  Site site;
-  HttpListener listener;
-  int port = 0;
-  std::atomic<bool> ended = false;
-  std::thread thread;
+  Visit& Admit(int socket) {
+    std::list<Visit>& crowded = asking_.size() >= answering_.size() ? asking_ : answering_;
+    if (asking_.size() + waiting_.size() + answering_.size() >= max_connections_ &&
+        !crowded.empty()) {
+      Disconnect(crowded.front());
+    }
+    Visit& visit = asking_.emplace_back();
+    visit.socket = socket;
+    visit.deadline = Clock::now() + kHttpRequestLimit;
+    visit.stage = &asking_;
+    visit.place = std::prev(asking_.end());
+    return visit;
+  }
+
+  // Null if the request is the Site's to answer.
+  SharedPage Refusal(MHD_Connection* connection, std::string_view method, const char* path) const {
+    if (MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size >
+        kMaxHttpRequestBytes) {
+      return PlainPage(431, "the request is too long");
+    }
+    if (method != "GET" && method != "HEAD") return PlainPage(405, "this site is read-only");
+    // A suspended connection cannot be closed, so such ones must never fill the server.
+    if (suspended_ >= max_connections_ / 4 && !Site::IsHealthCheck(path)) {
+      return PlainPage(503, "too many visitors are waiting");
+    }
+    return nullptr;
+  }
+
+  // The library sees the connection end, and closes it.
+  void Disconnect(Visit& visit) {
+    os::Disconnect(visit.socket);
+    MoveTo(disconnected_, visit);
+  }
+
+  void DisconnectOverdue() {
+    for (std::list<Visit>* stage : {&asking_, &answering_}) {
+      while (!stage->empty() && stage->front().deadline <= Clock::now()) Disconnect(stage->front());
+    }
+  }
+
+  const std::unique_ptr<Site> site_;
+  const size_t max_connections_;
+  // The open connections, in the stages that they pass through, the oldest first.
+  std::list<Visit> asking_;
+  std::list<Visit> waiting_;
+  std::list<Visit> answering_;
+  std::list<Visit> disconnected_;
+  // Those of `waiting_` whose page has not come.
+  std::atomic<size_t> suspended_ = 0;
+  std::atomic<bool> stopping_ = false;
+  MHD_Daemon* daemon_ = nullptr;
+  std::thread thread_;
 };
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::filesystem::path& ledger,
@@ -140,31 +206,24 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::filesys
   options.ledger = ledger;
   options.mode = AccessMode::kRead;
   ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> reader, Coordinator::Open(options));
-  auto parts = std::make_unique<Parts>(std::move(reader));
-  HttpListener& listener = parts->listener;
-  parts->port =
-      port == 0 ? listener.bind_to_any_port(host) : (listener.bind_to_port(host, port) ? port : -1);
-  if (parts->port < 0) {
+  ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> health_reader, Coordinator::Open(options));
+  const auto refusal = [&](absl::string_view cause) {
     return absl::UnavailableError(
-        absl::StrCat("cannot serve HTTP on ", host, ":", port,
-                     ": the port is in use, or the address is not this host's; see --http"));
-  }
-  parts->thread = std::thread([&listener, &ended = parts->ended] {
-    listener.listen_after_bind();
-    ended = true;
-  });
-  // The library ignores a stop that comes before it runs.
-  while (!listener.is_running() && !parts->ended) std::this_thread::yield();
-  return std::unique_ptr<HttpServer>(new HttpServer(std::move(parts)));
+        absl::StrCat("cannot serve HTTP on ", host, ":", port, ": ", cause, "; see --http"));
+  };
+  const absl::StatusOr<os::Listener> listener = os::Listen(host, static_cast<uint16_t>(port));
+  if (!listener.ok()) return refusal(listener.status().message());
+  auto loop = std::make_unique<EventLoop>(
+      std::make_unique<Site>(std::move(reader), std::move(health_reader)));
+  if (!loop->Start(listener->socket)) return refusal("libmicrohttpd cannot start");
+  return std::unique_ptr<HttpServer>(new HttpServer(std::move(loop), listener->port));
 }
 
-HttpServer::HttpServer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+HttpServer::HttpServer(std::unique_ptr<EventLoop> loop, int port)
+    : loop_(std::move(loop)), port_(port) {}
 
-HttpServer::~HttpServer() {
-  parts_->listener.Close();
-  parts_->thread.join();
-}
+HttpServer::~HttpServer() = default;
 
-int HttpServer::port() const { return parts_->port; }
+int HttpServer::port() const { return port_; }
 
 }  // namespace hailstone

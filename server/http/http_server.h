@@ -9,7 +9,7 @@
 
 namespace hailstone {
 
-// Serves on its own threads until it is destroyed. It reads the ledger through a connection of its
+// Serves on its own threads until it is destroyed. It reads the ledger through connections of its
 // own, so visitors never wait in the workers' queue.
 class HttpServer {
  public:
@@ -22,10 +22,11 @@ class HttpServer {
   int port() const;
 
  private:
-  struct Parts;
-  explicit HttpServer(std::unique_ptr<Parts> parts);
+  class EventLoop;
+  HttpServer(std::unique_ptr<EventLoop> loop, int port);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<EventLoop> loop_;
+  int port_;
 };
 
 }  // namespace hailstone

@@ -17,8 +17,15 @@ std::string_view DashboardFile(std::string_view name);
 
 namespace {
 
+constexpr char kHealthPath[] = "/healthz";
+
+// The status of every campaign costs more as they grow in number, so this asks for the first's.
 absl::StatusOr<std::string> RenderHealth(OperatorApi& api) {
-  RETURN_IF_ERROR(api.GetStatus({}).status());
+  v1::StatusRequest request;
+  request.set_campaign_id(1);
+  const absl::Status read = api.GetStatus(request).status();
+  const bool has_no_campaign = absl::IsInvalidArgument(read);
+  if (!has_no_campaign) RETURN_IF_ERROR(read);
   return "ok\n";
 }
 
@@ -45,21 +52,57 @@ struct LiveRoute {
 };
 
 constexpr LiveRoute kLiveRoutes[] = {
-    {"/healthz", "text/plain; charset=utf-8", RenderHealth},
+    {kHealthPath, "text/plain; charset=utf-8", RenderHealth},
     {"/api/status", "application/json", RenderStatus},
     {"/api/dashboard", "application/json", RenderDashboard},
     {"/metrics", "text/plain; version=0.0.4; charset=utf-8", RenderMetrics},
 };
 
-Page RenderRoute(const LiveRoute& route, OperatorApi& api) {
-  absl::StatusOr<std::string> body = route.render(api);
-  if (body.ok()) return {.content_type = route.content_type, .body = *std::move(body)};
+const LiveRoute* FindLiveRoute(const std::string& path) {
+  const LiveRoute* route = std::ranges::find(kLiveRoutes, path, &LiveRoute::path);
+  return route == std::end(kLiveRoutes) ? nullptr : route;
+}
+
+SharedPage RenderRoute(const LiveRoute& route, OperatorApi& api) {
+  absl::StatusOr<std::string> body;
+  try {
+    body = route.render(api);
+  } catch (const std::exception& error) {
+    // No page is worth the coordinator's life.
+    body = absl::InternalError(error.what());
+  }
+  if (body.ok()) return std::make_shared<Page>(Page{200, route.content_type, *std::move(body)});
   // The cause names a path on this host, which is not for visitors.
   spdlog::warn("cannot answer {}: {}", route.path, std::string(body.status().message()));
   return PlainPage(503, "the ledger cannot be read");
 }
 
-Page StaticPage(const std::string& path) {
+PageCache::Builder BuilderOn(OperatorApi& api) {
+  return [&api](const std::string& path) { return RenderRoute(*FindLiveRoute(path), api); };
+}
+
+}  // namespace
+
+Site::Site(std::unique_ptr<OperatorApi> reader, std::unique_ptr<OperatorApi> health_reader)
+    : reader_(std::move(reader)),
+      health_reader_(std::move(health_reader)),
+      live_pages_(BuilderOn(*reader_)),
+      health_(BuilderOn(*health_reader_)) {}
+
+void Site::Get(const std::string& path, PageCache::Receiver receive) {
+  if (FindLiveRoute(path) == nullptr) return receive(StaticPage(path));
+  (IsHealthCheck(path) ? health_ : live_pages_).Get(path, std::move(receive));
+}
+
+void Site::Close() {
+  health_.Close();
+  live_pages_.Close();
+}
+
+bool Site::IsHealthCheck(const std::string& path) { return path == kHealthPath; }
+
+SharedPage Site::StaticPage(const std::string& path) {
+  if (static_pages_.contains(path)) return static_pages_[path];
   const std::string name = path == "/" ? "/index.html" : path;
   const std::string_view body = name == "/chart.min.js" ? DashboardFile("chart.min.js")
                                                         : DashboardFile("http/dashboard" + name);
@@ -69,27 +112,8 @@ Page StaticPage(const std::string& path) {
                            : extension == ".css" ? "text/css"
                            : extension == ".svg" ? "image/svg+xml"
                                                  : "text/javascript";
-  return {.content_type = type + "; charset=utf-8", .body = std::string(body)};
-}
-
-}  // namespace
-
-Page PlainPage(int status, const std::string& line) {
-  return {.status = status, .content_type = "text/plain; charset=utf-8", .body = line + "\n"};
-}
-
-Page Site::Get(const std::string& path) {
-  using Clock = std::chrono::steady_clock;
-  const LiveRoute* route = std::ranges::find(kLiveRoutes, path, &LiveRoute::path);
-  if (route == std::end(kLiveRoutes)) return StaticPage(path);
-  const std::lock_guard lock(mutex_);
-  CachedPage& cached = cache_[path];
-  if (const Clock::time_point start = Clock::now(); start >= cached.fresh_until) {
-    cached.page = RenderRoute(*route, *api_);
-    cached.fresh_until =
-        start + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - start));
-  }
-  return cached.page;
+  return static_pages_[path] =
+             std::make_shared<Page>(Page{200, type + "; charset=utf-8", std::string(body)});
 }
 
 }  // namespace hailstone

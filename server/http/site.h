@@ -1,41 +1,34 @@
 // What each path answers, apart from how it is served.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "rpc/api.h"
+#include "server/http/page_cache.h"
 
 namespace hailstone {
 
-struct Page {
-  int status = 200;
-  std::string content_type;
-  std::string body;
-};
-
-Page PlainPage(int status, const std::string& line);
-
-// Thread-safe. However many visitors come, each page is read from the ledger once a second at
-// most, and for a tenth of the time at most.
 class Site {
  public:
-  explicit Site(std::unique_ptr<OperatorApi> api) : api_(std::move(api)) {}
+  // The health check has a thread and a reader of its own, so it waits for no other page.
+  Site(std::unique_ptr<OperatorApi> reader, std::unique_ptr<OperatorApi> health_reader);
 
-  Page Get(const std::string& path);
+  // These two are as PageCache's. Call them from one thread.
+  void Get(const std::string& path, PageCache::Receiver receive);
+  void Close();
+
+  static bool IsHealthCheck(const std::string& path);
 
  private:
-  struct CachedPage {
-    Page page;
-    std::chrono::steady_clock::time_point fresh_until;
-  };
+  SharedPage StaticPage(const std::string& path);
 
-  std::mutex mutex_;  // Guards both.
-  std::unique_ptr<OperatorApi> api_;
-  std::map<std::string, CachedPage> cache_;
+  const std::unique_ptr<OperatorApi> reader_;
+  const std::unique_ptr<OperatorApi> health_reader_;
+  std::map<std::string, SharedPage> static_pages_;
+  PageCache live_pages_;
+  PageCache health_;
 };
 
 }  // namespace hailstone

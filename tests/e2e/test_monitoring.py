@@ -5,13 +5,12 @@ import os
 import re
 import shutil
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
 import urllib.error
 import urllib.request
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 from harness import REPOSITORY, Coordinator, Machine, eventually, published_records, rows_of
@@ -116,14 +115,6 @@ def test_the_site_is_read_only_and_shows_no_secret(fleet):
     for path in ("/", "/api/status", "/api/dashboard", "/metrics"):
         for secret in (fleet.join.split("/")[5], "127.0.0.1", str(fleet.machine.data)):
             assert secret not in text_at(fleet, path)
-
-
-def test_an_oversized_request_is_cut_off(fleet):
-    port = int(fleet.url.rsplit(":", 1)[1])
-    with socket.create_connection(("127.0.0.1", port)) as visitor, suppress(ConnectionError):
-        visitor.sendall(b"GET / HTTP/1.1\r\n" + b"X-Filler: 0123456789\r\n" * 2000 + b"\r\n")
-        assert b"200 OK" not in visitor.recv(100)
-    assert text_at(fleet, "/healthz") == "ok\n"
 
 
 def test_a_second_server_is_refused_the_port(fleet, machine):

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace hailstone {
+
+struct Page {
+  unsigned status = 200;
+  std::string content_type;
+  std::string body;
+};
+
+// Shared by all the visitors who are being sent it.
+using SharedPage = std::shared_ptr<const Page>;
+
+inline SharedPage PlainPage(unsigned status, const std::string& line) {
+  return std::make_shared<Page>(Page{status, "text/plain; charset=utf-8", line + "\n"});
+}
+
+}  // namespace hailstone
