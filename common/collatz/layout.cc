@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/collatz/codec.h"
-#include "common/collatz/rules.h"
+#include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -60,7 +60,8 @@ void FitTasksToWork(Plan& plan) {
   constexpr double kMostStepsPerTask = 0x1p32;
   // What the rules never put out is run to its end, one slow step at a time.
   constexpr double kStepsPerSurvivor = 10'000;
-  const Rules rules(plan);
+  const auto prepared = RulesOf(plan);
+  const RuleSet& rules = *prepared;
   double steps_per_number = kStepsPerSurvivor * rules.AliveShare(rules.LastStep());
   for (uint32_t s = plan.geometry.k; s < rules.LastStep(); ++s)
     steps_per_number += rules.AliveShare(s);

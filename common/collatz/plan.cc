@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -25,21 +26,18 @@ absl::Status ValidatePlanRange(const Plan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status ValidateBound(const Plan& plan) {
-  // 2 is a record that the mod 9 rule would drop.
-  if (plan.lo < 3) return absl::InvalidArgumentError("the bounded engine starts at 3");
-  if (plan.floor < 3) return absl::InvalidArgumentError("the floor must be at least 3");
-  if (plan.slack_denominator == 0 || plan.slack_numerator <= plan.slack_denominator) {
-    return absl::InvalidArgumentError("the slack must be above 1");
-  }
-  const std::vector<Stair>& stairs = plan.staircase.stairs;
-  if (plan.staircase.frontier > 1 && (stairs.empty() || stairs.front().n != 1)) {
-    return absl::InvalidArgumentError("the staircase does not start at 1");
-  }
-  return ValidateStaircase(plan.staircase);
+}  // namespace
+
+const char* NameOf(Steps steps) { return steps == Steps::kShortcut ? "shortcut" : "standard"; }
+
+const char* NameOf(Engine engine) {
+  return engine == Engine::kExhaustive ? "exhaustive" : "bounded";
 }
 
-}  // namespace
+bool Reaches(const std::vector<Stair>& stairs, const Stair& start) {
+  const auto above = std::ranges::upper_bound(stairs, start.n, {}, &Stair::n);
+  return above != stairs.begin() && std::prev(above)->delay >= start.delay;
+}
 
 absl::Status ValidateGeometry(const Geometry& geometry) {
   RETURN_IF_ERROR(CheckBetween("--k", geometry.k, 2, kMaxK));
@@ -69,14 +67,15 @@ absl::Status ValidateStaircase(const Staircase& staircase) {
 }
 
 absl::Status ValidatePlan(const Plan& plan) {
-  if (plan.rule_version != kRuleVersion) {
+  const RuleVersion* rules = FindRuleVersion(plan.rule_version);
+  if (rules == nullptr) {
     return absl::InvalidArgumentError(absl::StrCat("the plan has rule version ", plan.rule_version,
-                                                   " and this program has ", kRuleVersion));
+                                                   ", which needs a newer Hailstone"));
   }
   RETURN_IF_ERROR(ValidateGeometry(plan.geometry));
   RETURN_IF_ERROR(ValidatePlanRange(plan));
   RETURN_IF_ERROR(CheckBetween("the step budget", plan.step_budget, 1, 10'000'000));
-  if (plan.engine == Engine::kBounded) return ValidateBound(plan);
+  if (plan.engine != Engine::kExhaustive) return rules->validate(plan);
   if (plan.lists_witnesses) {
     return absl::InvalidArgumentError("the exhaustive engine has no witnesses to list");
   }

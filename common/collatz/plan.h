@@ -9,7 +9,6 @@
 
 namespace hailstone::collatz {
 
-inline constexpr uint32_t kRuleVersion = 1;
 inline constexpr uint64_t kDefaultFloor = uint64_t{1} << 20;
 inline constexpr uint32_t kDefaultStepBudget = 100'000;
 // After k steps a start is below 2^96·1.5^k, which must fit in 128 bits.
@@ -18,6 +17,9 @@ inline constexpr uint32_t kMaxDeltaN = 1024;
 
 enum class Steps { kStandard, kShortcut };
 enum class Engine { kBounded, kExhaustive };
+
+const char* NameOf(Steps steps);
+const char* NameOf(Engine engine);
 
 // A start is A·2^k + B. A block is 9·2^task_size_kernel2 starts; a task is 2^task_size values of B.
 struct Geometry {
@@ -40,6 +42,9 @@ struct Stair {
   bool operator==(const Stair&) const = default;
 };
 
+// Whether some stair up to `start` has at least its delay. The stairs ascend.
+bool Reaches(const std::vector<Stair>& stairs, const Stair& start);
+
 // Every record below `frontier`, ascending.
 struct Staircase {
   std::vector<Stair> stairs;
@@ -50,7 +55,7 @@ struct Staircase {
 
 // The fields are those of v1::CollatzPlan, which describes them.
 struct Plan {
-  uint32_t rule_version = kRuleVersion;
+  uint32_t rule_version = 1;
   Geometry geometry;
   Uint128 block = 0;  // TASK_ID_KERNEL2
   Uint128 lo = 1;     // [lo, hi) lies within the block.

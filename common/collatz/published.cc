@@ -14,17 +14,23 @@ std::string_view DataFile(std::string_view name);
 
 namespace collatz {
 
-Staircase PublishedRecords(Steps steps) {
-  const bool standard = steps == Steps::kStandard;
+std::vector<Stair> PublishedStarts(Steps steps) {
   const std::string table(DataFile("delay-records.csv"));
-  Staircase all{.stairs = {}, .frontier = Uint128{465} * 100'000'000'000'000'000};
+  std::vector<Stair> stairs;
   for (const absl::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<std::string> cells = absl::StrSplit(line, ',');
-    if (const std::optional<Uint128> n = FromDecimal(cells[0])) {
-      all.stairs.push_back({*n, static_cast<uint32_t>(std::stoul(cells[standard ? 1 : 2]))});
-    }
+    const std::optional<Uint128> n = FromDecimal(cells[0]);
+    if (!n) continue;
+    const Stair stair{*n,
+                      static_cast<uint32_t>(std::stoul(cells[steps == Steps::kStandard ? 1 : 2]))};
+    if (!Reaches(stairs, stair)) stairs.push_back(stair);
   }
-  return standard ? all : Below(all, Uint128{9} << 47);
+  return stairs;
+}
+
+Staircase PublishedRecords(Steps steps) {
+  const Staircase all{PublishedStarts(steps), Uint128{465} * 100'000'000'000'000'000};
+  return steps == Steps::kStandard ? all : Below(all, Uint128{9} << 47);
 }
 
 Staircase Below(const Staircase& staircase, Uint128 limit) {

@@ -8,6 +8,10 @@ namespace hailstone::collatz {
 // Complete below 46.5·10^18 in standard steps, and below 9·2^47 in shortcut steps.
 Staircase PublishedRecords(Steps steps);
 
+// Those of all the published starts that no smaller one of them beats. Past the end of
+// PublishedRecords they need not be records.
+std::vector<Stair> PublishedStarts(Steps steps);
+
 // What `staircase` says of the numbers below `limit`.
 Staircase Below(const Staircase& staircase, Uint128 limit);
 

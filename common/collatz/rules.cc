@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "common/collatz/walk.h"
@@ -77,13 +78,25 @@ Uint128 StepsWithinSlack(const Plan& plan) {
          plan.slack_numerator;
 }
 
+using PhaseShares = std::array<double, kOut + 1>;
+
+// Two paths can meet only at a value that is 2 (mod 3): one comes by an odd step, and the other by
+// an even number of halvings. After (s, c) there are 3^c/2^s values for each start, so the share of
+// those that an odd step has reached is the chance that the other path merges. Returns the loss.
+double MergePaths(PhaseShares& row, uint32_t s, uint32_t c) {
+  const double reached = 3 * (row[kInRun] + row[kInDoomedRun]) * std::exp2(s - c * std::log2(3.0));
+  const double merged = row[kHalvedEvenTimes] * std::min(reached, 1.0);
+  row[kHalvedEvenTimes] -= merged;
+  return merged;
+}
+
 // Follows the distribution of paths over (odd steps, phase), one step at a time.
-std::vector<double> AliveShares(const std::vector<uint32_t>& need, double share) {
+std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bool merging) {
   // Paths further than this above the bound are counted as at this height, which saves time and
   // moves no share noticeably.
   constexpr uint32_t kHeight = 64;
-  using Row = std::array<double, kOut + 1>;
-  std::vector<Row> rows(need.size() + 1);
+  const double share = mod9 ? 5.0 / 9 : 1;
+  std::vector<PhaseShares> rows(need.size() + 1);
   rows[0][kNoOddStepYet] = need[0] == 0 ? share : 0;
   std::vector<double> shares = {rows[0][kNoOddStepYet]};
   uint32_t lowest = 0;
@@ -92,7 +105,7 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, double share)
     const uint32_t ceiling = std::max(lowest, need[s]) + kHeight;
     double alive = 0;
     for (uint32_t c = highest + 1; c-- > lowest;) {
-      const Row before = std::exchange(rows[c], Row{});
+      const PhaseShares before = std::exchange(rows[c], {});
 #pragma GCC unroll 7
       for (uint8_t phase = 0; phase < kOut; ++phase) {
 #pragma GCC unroll 2
@@ -106,12 +119,33 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, double share)
     }
     lowest = std::max(lowest, need[s]);
     highest = std::min(highest + 1, ceiling);
-    shares.push_back(alive);
+    for (uint32_t c = lowest; merging && c <= highest; ++c) alive -= MergePaths(rows[c], s, c);
+    shares.push_back(std::max(alive, 0.0));
   }
   return shares;
 }
 
+absl::Status ValidateBound(const Plan& plan) {
+  // 2 is a record that the mod 9 rule would drop.
+  if (plan.lo < 3) return absl::InvalidArgumentError("the bounded engine starts at 3");
+  if (plan.floor < 3) return absl::InvalidArgumentError("the floor must be at least 3");
+  if (plan.slack_denominator == 0 || plan.slack_numerator <= plan.slack_denominator) {
+    return absl::InvalidArgumentError("the slack must be above 1");
+  }
+  const std::vector<Stair>& stairs = plan.staircase.stairs;
+  if (plan.staircase.frontier > 1 && (stairs.empty() || stairs.front().n != 1)) {
+    return absl::InvalidArgumentError("the staircase does not start at 1");
+  }
+  return ValidateStaircase(plan.staircase);
+}
+
+std::unique_ptr<const RuleSet> PrepareRules(const Plan& plan) {
+  return std::make_unique<Rules>(plan);
+}
+
 }  // namespace
+
+const RuleVersion kRuleVersion1 = {1, ValidateBound, PrepareRules};
 
 std::vector<uint32_t> NeedTable(const Plan& plan) {
   const std::vector<Stair>& stairs = plan.staircase.stairs;
@@ -139,7 +173,9 @@ std::vector<uint32_t> NeedTable(const Plan& plan) {
 }
 
 Rules::Rules(std::vector<uint32_t> need, bool mod9)
-    : need_(std::move(need)), mod9_(mod9), alive_share_(AliveShares(need_, mod9 ? 5.0 / 9 : 1)) {}
+    : need_(std::move(need)),
+      mod9_(mod9),
+      alive_share_(AliveShares(need_, mod9, /*merging=*/false)) {}
 
 bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
   if (need_[0] > 0 || (mod9_ && HasSmallerAncestor(n))) return false;
@@ -157,6 +193,10 @@ bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
 }
 
 double Rules::AliveShare(uint32_t steps) const { return alive_share_[std::min(steps, LastStep())]; }
+
+std::vector<double> Rules::DistinctPathShares() const {
+  return AliveShares(need_, mod9_, /*merging=*/true);
+}
 
 uint32_t Rules::WitnessSteps(double numbers, double wanted) const {
   uint32_t steps = std::min(kLeastWitnessSteps, LastStep());

@@ -1,11 +1,11 @@
-// The bounded engine's rules in scalar form. They define which starts are alive; the kernels only
-// find them faster. docs/algorithm.md proves that they lose no start that the plan asks for.
+// Rule version 1 in scalar form, frozen. It defines which starts are alive; the kernels only find
+// them faster. docs/algorithm.md proves that they lose no start that the plan asks for.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "common/collatz/plan.h"
+#include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
 
@@ -19,28 +19,23 @@ inline bool HasSmallerAncestor(Uint128 n) { return (0b100110100 >> (n % 9) & 1) 
 // min_delay. The table ends at the last step at which the rules apply.
 std::vector<uint32_t> NeedTable(const Plan& plan);
 
-// Thread-safe.
-class Rules {
+class Rules final : public RuleSet {
  public:
   explicit Rules(const Plan& plan) : Rules(NeedTable(plan), plan.mod9) {}
   Rules(std::vector<uint32_t> need, bool mod9);
 
-  // Whether no rule fires at steps 0 to `steps`.
-  bool IsAlive(Uint128 n, uint32_t steps) const;
-
-  // The expected share of all numbers that is alive at `steps`.
-  double AliveShare(uint32_t steps) const;
-
-  // Nothing goes out after this step.
-  uint32_t LastStep() const { return static_cast<uint32_t>(need_.size() - 1); }
-
-  // The step at which about `wanted` of `numbers` starts are alive, or else LastStep.
-  uint32_t WitnessSteps(double numbers, double wanted) const;
+  bool IsAlive(Uint128 n, uint32_t steps) const override;
+  uint32_t LastStep() const override { return static_cast<uint32_t>(need_.size() - 1); }
+  double AliveShare(uint32_t steps) const override;
+  std::vector<double> DistinctPathShares() const override;
+  uint32_t WitnessSteps(double numbers, double wanted) const override;
 
  private:
   std::vector<uint32_t> need_;
   bool mod9_;
   std::vector<double> alive_share_;
 };
+
+extern const RuleVersion kRuleVersion1;
 
 }  // namespace hailstone::collatz

@@ -21,12 +21,6 @@ void AppendStairs(Database& db, int64_t campaign, Uint128 limit, std::vector<Sta
 
 }  // namespace
 
-const char* NameOf(Steps steps) { return steps == Steps::kShortcut ? "shortcut" : "standard"; }
-
-const char* NameOf(Engine engine) {
-  return engine == Engine::kExhaustive ? "exhaustive" : "bounded";
-}
-
 Search LoadSearch(Database& db, int64_t campaign) {
   Cursor row = db.Query(
       "SELECT steps = 'shortcut', engine = 'exhaustive', min_delay, selection, lo, hi, planned_to, "

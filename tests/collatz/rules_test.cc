@@ -91,12 +91,14 @@ TEST(Rules, KnowTheShareThatIsAlive) {
 // Witnesses in a ledger are checked years later, so these never change within a rule version.
 TEST(Rules, OfVersionOneAreFrozen) {
   const Uint128 lo = Uint128{1} << 64;
-  const Rules rules(PlanFromPublished(lo, lo + (Uint128{1} << 52), Engine::kBounded));
+  const Plan plan = PlanFromPublished(lo, lo + (Uint128{1} << 52), Engine::kBounded);
+  const auto prepared = RulesOf(plan);
+  const RuleSet& rules = *prepared;
   std::vector<uint32_t> alive;
   for (uint32_t i = 0; i < 1 << 20; ++i) {
     if (rules.IsAlive(lo + (Uint128{0x9e3779b9} << 18) + i, 230)) alive.push_back(i);
   }
-  EXPECT_EQ(kRuleVersion, 1U);
+  EXPECT_EQ(plan.rule_version, 1U);
   EXPECT_EQ(rules.LastStep(), 1194U);
   EXPECT_THAT(alive, testing::ElementsAre(28923, 233543, 237503, 258047, 631527, 786543));
 }

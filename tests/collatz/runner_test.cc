@@ -93,7 +93,7 @@ TEST(CollatzRunner, DeclinesLeasesThatAreNotValid) {
   Recorder recorder(plan);
   EXPECT_THAT(TestRunner().Run(LeaseOf(plan, 0, 0, plan.geometry.TaskCount() + 1), recorder),
               FailsWith(absl::StatusCode::kInvalidArgument, "not within its block"));
-  plan.rule_version = kRuleVersion + 1;
+  plan.rule_version = KnownRuleVersions().back() + 1;
   EXPECT_THAT(TestRunner().Run(LeaseOf(plan, 0, 0, 1), recorder),
               FailsWith(absl::StatusCode::kInvalidArgument, "rule version"));
 }
