@@ -14,16 +14,6 @@
 namespace hailstone::cli {
 namespace {
 
-// Sets a field from an option, if that was given.
-template <typename Message, typename T>
-absl::Status ReadField(const Arguments& arguments, const std::string& name, Message& message,
-                       void (Message::*set)(T)) {
-  if (!arguments.Has(name)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const T value, arguments.Integer<T>(name));
-  (message.*set)(value);
-  return absl::OkStatus();
-}
-
 std::string SignificantDigits(std::string decimal) {
   decimal = decimal.substr(0, decimal.find_first_of("eE"));
   std::erase(decimal, '.');
@@ -51,113 +41,140 @@ std::optional<int32_t> Log2OfUnit(const std::string& text) {
   return std::ilogb(real);
 }
 
-absl::Status ReadSortOptions(const Arguments& arguments, v1::Benchmark& run) {
-  return ReadField(arguments, "--n", *run.mutable_radix_sort(), &v1::RadixSortParameters::set_n);
+absl::StatusOr<int32_t> ParseUnitAsLog2(const std::string& text) {
+  if (const std::optional<int32_t> log2 = Log2OfUnit(text)) return *log2;
+  return absl::InvalidArgumentError(Quoted(text) +
+                                    " is not a power of two, such as 4, 1/4, 0.25 or 2^-2");
 }
 
-absl::Status ReadRemapOptions(const Arguments& arguments, v1::Benchmark& run) {
-  v1::RemapParameters& remap = *run.mutable_remap();
-  RETURN_IF_ERROR(ReadField(arguments, "--n", remap, &v1::RemapParameters::set_n));
-  RETURN_IF_ERROR(ReadField(arguments, "--levmx", remap, &v1::RemapParameters::set_levmx));
-  RETURN_IF_ERROR(ReadField(arguments, "--origin", remap, &v1::RemapParameters::set_origin));
-  if (!arguments.Has("--unit")) return absl::OkStatus();
-  const std::optional<int32_t> log2 = Log2OfUnit(arguments.Text("--unit"));
-  if (!log2) {
-    return arguments.Refuse("--unit", Quoted(arguments.Text("--unit")) +
-                                          " is not a power of two, such as 4, 1/4, 0.25 or 2^-2");
+absl::StatusOr<std::vector<uint32_t>> ParseBranching(const std::string& text) {
+  std::vector<uint32_t> branching;
+  for (const absl::string_view level : absl::StrSplit(text, ',')) {
+    ASSIGN_OR_RETURN(branching.emplace_back(), Between<uint32_t>(0)(std::string(level)));
   }
-  remap.set_unit_log2(*log2);
-  return absl::OkStatus();
+  return branching;
 }
 
-absl::Status ReadTreeOptions(const Arguments& arguments, v1::Benchmark& run) {
-  using Parameters = v1::TreeSearchParameters;
-  Parameters& search = *run.mutable_tree_search();
-  RETURN_IF_ERROR(ReadField(arguments, "--queries", search, &Parameters::set_queries));
-  RETURN_IF_ERROR(ReadField(arguments, "--dimension", search, &Parameters::set_dimension));
-  RETURN_IF_ERROR(ReadField(arguments, "--noise", search, &Parameters::set_noise));
-  if (!arguments.Has("--branching")) return absl::OkStatus();
-  const std::vector<std::string> levels = absl::StrSplit(arguments.Text("--branching"), ',');
-  for (const std::string& level : levels) {
-    ASSIGN_OR_RETURN(const Uint128 children,
-                     arguments.Named("--branching", ParseNumberBetween(level, 0, UINT32_MAX)));
-    search.add_branching(static_cast<uint32_t>(children));
+struct SortOptions : BenchmarkParameters {
+  using BenchmarkParameters::BenchmarkParameters;
+
+  Option<uint64_t> n{this, {"--n", "N", "Keys (default: 2^28, or what fits)"}};
+
+  void Fill(v1::Benchmark& run) const override {
+    v1::RadixSortParameters& sort = *run.mutable_radix_sort();
+    if (n.given()) sort.set_n(*n);
   }
-  return absl::OkStatus();
-}
+};
 
-absl::Status ReadEnergyOptions(const Arguments& arguments, v1::Benchmark& run) {
-  v1::EnergyParameters& energy = *run.mutable_energy();
-  if (arguments.Text("--precision") == "fp64") energy.set_precision(v1::PRECISION_FP64);
-  if (arguments.Has("--epsilon")) {
-    ASSIGN_OR_RETURN(const double epsilon, arguments.Real("--epsilon"));
-    energy.set_epsilon(epsilon);
+struct RemapOptions : BenchmarkParameters {
+  using BenchmarkParameters::BenchmarkParameters;
+
+  Option<uint64_t> n{
+      this,
+      {"--n", "N", "Cells in each mesh (default: 2^24, or what fits; fewer in slow variants)"}};
+  Option<uint32_t> levmx{this, {"--levmx", "N", "The widest cell, in units (default: 4)"}};
+  Option<int64_t> origin{this,
+                         {"--origin", "X", "Where the meshes begin, an integer (default: 0)"}};
+  Option<int32_t> unit_log2{
+      this, {"--unit", "DX", "The narrowest cell, a power of two (default: 1)"}, ParseUnitAsLog2};
+
+  void Fill(v1::Benchmark& run) const override {
+    v1::RemapParameters& remap = *run.mutable_remap();
+    if (n.given()) remap.set_n(*n);
+    if (levmx.given()) remap.set_levmx(*levmx);
+    if (origin.given()) remap.set_origin(*origin);
+    if (unit_log2.given()) remap.set_unit_log2(*unit_log2);
   }
-  return ReadField(arguments, "--n", energy, &v1::EnergyParameters::set_n);
-}
+};
 
-using ParameterReader = decltype(&ReadSortOptions);
+struct TreeSearchOptions : BenchmarkParameters {
+  using BenchmarkParameters::BenchmarkParameters;
 
-absl::StatusOr<std::vector<v1::Benchmark>> ReadBenchmarkRuns(const Arguments& arguments,
-                                                             ParameterReader read_parameters) {
+  Option<uint64_t> queries{this, {"--queries", "N", "Queries (default: 2^20, or what fits)"}};
+  Option<uint32_t> dimension{this, {"--dimension", "N", "Coordinates of each (default: 441)"}};
+  Option<std::vector<uint32_t>> branching{
+      this,
+      {.name = "--branching",
+       .value_name = "N,N,...",
+       .help = "Children of a node, level by level (default: 10,10,10)",
+       .is_list = true},
+      ParseBranching};
+  Option<uint32_t> noise{
+      this, {"--noise", "N", "How far a query's coordinates stray from a leaf's (default: 2^19)"}};
+
+  void Fill(v1::Benchmark& run) const override {
+    v1::TreeSearchParameters& search = *run.mutable_tree_search();
+    if (queries.given()) search.set_queries(*queries);
+    if (dimension.given()) search.set_dimension(*dimension);
+    if (noise.given()) search.set_noise(*noise);
+    for (const uint32_t children : *branching) search.add_branching(children);
+  }
+};
+
+struct EnergyOptions : BenchmarkParameters {
+  using BenchmarkParameters::BenchmarkParameters;
+
+  Option<uint64_t> n{
+      this, {"--n", "N", "Points along a side, a power of two (default: 4096, or what fits)"}};
+  Option<double> epsilon{
+      this, {"--epsilon", "X", "The interface's width (default: 0.1)"}, ParseReal};
+  Option<v1::Precision> precision{
+      this,
+      {"--precision", "TYPE", "Of the field and the transforms", "fp32"},
+      {{"fp32", v1::PRECISION_FP32}, {"fp64", v1::PRECISION_FP64}}};
+
+  void Fill(v1::Benchmark& run) const override {
+    v1::EnergyParameters& energy = *run.mutable_energy();
+    if (n.given()) energy.set_n(*n);
+    if (epsilon.given()) energy.set_epsilon(*epsilon);
+    energy.set_precision(*precision);
+  }
+};
+
+v1::Benchmark RunWith(const BenchmarkParameters& parameters) {
   v1::Benchmark run;
-  RETURN_IF_ERROR(read_parameters(arguments, run));
-  ASSIGN_OR_RETURN(const uint64_t seed, arguments.Integer<uint64_t>("--seed"));
-  run.set_seed(seed);
-  run.set_variant(arguments.Text("--variant"));
-  if (arguments.Has("--repeats")) {
-    ASSIGN_OR_RETURN(const uint32_t repeats,
-                     arguments.Integer<uint32_t>("--repeats", 1, benchmark::kMaxRepeats));
-    run.set_repeats(repeats);
-  }
-  RETURN_IF_ERROR(benchmark::Validate(run));
-  return arguments.Has("--sweep") ? benchmark::Sweep(run) : std::vector{run};
+  parameters.Fill(run);
+  return run;
 }
 
-BenchmarkKind MakeBenchmarkKind(ParameterReader read_parameters, const std::string& subject,
-                                const std::string& example, const std::vector<Option>& own) {
-  v1::Benchmark plain;
-  read_parameters({}, plain).IgnoreError();  // With no options, it only names the job.
-  const std::vector<Option> shared = {
-      {"--seed", "N", "From which the input is drawn", "1"},
-      {"--variant", "NAME",
-       absl::StrJoin(benchmark::VariantsOf(plain), ", ") + " (default: the first)"},
-      {"--repeats", "N", "Timed runs, of which the median counts (default: 5)"},
-      {"--sweep", "", "Run every variant, at this size and at smaller ones"}};
-  return {
-      benchmark::KindOf(plain), subject, example, own + shared,
-      [=](const Arguments& arguments) { return ReadBenchmarkRuns(arguments, read_parameters); }};
+template <typename Parameters>
+BenchmarkKind MakeBenchmarkKind(const std::string& subject, const std::string& example) {
+  return {benchmark::KindOf(RunWith(Parameters())), subject, example,
+          [](OptionSet* parent) -> std::unique_ptr<BenchmarkParameters> {
+            return std::make_unique<Parameters>(parent);
+          }};
 }
 
 }  // namespace
 
+BenchmarkOptions::BenchmarkOptions(OptionSet* parent, const BenchmarkKind& kind)
+    : OptionSet(parent),
+      parameters(kind.declare_parameters(this)),
+      seed(this, {"--seed", "N", "From which the input is drawn", "1"}),
+      variant(this, {"--variant", "NAME",
+                     absl::StrJoin(benchmark::VariantsOf(RunWith(*parameters)), ", ") +
+                         " (default: the first)"}),
+      repeats(this, {"--repeats", "N", "Timed runs, of which the median counts (default: 5)"},
+              Between<uint32_t>(1, benchmark::kMaxRepeats)),
+      sweep(this, "--sweep", "Run every variant, at this size and at smaller ones") {}
+
+absl::StatusOr<std::vector<v1::Benchmark>> RunsOf(const BenchmarkOptions& options) {
+  v1::Benchmark run = RunWith(*options.parameters);
+  run.set_seed(*options.seed);
+  run.set_variant(*options.variant);
+  if (options.repeats.given()) run.set_repeats(*options.repeats);
+  RETURN_IF_ERROR(benchmark::Validate(run));
+  return *options.sweep ? benchmark::Sweep(run) : std::vector{run};
+}
+
 std::vector<BenchmarkKind> BenchmarkKinds() {
-  return {
-      MakeBenchmarkKind(ReadSortOptions, "a radix sort of 32-bit keys", "--n 2^24",
-                        {{"--n", "N", "Keys (default: 2^28, or what fits)"}}),
-      MakeBenchmarkKind(
-          ReadRemapOptions, "a conservative remap between two meshes",
-          "--n 1e6 --origin -7 --unit 1/4 --variant hash2",
-          {{"--n", "N", "Cells in each mesh (default: 2^24, or what fits; fewer in slow variants)"},
-           {"--levmx", "N", "The widest cell, in units (default: 4)"},
-           {"--origin", "X", "Where the meshes begin, an integer (default: 0)"},
-           {"--unit", "DX", "The narrowest cell, a power of two (default: 1)"}}),
-      MakeBenchmarkKind(
-          ReadTreeOptions, "a search down a tree of centroids", "--queries 1e5 --branching 256",
-          {{"--queries", "N", "Queries (default: 2^20, or what fits)"},
-           {"--dimension", "N", "Coordinates of each (default: 441)"},
-           {"--branching", "N,N,...", "Children of a node, level by level (default: 10,10,10)"},
-           {"--noise", "N", "How far a query's coordinates stray from a leaf's (default: 2^19)"}}),
-      MakeBenchmarkKind(
-          ReadEnergyOptions, "the Cahn-Hilliard energy of a field, by FFT",
-          "--n 1024 --precision fp64",
-          {{"--n", "N", "Points along a side, a power of two (default: 4096, or what fits)"},
-           {"--epsilon", "X", "The interface's width (default: 0.1)"},
-           {.name = "--precision",
-            .value_name = "TYPE",
-            .help = "Of the field and the transforms",
-            .default_value = "fp32",
-            .choices = {"fp32", "fp64"}}})};
+  return {MakeBenchmarkKind<SortOptions>("a radix sort of 32-bit keys", "--n 2^24"),
+          MakeBenchmarkKind<RemapOptions>("a conservative remap between two meshes",
+                                          "--n 1e6 --origin -7 --unit 1/4 --variant hash2"),
+          MakeBenchmarkKind<TreeSearchOptions>("a search down a tree of centroids",
+                                               "--queries 1e5 --branching 256"),
+          MakeBenchmarkKind<EnergyOptions>("the Cahn-Hilliard energy of a field, by FFT",
+                                           "--n 1024 --precision fp64")};
 }
 
 }  // namespace hailstone::cli

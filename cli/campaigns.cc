@@ -40,37 +40,27 @@ void PointOutSurprises(const v1::Campaign& fresh, const v1::StatusResponse& stat
 
 }  // namespace
 
-absl::Status SubmitAndPrint(const Arguments& arguments, const v1::SubmitRequest& request) {
+absl::Status SubmitAndPrint(const JoinOptions& join, const v1::SubmitRequest& request) {
   RETURN_IF_ERROR(ValidateSubmission(request));
-  ASSIGN_OR_RETURN(const auto api, Connect(arguments, AccessMode::kWrite));
+  ASSIGN_OR_RETURN(const auto api, Connect(join, AccessMode::kWrite));
   ASSIGN_OR_RETURN(const v1::Campaign campaign, api->Submit(request));
   Notice(absl::StrCat("submitted campaign ", campaign.id(), " (", campaign.kind(),
                       "): ", DescribeCampaign(campaign)));
   if (const std::string basis = DescribeBasis(campaign); !basis.empty()) Notice(basis);
   if (const auto status = api->GetStatus({}); status.ok()) PointOutSurprises(campaign, *status);
-  if (arguments.format() == "table") return Print(absl::StrCat(campaign.id(), "\n"));
+  if (*join.global.format == "table") return Print(absl::StrCat(campaign.id(), "\n"));
   return PrintFields(
-      arguments.format(),
+      *join.global.format,
       {{"id", campaign.id()}, {"kind", campaign.kind()}, {"state", campaign.state()}});
 }
 
-std::vector<Option> ReadingOptions() {
-  return std::vector<Option>{
-             {.name = "--campaign", .value_name = "ID", .help = "This campaign only"}} +
-         JoinOptions();
-}
-
-absl::StatusOr<int64_t> ChosenCampaign(const Arguments& arguments) {
-  return arguments.Has("--campaign") ? arguments.Integer<int64_t>("--campaign", 1) : 0;
-}
-
-absl::StatusOr<Reading> StartReading(const Arguments& arguments) {
+absl::StatusOr<Reading> StartReading(const ReadingOptions& options) {
   Reading reading;
-  ASSIGN_OR_RETURN(reading.campaign_id, ChosenCampaign(arguments));
-  absl::StatusOr<std::unique_ptr<OperatorApi>> api = Connect(arguments, AccessMode::kRead);
+  reading.campaign_id = *options.campaign;
+  absl::StatusOr<std::unique_ptr<OperatorApi>> api = Connect(options.join, AccessMode::kRead);
   if (absl::IsNotFound(api.status())) {
     const std::string why(api.status().message());
-    if (reading.campaign_id != 0) return arguments.Refuse("--campaign", why);
+    if (reading.campaign_id != 0) return options.campaign.Refuse(why);
     Notice(why);
     return reading;
   }
@@ -86,10 +76,10 @@ absl::StatusOr<v1::StatusResponse> ReadStatus(const Reading& reading) {
   return reading.api->GetStatus(request);
 }
 
-absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const Arguments& arguments) {
-  const absl::Status found = Connect(arguments, AccessMode::kRead).status();
+absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const JoinOptions& join) {
+  const absl::Status found = Connect(join, AccessMode::kRead).status();
   if (absl::IsNotFound(found)) return absl::InvalidArgumentError(found.message());
-  return Connect(arguments, AccessMode::kWrite);
+  return Connect(join, AccessMode::kWrite);
 }
 
 }  // namespace hailstone::cli

@@ -3,32 +3,33 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "cli/command.h"
+#include "cli/join_options.h"
 #include "rpc/api.h"
 
 namespace hailstone::cli {
 
 // Refuses a bad request before any ledger is touched. Prints the new campaign's id.
-absl::Status SubmitAndPrint(const Arguments& arguments, const v1::SubmitRequest& request);
+absl::Status SubmitAndPrint(const JoinOptions& join, const v1::SubmitRequest& request);
 
-// --campaign and JoinOptions().
-std::vector<Option> ReadingOptions();
+struct ReadingOptions : OptionSet {
+  explicit ReadingOptions(GlobalOptions* command) : OptionSet(command), join(command) {}
 
-// The value of --campaign; 0 if it is absent.
-absl::StatusOr<int64_t> ChosenCampaign(const Arguments& arguments);
+  // 0 if it is absent.
+  Option<int64_t> campaign{this, {"--campaign", "ID", "This campaign only"}, Between<int64_t>(1)};
+  JoinOptions join;
+};
 
 struct Reading {
   std::unique_ptr<OperatorApi> api;  // Null, after a notice, if there is no ledger yet.
   uint64_t campaign_id = 0;          // 0 means all; any other exists.
 };
-absl::StatusOr<Reading> StartReading(const Arguments& arguments);
+absl::StatusOr<Reading> StartReading(const ReadingOptions& options);
 
 // The status of the chosen campaigns; empty if there is no ledger.
 absl::StatusOr<v1::StatusResponse> ReadStatus(const Reading& reading);
 
 // For a change to something that must exist already: where there is no ledger, none is made.
-absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const Arguments& arguments);
+absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const JoinOptions& join);
 
 }  // namespace hailstone::cli

@@ -35,19 +35,19 @@ absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::pat
 
 }  // namespace
 
-absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const Arguments& arguments) {
-  if (arguments.OnCommandLine("--data") && !arguments.OnCommandLine("--join") &&
-      !arguments.OnCommandLine("--join-file")) {
+absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const JoinOptions& join) {
+  if (join.global.data.on_command_line() && !join.string.on_command_line() &&
+      !join.file.on_command_line()) {
     return std::nullopt;
   }
-  return ReadInvitation(arguments);
+  return ReadInvitation(join);
 }
 
-absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments, AccessMode mode) {
-  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const JoinOptions& join, AccessMode mode) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(join));
   if (remote) return MakeOperatorClient(*remote);
   DataFolder folder;
-  ASSIGN_OR_RETURN(folder.root, arguments.DataFolder());
+  ASSIGN_OR_RETURN(folder.root, join.global.DataFolder());
   if (mode != AccessMode::kRead) RETURN_IF_ERROR(PrepareDataFolder(folder, mode));
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
@@ -55,24 +55,24 @@ absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments,
   return Coordinator::Open(options);
 }
 
-absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+absl::StatusOr<LedgerSnapshot> FetchLedger(const JoinOptions& join) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(join));
   LedgerSnapshot snapshot;
   if (remote) {
     ASSIGN_OR_RETURN(snapshot.download,
                      DownloadBeside(*remote, os::SystemTemporaryFolder() / "ledger.sqlite"));
     snapshot.path = snapshot.download->path();
   } else {
-    ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
+    ASSIGN_OR_RETURN(const std::filesystem::path root, join.global.DataFolder());
     snapshot.path = DataFolder{root}.Ledger();
   }
   return snapshot;
 }
 
-absl::Status FetchBackup(const Arguments& arguments, const std::filesystem::path& destination) {
-  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+absl::Status FetchBackup(const JoinOptions& join, const std::filesystem::path& destination) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(join));
   if (remote) return DownloadBackup(*remote, destination);
-  ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
+  ASSIGN_OR_RETURN(const std::filesystem::path root, join.global.DataFolder());
   return BackUpDataFolder({root}, destination);
 }
 

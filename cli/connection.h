@@ -16,19 +16,19 @@ namespace hailstone::cli {
 
 // ReadInvitation for an operator's command, where --data on the command line outranks a join string
 // from the environment or the configuration file.
-absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const Arguments& arguments);
+absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const JoinOptions& join);
 
 // `mode` is kRead or kWrite.
-absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const Arguments& arguments, AccessMode mode);
+absl::StatusOr<std::unique_ptr<OperatorApi>> Connect(const JoinOptions& join, AccessMode mode);
 
 // A ledger to open read-only: the one in --data, or a downloaded copy that lasts as long as this.
 struct LedgerSnapshot {
   std::filesystem::path path;
   std::unique_ptr<os::Temporary> download;
 };
-absl::StatusOr<LedgerSnapshot> FetchLedger(const Arguments& arguments);
+absl::StatusOr<LedgerSnapshot> FetchLedger(const JoinOptions& join);
 
 // Writes a backup of the coordinator, with its keys, to `destination`.
-absl::Status FetchBackup(const Arguments& arguments, const std::filesystem::path& destination);
+absl::Status FetchBackup(const JoinOptions& join, const std::filesystem::path& destination);
 
 }  // namespace hailstone::cli

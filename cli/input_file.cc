@@ -32,13 +32,12 @@ absl::StatusOr<NumberFile> ParseStream(std::istream& stream) {
 
 }  // namespace
 
-absl::StatusOr<NumberFile> ReadNumberFile(const Arguments& arguments, const std::string& option) {
-  const std::string path = arguments.Text(option);
+absl::StatusOr<NumberFile> ReadNumberFile(const Option<std::string>& option) {
+  const std::string& path = *option;
   std::ifstream stream;
   if (path != "-") stream.open(path, std::ios::binary);
   absl::StatusOr<NumberFile> file = ParseStream(path == "-" ? std::cin : stream);
-  if (!file.ok())
-    return arguments.Refuse(option, absl::StrCat(path, ": ", file.status().message()));
+  if (!file.ok()) return option.Refuse(absl::StrCat(path, ": ", file.status().message()));
   for (const std::string& warning : file->warnings()) Warn(absl::StrCat(path, ": ", warning));
   return file;
 }

@@ -15,26 +15,16 @@ absl::StatusOr<Invitation> ReadJoinFile(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::vector<Option> JoinOptions() {
-  return {{.name = "--join",
-           .value_name = "STRING",
-           .help = "A join string, from `hailstone invite`",
-           .environment = "HAILSTONE_JOIN"},
-          {.name = "--join-file",
-           .value_name = "FILE",
-           .help = "A file that holds the join string, which keeps it out of process lists"}};
-}
-
-absl::StatusOr<std::optional<Invitation>> ReadInvitation(const Arguments& arguments) {
-  if (arguments.OnCommandLine("--join") && arguments.OnCommandLine("--join-file")) {
-    return arguments.Refuse("--join", "cannot be given with --join-file");
+absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join) {
+  if (join.string.on_command_line() && join.file.on_command_line()) {
+    return join.string.Refuse("cannot be given with --join-file");
   }
   os::AdoptUpperCaseProxySettings();
-  if (arguments.Has("--join") && !arguments.OnCommandLine("--join-file")) {
-    return arguments.Named("--join", ParseJoinString(arguments.Text("--join")));
+  if (join.string.given() && !join.file.on_command_line()) {
+    return join.string.Named(ParseJoinString(*join.string));
   }
-  if (!arguments.Has("--join-file")) return std::nullopt;
-  return arguments.Named("--join-file", ReadJoinFile(arguments.Text("--join-file")));
+  if (!join.file.given()) return std::nullopt;
+  return join.file.Named(ReadJoinFile(*join.file));
 }
 
 }  // namespace hailstone::cli

@@ -1,17 +1,30 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <string>
 
-#include "cli/command.h"
+#include "cli/global_options.h"
 #include "rpc/join_string.h"
 
 namespace hailstone::cli {
 
-// --join (or HAILSTONE_JOIN) and --join-file.
-std::vector<Option> JoinOptions();
+// How to reach a coordinator.
+struct JoinOptions : OptionSet {
+  explicit JoinOptions(GlobalOptions* command) : OptionSet(command), global(*command) {}
+
+  const GlobalOptions& global;
+  Option<std::string> string{this,
+                             {.name = "--join",
+                              .value_name = "STRING",
+                              .help = "A join string, from `hailstone invite`",
+                              .environment = "HAILSTONE_JOIN"}};
+  Option<std::string> file{
+      this,
+      {"--join-file", "FILE",
+       "A file that holds the join string, which keeps it out of process lists"}};
+};
 
 // The join string that was given, if any.
-absl::StatusOr<std::optional<Invitation>> ReadInvitation(const Arguments& arguments);
+absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join);
 
 }  // namespace hailstone::cli

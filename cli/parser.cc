@@ -1,5 +1,4 @@
-// The one file that includes CLI11, which splits the command line and lays out the help. Values
-// stay text until a command asks for them.
+// The one file that includes CLI11, which splits the command line and lays out the help.
 #include "cli/parser.h"
 
 #include <CLI/App.hpp>
@@ -12,17 +11,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "cli/config_file.h"
+#include "cli/configuration.h"
 #include "common/text.h"
 #include "common/version.h"
-#include "os/files.h"
 
 namespace hailstone::cli {
 namespace {
 
-using Source = Arguments::Source;
-// A command's name ("" for the top) and an option's name give its value.
-using Configuration = std::map<std::pair<std::string, std::string>, std::string>;
+using Source = AnyOption::Source;
 
 constexpr char kProgramSummary[] =
     "Hailstone searches for Collatz delay records, on one GPU or on a fleet of them.";
@@ -47,7 +43,13 @@ class HelpLayout : public CLI::Formatter {
   }
 };
 
-void DeclareOption(CLI::App& app, const Option& option) {
+void DeclareOption(CLI::App& app, const OptionSpec& option) {
+  if (option.is_positional()) {
+    CLI::Option* declared = app.add_option(option.name)->description(option.help);
+    declared->required(option.required);
+    if (option.is_list) declared->expected(1, -1)->allow_extra_args()->take_all();
+    return;
+  }
   std::vector<std::string> notes;
   if (!option.choices.empty()) notes.push_back(absl::StrJoin(option.choices, "|"));
   if (option.required) notes.emplace_back("required");
@@ -55,7 +57,7 @@ void DeclareOption(CLI::App& app, const Option& option) {
   if (!option.environment.empty()) notes.push_back("or $" + option.environment);
   std::string help = option.help;
   if (!notes.empty()) absl::StrAppend(&help, " [", absl::StrJoin(notes, "; "), "]");
-  if (option.value_name.empty()) {
+  if (option.is_flag()) {
     app.add_flag(option.name)->description(help)->disable_flag_override();
   } else {
     app.add_option(option.name)->description(help)->type_name(option.value_name)->take_last();
@@ -92,123 +94,49 @@ CLI::App* DeclareCommand(CLI::App& root, const Command& command) {
       space == std::string::npos ? &root : root.get_subcommand(command.name.substr(0, space));
   CLI::App* app = parent->add_subcommand(command.name.substr(space + 1), command.summary);
   app->footer(HelpFooter(command));
-  for (const Option& option : command.options) DeclareOption(*app, option);
-  for (const Positional& positional : command.positionals) {
-    CLI::Option* declared = app->add_option(positional.name)->description(positional.help);
-    declared->required(positional.required);
-    if (positional.repeated) declared->expected(1, -1)->allow_extra_args()->take_all();
-  }
+  const std::unique_ptr<GlobalOptions> options = command.run.DeclareOptions();
+  for (const AnyOption* option : options->own()) DeclareOption(*app, option->spec());
   return app;
 }
 
-// A setting above the first section goes to every command that has the option.
-absl::Status CheckSetting(const std::vector<Command>& commands, const Setting& setting) {
-  for (const Command& command : commands) {
-    if (!command.run || !(setting.command.empty() || setting.command == command.name)) continue;
-    for (const Option& option : GlobalOptions() + command.options) {
-      if (option.name != "--" + setting.name || option.name == "--config") continue;
-      // Joined by commas, [100, 200] would pass for one number.
-      if (!setting.is_array || option.name == "--device" || option.value_name.ends_with(",...")) {
-        return absl::OkStatus();
-      }
-      return absl::InvalidArgumentError(Quoted(setting.Key()) + " takes one value, not an array");
-    }
-  }
-  return absl::InvalidArgumentError(absl::StrCat("unknown setting ", Quoted(setting.Key()),
-                                                 absl::EqualsIgnoreCase(setting.command, "default")
-                                                     ? ": put it above the first section"
-                                                     : ""));
-}
-
-absl::StatusOr<Configuration> ReadConfiguration(const std::vector<Command>& commands,
-                                                const Arguments& arguments) {
-  std::filesystem::path path = arguments.Text("--config");
-  if (path.empty()) {
-    const std::filesystem::path folder = XdgFolder("XDG_CONFIG_HOME", ".config");
-    path = folder / "config.toml";
-    std::error_code ignored;
-    if (folder.empty() || !std::filesystem::exists(path, ignored)) return Configuration{};
-  }
-  ASSIGN_OR_RETURN(const std::string text, arguments.Named("--config", os::ReadFile(path)));
-  const auto refuse = [&path](const auto&... why) {
-    return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", why...));
-  };
-  const absl::StatusOr<std::vector<Setting>> settings = ParseConfigFile(text);
-  if (!settings.ok()) return refuse(settings.status().message());
-
-  Configuration configuration;
-  for (const Setting& setting : *settings) {
-    if (const absl::Status known = CheckSetting(commands, setting); !known.ok()) {
-      return refuse("line ", setting.line, ": ", known.message());
-    }
-    std::string value = setting.text;
-    // No shell has seen it.
-    if (value.starts_with("~/")) value.replace(0, 1, EnvironmentVariable("HOME"));
-    if (!configuration.emplace(std::pair(setting.command, "--" + setting.name), value).second) {
-      return refuse("line ", setting.line, ": ", Quoted(setting.Key()), " is set twice");
-    }
-  }
-  return configuration;
-}
-
-void TakeGiven(const CLI::App& app, const std::vector<Option>& options, Arguments& arguments) {
-  for (const Option& option : options) {
-    const std::string inherited = EnvironmentVariable(option.environment);
-    if (app.count(option.name) > 0) {
-      arguments.Set(option.name, app.get_option(option.name)->results(), Source::kCommandLine);
-    } else if (!inherited.empty()) {
-      arguments.Set(option.name, {inherited}, Source::kEnvironment);
-    } else if (!option.default_value.empty()) {
-      arguments.Set(option.name, {option.default_value}, Source::kDefault);
-    }
+void TakeGiven(const CLI::App& app, AnyOption& option) {
+  const OptionSpec& spec = option.spec();
+  if (app.count(spec.name) > 0) {
+    option.Set(app.get_option(spec.name)->results(), Source::kCommandLine);
+  } else if (const std::string inherited = EnvironmentVariable(spec.environment);
+             !inherited.empty()) {
+    option.Set({inherited}, Source::kEnvironment);
   }
 }
 
-absl::Status TakeConfigured(const Configuration& configuration, const Command& command,
-                            const Option& option, Arguments& arguments) {
-  auto found = configuration.find({command.name, option.name});
-  if (found == configuration.end()) found = configuration.find({"", option.name});
-  if (found == configuration.end() || arguments.Has(option.name)) return absl::OkStatus();
-  const bool is_flag = option.value_name.empty();
-  if (is_flag && found->second == "false") return absl::OkStatus();
-  arguments.Set(option.name, {found->second}, Source::kConfiguration);
-  if (is_flag && found->second != "true") return arguments.Refuse(option.name, "say true or false");
-  return absl::OkStatus();
-}
-
-absl::Status CheckValue(const Command& command, const Option& option, const Arguments& arguments) {
-  if (!arguments.Has(option.name)) {
-    if (!option.required) return absl::OkStatus();
+absl::Status CheckText(const Command& command, const AnyOption& option) {
+  const OptionSpec& spec = option.spec();
+  if (!option.given()) {
+    if (!spec.required) return absl::OkStatus();
     return absl::InvalidArgumentError(
-        absl::StrCat(command.name, " needs ", option.name, " ", option.value_name));
+        absl::StrCat(command.name, " needs ", spec.name, " ", spec.value_name));
   }
-  const std::string value = arguments.Text(option.name);
-  if (value.empty()) return arguments.Refuse(option.name, "the value is empty");
-  std::vector<std::string> choices = option.choices;
-  if (option.name == "--format") {
-    choices.insert(choices.end(), command.extra_formats.begin(), command.extra_formats.end());
-  }
-  if (choices.empty() || std::ranges::count(choices, value) > 0) return absl::OkStatus();
-  return arguments.Refuse(option.name,
-                          Quoted(value) + " is not one of " + absl::StrJoin(choices, ", "));
+  const std::string text = option.text();
+  if (text.empty() && !spec.is_positional()) return option.Refuse("the value is empty");
+  const std::vector<std::string> choices = command.ChoicesOf(spec);
+  if (choices.empty() || std::ranges::count(choices, text) > 0) return absl::OkStatus();
+  return option.Refuse(Quoted(text) + " is not one of " + absl::StrJoin(choices, ", "));
 }
 
-absl::StatusOr<Arguments> CollectArguments(const std::vector<Command>& commands,
-                                           const Command& command, const CLI::App& root,
-                                           const CLI::App& app) {
-  Arguments arguments;
-  TakeGiven(root, GlobalOptions(), arguments);
-  TakeGiven(app, command.options, arguments);
-  for (const Positional& positional : command.positionals) {
-    const CLI::results_t& values = app.get_option(positional.name)->results();
-    if (!values.empty()) arguments.Set(positional.name, values, Source::kCommandLine);
+absl::StatusOr<std::unique_ptr<GlobalOptions>> CollectOptions(const std::vector<Command>& commands,
+                                                              const Command& command,
+                                                              const CLI::App& root,
+                                                              const CLI::App& app) {
+  std::unique_ptr<GlobalOptions> options = command.run.DeclareOptions();
+  for (AnyOption* option : options->shared()) TakeGiven(root, *option);
+  for (AnyOption* option : options->own()) TakeGiven(app, *option);
+  ASSIGN_OR_RETURN(const Configuration configuration,
+                   Configuration::Read(options->config, commands));
+  for (AnyOption* option : options->all()) {
+    RETURN_IF_ERROR(configuration.Supply(command, *option));
+    RETURN_IF_ERROR(CheckText(command, *option));
   }
-  ASSIGN_OR_RETURN(const Configuration configuration, ReadConfiguration(commands, arguments));
-  for (const Option& option : GlobalOptions() + command.options) {
-    RETURN_IF_ERROR(TakeConfigured(configuration, command, option, arguments));
-    RETURN_IF_ERROR(CheckValue(command, option, arguments));
-  }
-  return arguments;
+  return options;
 }
 
 // `command` is the deepest one that was named, if any.
@@ -242,7 +170,8 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands
   root.set_version_flag("--version", absl::StrCat("hailstone ", ProgramVersion(), " (protocol ",
                                                   kProtocolVersion, ")"));
   root.footer(kProgramFooter);
-  for (const Option& option : GlobalOptions()) DeclareOption(root, option);
+  const GlobalOptions shared;
+  for (const AnyOption* option : shared.all()) DeclareOption(root, option->spec());
   std::map<const CLI::App*, const Command*> declared;
   for (const Command& command : commands) declared[DeclareCommand(root, command)] = &command;
 
@@ -269,8 +198,7 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands
   invocation.command = declared[app];
   if (!complaint.empty()) return RefuseUsage(invocation.command, complaint);
   RETURN_IF_ERROR(CheckNothingIsLeft(root, invocation.command));
-  ASSIGN_OR_RETURN(invocation.arguments,
-                   CollectArguments(commands, *invocation.command, root, *app));
+  ASSIGN_OR_RETURN(invocation.options, CollectOptions(commands, *invocation.command, root, *app));
   return invocation;
 }
 

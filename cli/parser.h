@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,9 @@
 namespace hailstone::cli {
 
 struct Invocation {
-  const Command* command = nullptr;  // Null if only `reply` is wanted.
-  Arguments arguments;
-  std::string reply;  // Help, or the version.
+  const Command* command = nullptr;        // Null if only `reply` is wanted.
+  std::unique_ptr<GlobalOptions> options;  // To run it with. Their values are still text.
+  std::string reply;                       // Help, or the version.
 };
 
 // `words` is the command line without the program's name.

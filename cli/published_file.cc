@@ -24,9 +24,9 @@ void WarnOfMissingRecord(const collatz::Staircase& given, collatz::Steps steps) 
 
 }  // namespace
 
-absl::StatusOr<collatz::Staircase> ReadPublishedFile(const Arguments& arguments,
+absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& options,
                                                      collatz::Steps steps) {
-  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(arguments, "--published"));
+  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file));
   std::vector<ListedStart> starts;
   RETURN_IF_ERROR(file.ForEachStart([&](const ListedStart& start) {
     starts.push_back(start);
@@ -37,8 +37,7 @@ absl::StatusOr<collatz::Staircase> ReadPublishedFile(const Arguments& arguments,
   collatz::Staircase staircase{.stairs = {{.n = 1, .delay = 0}}};
   for (const ListedStart& start : starts) {
     const auto refuse = [&](const std::string& why) {
-      return arguments.Refuse("--published", absl::StrCat(arguments.Text("--published"), ": line ",
-                                                          start.line, ": ", why));
+      return options.file.Refuse(absl::StrCat(*options.file, ": line ", start.line, ": ", why));
     };
     const Uint128 n = FromDecimal(start.n.get_str()).value_or(kStartLimit);
     if (n >= kStartLimit) return refuse("starts must be below 2^96");
@@ -52,8 +51,8 @@ absl::StatusOr<collatz::Staircase> ReadPublishedFile(const Arguments& arguments,
     staircase.stairs.push_back({.n = n, .delay = delays->In(steps)});
   }
   staircase.frontier = staircase.stairs.back().n + 1;
-  if (arguments.Has("--published-to")) {
-    ASSIGN_OR_RETURN(staircase.frontier, arguments.Wide("--published-to", 2));
+  if (options.frontier.given()) {
+    staircase.frontier = *options.frontier;
     staircase = collatz::Below(staircase, staircase.frontier);
   }
   WarnOfMissingRecord(staircase, steps);

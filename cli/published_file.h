@@ -1,13 +1,25 @@
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/option.h"
 #include "common/collatz/plan.h"
 
 namespace hailstone::cli {
 
+struct PublishedOptions : OptionSet {
+  using OptionSet::OptionSet;
+
+  Option<std::string> file{this,
+                           {"--published", "FILE",
+                            "The records to assume below --from, in place of the built-in table"}};
+  Option<Uint128> frontier{
+      this,
+      {"--published-to", "N", "That file is complete below N (default: just past its last record)"},
+      Between<Uint128>(2, kStartLimit)};
+};
+
 // The staircase of --published and --published-to. Only the file's starts are read: their delays
 // are computed, and must rise.
-absl::StatusOr<collatz::Staircase> ReadPublishedFile(const Arguments& arguments,
+absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& options,
                                                      collatz::Steps steps);
 
 }  // namespace hailstone::cli

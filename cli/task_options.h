@@ -1,17 +1,29 @@
 // The options that choose tasks of Knockel's program, for `task`, `search` and `submit collatz`.
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
-#include "cli/command.h"
+#include "cli/option.h"
 #include "hailstone/v1/collatz.pb.h"
 
 namespace hailstone::cli {
 
-// --k, --k2, --task-size, --task-size-kernel2, --delta-n and --steps-max, with his defaults.
-std::vector<Option> TaskOptions();
+// The defaults are his.
+struct TaskOptions : OptionSet {
+  using OptionSet::OptionSet;
+
+  Option<uint32_t> k{this,
+                     {"--k", "N", "A start is A*2^k + B, and the sieve looks k steps ahead", "36"}};
+  Option<uint32_t> k2{this, {"--k2", "N", "Steps in one table look-up", "16"}};
+  Option<uint32_t> task_size{this, {"--task-size", "N", "A task has 2^N values of B", "20"}};
+  Option<uint32_t> task_size_kernel2{
+      this, {"--task-size-kernel2", "N", "A block has 9*2^N starts", "47"}};
+  Option<uint32_t> delta_n{
+      this, {"--delta-n", "N", "Drop B if it merges with one of the N before it", "4"}};
+  Option<uint32_t> steps_max{this, {"--steps-max", "N", "Report shortcut delays above N", "762"}};
+};
 
 // Fills in all but the blocks and tasks. Pass the whole to ValidateSelection.
-absl::StatusOr<v1::TaskSelection> ParseTaskOptions(const Arguments& arguments);
+absl::StatusOr<v1::TaskSelection> SelectionOf(const TaskOptions& options);
 
 }  // namespace hailstone::cli

@@ -7,6 +7,7 @@
 #include "cli/humanize.h"
 #include "cli/logging.h"
 #include "cli/output.h"
+#include "common/input/quantity.h"
 #include "os/process.h"
 #include "worker/collatz/measure.h"
 #include "worker/collatz/self_test.h"
@@ -22,49 +23,57 @@ struct CollatzRun {
   absl::Status self_test;
 };
 
-struct CollatzBench {
-  std::vector<collatz::Plan> plans;
-  double seconds = 0;
-  int repeats = 1;
+absl::StatusOr<double> ParseBenchSeconds(std::string_view text) {
+  absl::StatusOr<double> seconds = ParseReal(text);
+  if (const auto duration = ParseDuration(text); !seconds.ok() && duration.ok()) {
+    seconds = std::chrono::duration<double>(*duration).count();
+  }
+  if (!seconds.ok() || (*seconds > 0 && *seconds <= 86'400)) return seconds;
+  return absl::InvalidArgumentError("must be above 0 and at most 86400");
+}
+
+struct BenchCollatzOptions : GlobalOptions {
+  Option<Uint128> at{
+      this, {"--at", "N", "The first start", "2^64"}, Between<Uint128>(1, kStartLimit - 1)};
+  // A number, whose limit depends on --at.
+  Option<std::string> to{this, {"--to", "N", "Cut the block short, as a search to N does"}};
+  Option<double> seconds{this,
+                         {"--seconds", "S", "How long to run, unless the block ends sooner", "3"},
+                         ParseBenchSeconds};
+  Option<collatz::Engine> variant{
+      this,
+      {"--variant", "ENGINE", "Which engine to time", "bounded"},
+      {{"bounded", collatz::Engine::kBounded}, {"exhaustive", collatz::Engine::kExhaustive}}};
+  Option<int> repeats{
+      this, {"--repeats", "N", "Report the median of this many runs", "1"}, Between(1, 1000)};
+  Flag sweep{this, "--sweep", "Time both engines at --at and at three smaller starts"};
+  Option<uint64_t> seed{
+      this, {"--seed", "N", "As for the other jobs; a search draws nothing from it", "1"}};
+  Flag tune{this, "--tune",
+            "First find the device's fastest settings, and save them for later runs"};
+  Option<std::string> tuning{this,
+                             {.name = "--tuning",
+                              .value_name = "NAME=VALUE,...",
+                              .help = "Change some settings for this run",
+                              .is_list = true}};
 };
 
-absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const Arguments& arguments) {
-  RETURN_IF_ERROR(arguments.RefuseTogether("--sweep", {"--to"}));
-  ASSIGN_OR_RETURN(const Uint128 at, arguments.Wide("--at", 1, kStartLimit - 1));
+absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOptions& options) {
+  RETURN_IF_ERROR(options.sweep.Excludes({&options.to}));
+  const Uint128 at = *options.at;
   Uint128 to = kStartLimit;
-  if (arguments.Has("--to")) {
-    ASSIGN_OR_RETURN(to, arguments.Wide("--to", at + 1));
+  if (options.to.given()) {
+    ASSIGN_OR_RETURN(to, options.to.Named(ParseNumberBetween(*options.to, at + 1, kStartLimit)));
   }
-  const bool sweep = arguments.Has("--sweep");
+  const bool sweep = *options.sweep;
   std::vector<collatz::Plan> plans;
   for (const collatz::Engine engine : {collatz::Engine::kBounded, collatz::Engine::kExhaustive}) {
-    const bool named =
-        (arguments.Text("--variant") == "exhaustive") == (engine == collatz::Engine::kExhaustive);
-    if (!named && (!sweep || arguments.Has("--variant"))) continue;
+    if (engine != *options.variant && (!sweep || options.variant.given())) continue;
     for (int shift = sweep ? 24 : 0; shift >= 0; shift -= 8) {
       if (at >> shift > 0) plans.push_back(collatz::PlanFromPublished(at >> shift, to, engine));
     }
   }
   return plans;
-}
-
-absl::StatusOr<double> ParseBenchSeconds(const Arguments& arguments) {
-  absl::StatusOr<double> seconds = arguments.Real("--seconds");
-  if (const auto duration = arguments.Duration("--seconds"); !seconds.ok() && duration.ok()) {
-    seconds = std::chrono::duration<double>(*duration).count();
-  }
-  if (!seconds.ok() || (*seconds > 0 && *seconds <= 86'400)) return seconds;
-  return arguments.Refuse("--seconds", "must be above 0 and at most 86400");
-}
-
-absl::StatusOr<CollatzBench> ParseCollatzBench(const Arguments& arguments) {
-  RETURN_IF_ERROR(arguments.RefuseTogether("--tune", {"--tuning"}));
-  RETURN_IF_ERROR(arguments.Integer<uint64_t>("--seed").status());
-  CollatzBench bench;
-  ASSIGN_OR_RETURN(bench.plans, ParseBenchPlans(arguments));
-  ASSIGN_OR_RETURN(bench.seconds, ParseBenchSeconds(arguments));
-  ASSIGN_OR_RETURN(bench.repeats, arguments.Integer<int>("--repeats", 1, 1000));
-  return bench;
 }
 
 absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device) {
@@ -80,34 +89,35 @@ absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device) {
   return best;
 }
 
-absl::StatusOr<collatz::Tuning> ChooseTuning(const Arguments& arguments, opencl::Device& device) {
-  if (arguments.Has("--tune")) return TuneAndSave(device);
+absl::StatusOr<collatz::Tuning> ChooseTuning(const BenchCollatzOptions& options,
+                                             opencl::Device& device) {
+  if (*options.tune) return TuneAndSave(device);
   const absl::StatusOr<collatz::Tuning> tuning =
-      collatz::ParseTuning(arguments.Text("--tuning"), collatz::SavedTuning(device.info()));
+      collatz::ParseTuning(*options.tuning, collatz::SavedTuning(device.info()));
   const absl::Status valid =
       tuning.ok() ? collatz::ValidateTuning(*tuning, device.info()) : tuning.status();
-  if (!valid.ok()) return arguments.Refuse("--tuning", std::string(valid.message()));
+  if (!valid.ok()) return options.tuning.Refuse(std::string(valid.message()));
   return *tuning;
 }
 
 collatz::Measurement MedianMeasurement(collatz::Searcher& searcher, const collatz::Plan& plan,
-                                       const CollatzBench& bench) {
-  std::vector<collatz::Measurement> measurements(bench.repeats);
+                                       const BenchCollatzOptions& options) {
+  std::vector<collatz::Measurement> measurements(*options.repeats);
   std::ranges::generate(measurements,
-                        [&] { return collatz::Measure(searcher, plan, bench.seconds); });
+                        [&] { return collatz::Measure(searcher, plan, *options.seconds); });
   std::ranges::sort(measurements, {}, &collatz::Measurement::rate);
   return measurements[(measurements.size() - 1) / 2];
 }
 
-absl::Status TimeCollatz(const Arguments& arguments, const opencl::DeviceInfo& info,
-                         const CollatzBench& bench, std::vector<CollatzRun>& runs) {
+absl::Status TimeCollatz(const BenchCollatzOptions& options, const opencl::DeviceInfo& info,
+                         const std::vector<collatz::Plan>& plans, std::vector<CollatzRun>& runs) {
   ASSIGN_OR_RETURN(const std::unique_ptr<opencl::Device> device, opencl::Device::Open(info));
   return opencl::Catching([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const collatz::Tuning tuning, ChooseTuning(arguments, *device));
+    ASSIGN_OR_RETURN(const collatz::Tuning tuning, ChooseTuning(options, *device));
     collatz::Searcher searcher(*device, tuning);
-    for (const collatz::Plan& plan : bench.plans) {
+    for (const collatz::Plan& plan : plans) {
       Notice(absl::StrCat("Timing the search from ", ToDecimal(plan.lo), " on ", info.model));
-      runs.push_back({plan, info, tuning, MedianMeasurement(searcher, plan, bench), {}});
+      runs.push_back({plan, info, tuning, MedianMeasurement(searcher, plan, options), {}});
       if (runs.back().measurement.by_wall_clock) {
         Warn(info.model +
              ": its driver's times disagree with the wall clock, so the stages are timed together "
@@ -153,16 +163,17 @@ absl::Status PrintCollatzRuns(const std::string& format, const std::vector<Colla
   return table.Finish(summary);
 }
 
-absl::Status RunBenchCollatz(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const CollatzBench bench, ParseCollatzBench(arguments));
+absl::Status RunBenchCollatz(const BenchCollatzOptions& options) {
+  RETURN_IF_ERROR(options.tune.Excludes({&options.tuning}));
+  ASSIGN_OR_RETURN(const std::vector<collatz::Plan> plans, ParseBenchPlans(options));
   os::HoldSignals();
-  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(arguments.Text("--device")));
+  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(*options.device));
   const os::SignalWatcher watcher = ExitWhenStopped();
   std::vector<CollatzRun> runs;
   for (const opencl::DeviceInfo& info : devices) {
-    RETURN_IF_ERROR(TimeCollatz(arguments, info, bench, runs));
+    RETURN_IF_ERROR(TimeCollatz(options, info, plans, runs));
   }
-  RETURN_IF_ERROR(PrintCollatzRuns(arguments.format(), runs));
+  RETURN_IF_ERROR(PrintCollatzRuns(*options.format, runs));
   for (const CollatzRun& run : runs) RETURN_IF_ERROR(run.self_test);
   return absl::OkStatus();
 }
@@ -179,37 +190,6 @@ Command BenchCollatzCommand() {
           "that is "
           "found, and the device must pass its self-test. The digest is the same on every device.",
       .examples = {"bench collatz --at 2^64 --seconds 5", "bench collatz --tune"},
-      .options =
-          {{.name = "--at", .value_name = "N", .help = "The first start", .default_value = "2^64"},
-           {.name = "--to",
-            .value_name = "N",
-            .help = "Cut the block short, as a search to N does"},
-           {.name = "--seconds",
-            .value_name = "S",
-            .help = "How long to run, unless the block ends sooner",
-            .default_value = "3"},
-           {.name = "--variant",
-            .value_name = "ENGINE",
-            .help = "Which engine to time",
-            .default_value = "bounded",
-            .choices = {"bounded", "exhaustive"}},
-           {.name = "--repeats",
-            .value_name = "N",
-            .help = "Report the median of this many runs",
-            .default_value = "1"},
-           {.name = "--sweep",
-            .value_name = "",
-            .help = "Time both engines at --at and at three smaller starts"},
-           {.name = "--seed",
-            .value_name = "N",
-            .help = "As for the other jobs; a search draws nothing from it",
-            .default_value = "1"},
-           {.name = "--tune",
-            .value_name = "",
-            .help = "First find the device's fastest settings, and save them for later runs"},
-           {.name = "--tuning",
-            .value_name = "NAME=VALUE,...",
-            .help = "Change some settings for this run"}},
       .run = RunBenchCollatz};
 }
 

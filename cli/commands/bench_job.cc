@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/benchmark_options.h"
+#include "cli/command.h"
 #include "cli/exit.h"
 #include "cli/logging.h"
 #include "cli/output.h"
@@ -12,6 +13,12 @@
 
 namespace hailstone::cli {
 namespace {
+
+struct BenchJobOptions : GlobalOptions {
+  explicit BenchJobOptions(const BenchmarkKind& kind) : job(this, kind) {}
+
+  BenchmarkOptions job;
+};
 
 struct LocalRun {
   opencl::DeviceInfo device;
@@ -91,19 +98,20 @@ absl::Status PrintLocalRuns(const std::string& format, const std::vector<LocalRu
   return table.Finish(summary);
 }
 
-absl::Status RunBenchJob(const BenchmarkKind& kind, const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const std::vector<v1::Benchmark> asked, kind.read_runs(arguments));
+absl::Status RunBenchJob(const BenchJobOptions& options) {
+  ASSIGN_OR_RETURN(const std::vector<v1::Benchmark> asked, RunsOf(options.job));
   os::HoldSignals();
-  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(arguments.Text("--device")));
+  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(*options.device));
   const os::SignalWatcher watcher = ExitWhenStopped();
   ASSIGN_OR_RETURN(const std::vector<LocalRun> runs, RunEverywhere(devices, asked));
-  RETURN_IF_ERROR(devices.size() > 1 || arguments.Has("--sweep")
-                      ? PrintLocalRuns(arguments.format(), runs)
-                      : PrintFields(arguments.format(), LocalRunFields(runs.front())));
+  RETURN_IF_ERROR(devices.size() > 1 || *options.job.sweep
+                      ? PrintLocalRuns(*options.format, runs)
+                      : PrintFields(*options.format, LocalRunFields(runs.front())));
   for (const LocalRun& run : runs) {
     if (run.result.verified()) continue;
-    return absl::InternalError(absl::StrCat(run.device.model, " gave a wrong answer to ", kind.name,
-                                            " ", benchmark::Describe(run.result.ran())));
+    return absl::InternalError(absl::StrCat(run.device.model, " gave a wrong answer to ",
+                                            benchmark::KindOf(run.result.ran()), " ",
+                                            benchmark::Describe(run.result.ran())));
   }
   return absl::OkStatus();
 }
@@ -119,8 +127,7 @@ std::vector<Command> BenchJobCommands() {
          .summary = "Time " + kind.subject,
          .details = "Only the computation is timed. The host verifies its answer.",
          .examples = {name, name + " " + kind.example, name + " --sweep --format csv"},
-         .options = kind.options,
-         .run = [kind](const Arguments& arguments) { return RunBenchJob(kind, arguments); }});
+         .run = {RunBenchJob, kind}});
   }
   return commands;
 }

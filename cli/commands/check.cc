@@ -10,6 +10,12 @@
 namespace hailstone::cli {
 namespace {
 
+struct CheckOptions : GlobalOptions {
+  Option<std::string> file{
+      this, {"--file", "FILE", "Read the numbers from a file, or from standard input for -"}};
+  AnyOption numbers{this, {.name = "N", .help = "Positive whole numbers", .is_list = true}};
+};
+
 absl::Status WriteTrajectory(const ListedStart& start, TableWriter& table) {
   const collatz::Trajectory path = collatz::FollowTrajectory(start.n);
   if (const auto& logged = start.logged_steps;
@@ -58,14 +64,14 @@ absl::Status CheckNumbers(const std::vector<std::string>& texts, TableWriter& ta
   return absl::OkStatus();
 }
 
-absl::Status RunCheck(const Arguments& arguments) {
-  RETURN_IF_ERROR(arguments.RefuseTogether("--file", {"N"}));
-  TableWriter table(arguments.format(), "records", {"n", "delay", "shortcut_delay", "peak"});
-  if (arguments.Has("--file")) {
-    ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(arguments, "--file"));
+absl::Status RunCheck(const CheckOptions& options) {
+  RETURN_IF_ERROR(options.file.Excludes({&options.numbers}));
+  TableWriter table(*options.format, "records", {"n", "delay", "shortcut_delay", "peak"});
+  if (options.file.given()) {
+    ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file));
     RETURN_IF_ERROR(CheckFile(file, table));
   } else {
-    RETURN_IF_ERROR(CheckNumbers(arguments.Texts("N"), table));
+    RETURN_IF_ERROR(CheckNumbers(options.numbers.words(), table));
   }
   return table.Finish();
 }
@@ -79,13 +85,6 @@ Command CheckCommand() {
               "A file may hold one number a line, an OEIS b-file, a CSV or TSV table with an n\n"
               "column, or the log of Knockel's program.",
           .examples = {"check 27 2^64-1", "check --file data/delay-records.csv --format csv"},
-          .options = {{.name = "--file",
-                       .value_name = "FILE",
-                       .help = "Read the numbers from a file, or from standard input for -"}},
-          .positionals = {{.name = "N",
-                           .help = "Positive whole numbers",
-                           .required = false,
-                           .repeated = true}},
           .run = RunCheck};
 }
 

@@ -1,9 +1,10 @@
 // The scripts ask `hailstone completion --after ...` at each Tab, so they never go out of date.
+#include "cli/completion.h"
+
 #include <algorithm>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "cli/commands/table.h"
 #include "cli/output.h"
 
 namespace hailstone::cli {
@@ -31,29 +32,46 @@ end
 complete -c hailstone -a '(__hailstone_offers)'
 )fish";
 
-// What may follow `words`. Nothing, where the shell's file names serve better.
-std::vector<std::string> Offers(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = AllCommands();
-  Command named;
-  std::vector<Option> options = GlobalOptions();
-  const Option* awaiting = nullptr;  // The option whose value comes next.
-  for (const std::string& word : words) {
-    if (word == "=" || std::exchange(awaiting, nullptr) != nullptr) continue;
-    const auto option = std::ranges::find(options, word, &Option::name);
-    const std::string longer = named.name.empty() ? word : named.name + " " + word;
-    const auto command = std::ranges::find(commands, longer, &Command::name);
-    if (option != options.end() && !option->value_name.empty()) awaiting = &*option;
-    if (command != commands.end()) {
-      named = *command;
-      options = named.options + GlobalOptions();
+struct CompletionOptions : GlobalOptions {
+  explicit CompletionOptions(CommandTable table) : table(table) {}
+
+  CommandTable table;
+  Option<std::string> after{
+      this, {"--after", "WORDS", "List what may follow these words; the scripts call this"}};
+  Option<std::string> shell{this, {.name = "SHELL", .help = "bash, zsh or fish"}};
+};
+
+// Its own first.
+std::vector<OptionSpec> NamedOptionsOf(const Command& command) {
+  const std::unique_ptr<GlobalOptions> options = command.run.DeclareOptions();
+  std::vector<OptionSpec> specs;
+  for (const auto part : {options->own(), options->shared()}) {
+    for (const AnyOption* option : part) {
+      if (!option->spec().is_positional()) specs.push_back(option->spec());
     }
   }
-  std::vector<std::string> offers;
-  if (awaiting != nullptr) {
-    if (awaiting->name == "--format") offers = named.extra_formats;
-    offers.insert(offers.begin(), awaiting->choices.begin(), awaiting->choices.end());
-    return offers;
+  return specs;
+}
+
+// What may follow `words`. Nothing, where the shell's file names serve better.
+std::vector<std::string> Offers(const std::vector<Command>& commands,
+                                const std::vector<std::string>& words) {
+  Command named;
+  std::vector<OptionSpec> options = NamedOptionsOf(named);
+  const OptionSpec* awaiting = nullptr;  // The option whose value comes next.
+  for (const std::string& word : words) {
+    if (word == "=" || std::exchange(awaiting, nullptr) != nullptr) continue;
+    const auto option = std::ranges::find(options, word, &OptionSpec::name);
+    const std::string longer = named.name.empty() ? word : named.name + " " + word;
+    const auto command = std::ranges::find(commands, longer, &Command::name);
+    if (option != options.end() && !option->is_flag()) awaiting = &*option;
+    if (command != commands.end()) {
+      named = *command;
+      options = NamedOptionsOf(named);
+    }
   }
+  if (awaiting != nullptr) return named.ChoicesOf(*awaiting);
+  std::vector<std::string> offers;
   const std::string prefix = named.name.empty() ? "" : named.name + " ";
   for (const Command& command : commands) {
     if (command.name.starts_with(prefix) &&
@@ -61,39 +79,35 @@ std::vector<std::string> Offers(const std::vector<std::string>& words) {
       offers.push_back(command.name.substr(prefix.size()));
     }
   }
-  for (const Option& option : options) offers.push_back(option.name);
+  for (const OptionSpec& option : options) offers.push_back(option.name);
   offers.emplace_back("--help");
   return offers;
 }
 
-absl::Status RunCompletion(const Arguments& arguments) {
-  if (arguments.Has("--after")) {
+absl::Status RunCompletion(const CompletionOptions& options) {
+  if (options.after.given()) {
     std::string lines;
     for (const std::string& offer :
-         Offers(absl::StrSplit(arguments.Text("--after"), ' ', absl::SkipEmpty()))) {
+         Offers(options.table(), absl::StrSplit(*options.after, ' ', absl::SkipEmpty()))) {
       lines += offer + "\n";
     }
     return Print(lines);
   }
-  const std::string shell = arguments.Text("SHELL");
+  const std::string& shell = *options.shell;
   if (shell == "bash") return Print(kBashCompletion);
   if (shell == "zsh") return Print(kZshCompletion);
   if (shell == "fish") return Print(kFishCompletion);
-  return arguments.Refuse("SHELL", "name bash, zsh or fish");
+  return options.shell.Refuse("name bash, zsh or fish");
 }
 
 }  // namespace
 
-Command CompletionCommand() {
+Command CompletionCommand(CommandTable table) {
   return {.name = "completion",
           .summary = "Print a script that completes commands and options in a shell",
           .examples = {"completion bash > ~/.local/share/bash-completion/completions/hailstone",
                        "completion fish > ~/.config/fish/completions/hailstone.fish"},
-          .options = {{.name = "--after",
-                       .value_name = "WORDS",
-                       .help = "List what may follow these words; the scripts call this"}},
-          .positionals = {{.name = "SHELL", .help = "bash, zsh or fish", .required = false}},
-          .run = RunCompletion};
+          .run = {RunCompletion, table}};
 }
 
 }  // namespace hailstone::cli

@@ -34,7 +34,7 @@ std::vector<Cell> DeviceRow(const opencl::DeviceInfo& info, const absl::Status& 
           self_test.ok() ? "passed" : "failed"};
 }
 
-absl::Status RunDevices(const Arguments& arguments) {
+absl::Status RunDevices(const GlobalOptions& options) {
   os::HoldSignals();
   const std::vector<std::string> missing =
       opencl::ExplainMissingGpus(opencl::ListDevices().value_or(std::vector<opencl::DeviceInfo>()));
@@ -44,10 +44,9 @@ absl::Status RunDevices(const Arguments& arguments) {
     Warn(reason);
     missing_rows.push_back({{"reason", reason}});
   }
-  ASSIGN_OR_RETURN(
-      const auto devices,
-      opencl::SelectDevices(arguments.Has("--device") ? arguments.Text("--device") : "all"));
-  TableWriter table(arguments.format(), "devices",
+  ASSIGN_OR_RETURN(const auto devices,
+                   opencl::SelectDevices(options.device.given() ? *options.device : "all"));
+  TableWriter table(*options.format, "devices",
                     {"index", "type", "device", "platform", "driver", "compute_units",
                      "memory_bytes", "fp64", "self_test"});
   bool any_passed = false;

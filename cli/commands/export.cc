@@ -1,4 +1,5 @@
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/connection.h"
 #include "cli/logging.h"
 #include "cli/output.h"
@@ -7,18 +8,23 @@
 namespace hailstone::cli {
 namespace {
 
-absl::Status RunExport(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const int64_t campaign, ChosenCampaign(arguments));
-  const std::filesystem::path folder = arguments.Text("DIR");
-  if (folder.empty()) return arguments.Refuse("DIR", "the name is empty");
-  ASSIGN_OR_RETURN(const LedgerSnapshot ledger, FetchLedger(arguments));
+struct ExportOptions : GlobalOptions {
+  ReadingOptions reading{this};
+  Option<std::string> dir{this, Positional("DIR", "A new or empty folder")};
+};
+
+absl::Status RunExport(const ExportOptions& options) {
+  const int64_t campaign = *options.reading.campaign;
+  const std::filesystem::path folder = *options.dir;
+  if (folder.empty()) return options.dir.Refuse("the name is empty");
+  ASSIGN_OR_RETURN(const LedgerSnapshot ledger, FetchLedger(options.reading.join));
   ASSIGN_OR_RETURN(const ExportSummary summary, ExportEvidence(ledger.path, campaign, folder));
   Notice("check it with: python3 " + (folder / "check_evidence.py").string() + " " +
          folder.string());
-  return PrintFields(arguments.format(), {{"folder", folder.string()},
-                                          {"campaigns", summary.campaigns},
-                                          {"blocks", summary.blocks},
-                                          {"witnesses", summary.witnesses}});
+  return PrintFields(*options.format, {{"folder", folder.string()},
+                                       {"campaigns", summary.campaigns},
+                                       {"blocks", summary.blocks},
+                                       {"witnesses", summary.witnesses}});
 }
 
 }  // namespace
@@ -30,8 +36,6 @@ Command ExportCommand() {
               "It holds assumptions, plans, coverage, witnesses, audits and versions, and no\n"
               "secret. With --join it is made from a downloaded backup.",
           .examples = {"export evidence", "export evidence --campaign 2"},
-          .options = ReadingOptions(),
-          .positionals = {{.name = "DIR", .help = "A new or empty folder"}},
           .run = RunExport};
 }
 

@@ -1,5 +1,6 @@
 // revoke and reinstate.
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/connection.h"
 #include "cli/logging.h"
 #include "cli/output.h"
@@ -9,24 +10,30 @@ namespace {
 
 using OwnerCall = absl::StatusOr<v1::Owner> (OperatorApi::*)(const v1::OwnerRequest&);
 
-absl::Status RunOwnerCall(const Arguments& arguments, OwnerCall call) {
+struct OwnerOptions : GlobalOptions {
+  explicit OwnerOptions(OwnerCall call) : call(call) {}
+
+  OwnerCall call;
+  JoinOptions join{this};
+  Option<std::string> owner{this, Positional("OWNER", "The name that was given to `invite`")};
+};
+
+absl::Status RunOwnerCall(const OwnerOptions& options) {
   v1::OwnerRequest request;
-  request.set_owner(arguments.Text("OWNER"));
-  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(arguments));
-  ASSIGN_OR_RETURN(const v1::Owner owner, (*api.*call)(request));
-  if (call == &OperatorApi::Reinstate && owner.state() == "revoked") {
+  request.set_owner(*options.owner);
+  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
+  ASSIGN_OR_RETURN(const v1::Owner owner, (*api.*options.call)(request));
+  if (options.call == &OperatorApi::Reinstate && owner.state() == "revoked") {
     Warn("its join strings stay revoked: `invite` it again for a new one");
   }
-  return PrintFields(arguments.format(), {{"owner", owner.name()}, {"state", owner.state()}});
+  return PrintFields(*options.format, {{"owner", owner.name()}, {"state", owner.state()}});
 }
 
 Command OwnerCommand(const std::string& name, const char* summary, OwnerCall call) {
   return {.name = name,
           .summary = summary,
           .examples = {name + " physics-lab"},
-          .options = JoinOptions(),
-          .positionals = {{.name = "OWNER", .help = "The name that was given to `invite`"}},
-          .run = [call](const Arguments& arguments) { return RunOwnerCall(arguments, call); }};
+          .run = {RunOwnerCall, call}};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/logging.h"
 #include "cli/record_printer.h"
 #include "common/campaign_text.h"
@@ -12,6 +13,10 @@
 
 namespace hailstone::cli {
 namespace {
+
+struct RecordsOptions : GlobalOptions {
+  ReadingOptions reading{this};
+};
 
 struct HeldRecord {
   collatz::Stair stair;
@@ -126,10 +131,10 @@ absl::Status PrintCompared(const std::string& format, const HeldRecords& held) {
 }
 
 // A term's index is only known if every record below it is.
-absl::Status PrintBFile(const Arguments& arguments, const HeldRecords& held) {
+absl::Status PrintBFile(const RecordsOptions& options, const HeldRecords& held) {
   const collatz::Interval run = collatz::LeadingRun(held.verified);
   if (run.lo > held.published.frontier) {
-    return arguments.Refuse("--format", "a b-file cannot number the records above a gap");
+    return options.format.Refuse("a b-file cannot number the records above a gap");
   }
   size_t index = collatz::Below(held.published, run.lo).stairs.size();
   std::string lines;
@@ -142,12 +147,12 @@ absl::Status PrintBFile(const Arguments& arguments, const HeldRecords& held) {
   return absl::OkStatus();
 }
 
-absl::Status PrintListing(const Arguments& arguments, OperatorApi& api, uint64_t campaign_id) {
-  if (arguments.format() == "bfile") {
-    return arguments.Refuse("--format", absl::StrCat("a b-file holds records, and campaign ",
-                                                     campaign_id, " is a listing"));
+absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api, uint64_t campaign_id) {
+  if (*options.format == "bfile") {
+    return options.format.Refuse(
+        absl::StrCat("a b-file holds records, and campaign ", campaign_id, " is a listing"));
   }
-  TableWriter table = RecordsTable(arguments.format());
+  TableWriter table = RecordsTable(*options.format);
   v1::RecordsRequest request;
   request.set_campaign_id(campaign_id);
   RETURN_IF_ERROR(ForEachRecordPage(api, request, [&](const v1::RecordsResponse& page) {
@@ -157,19 +162,19 @@ absl::Status PrintListing(const Arguments& arguments, OperatorApi& api, uint64_t
   return table.Finish();
 }
 
-absl::Status RunRecords(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
+absl::Status RunRecords(const RecordsOptions& options) {
+  ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
   ASSIGN_OR_RETURN(const v1::StatusResponse status, ReadStatus(reading));
   const std::vector<v1::Campaign> campaigns = ChooseCampaigns(status);
   if (campaigns.empty() && reading.campaign_id != 0) {
-    return arguments.Refuse("--campaign", "that is a benchmark: see `hailstone results`");
+    return options.reading.campaign.Refuse("that is a benchmark: see `hailstone results`");
   }
   if (!campaigns.empty() && !IsRecordSearch(campaigns[0])) {
-    return PrintListing(arguments, *reading.api, campaigns[0].id());
+    return PrintListing(options, *reading.api, campaigns[0].id());
   }
   ASSIGN_OR_RETURN(const HeldRecords held, CollectRecords(reading, campaigns));
-  if (arguments.format() == "bfile") return PrintBFile(arguments, held);
-  return PrintCompared(arguments.format(), held);
+  if (*options.format == "bfile") return PrintBFile(options, held);
+  return PrintCompared(*options.format, held);
 }
 
 }  // namespace
@@ -181,7 +186,6 @@ Command RecordsCommand() {
               "Without --campaign: every record search in standard steps, or else in shortcut\n"
               "steps, or else the newest listing. A b-file stops at the verified frontier.",
           .examples = {"records", "records --campaign 1 --format bfile"},
-          .options = ReadingOptions(),
           .extra_formats = {"bfile"},
           .run = RunRecords};
 }

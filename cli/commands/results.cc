@@ -7,12 +7,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/humanize.h"
 #include "cli/output.h"
 #include "common/benchmark/job.h"
 
 namespace hailstone::cli {
 namespace {
+
+struct ResultsOptions : GlobalOptions {
+  ReadingOptions reading{this};
+};
 
 // Both kinds of row share one header, so that CSV stays one table.
 std::vector<Column> ResultColumns() {
@@ -104,10 +109,10 @@ void WriteComparison(const std::vector<v1::Result>& results, FieldWriter& table)
   }
 }
 
-absl::Status RunResults(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
+absl::Status RunResults(const ResultsOptions& options) {
+  ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
   FieldWriter timings(
-      arguments.format(), "results", ResultColumns(),
+      *options.format, "results", ResultColumns(),
       {"campaign", "block_start", "task_id_kernel2", "first_task", "end_task", "worker",
        "sieve_seconds", "lookup_seconds", "test_seconds", "rate", "verdict"});
   bool has_timings = false;
@@ -127,7 +132,7 @@ absl::Status RunResults(const Arguments& arguments) {
     if (page.next_page_token() == 0) break;
     request.set_page_token(page.next_page_token());
   }
-  if (arguments.format() != "table" || benchmarks.empty()) {
+  if (*options.format != "table" || benchmarks.empty()) {
     WriteComparison(benchmarks, timings);
     return timings.Finish();
   }
@@ -149,7 +154,6 @@ Command ResultsCommand() {
           .summary = "Print each lease's stage timings, and compare devices on the benchmarks",
           .details = "Task ranges leave out end_task. CSV and JSON have more columns.",
           .examples = {"results --campaign 2", "results --format csv"},
-          .options = ReadingOptions(),
           .run = RunResults};
 }
 

@@ -1,6 +1,7 @@
 // A coordinator and a worker in one process, which talk over gRPC as a fleet does.
 #include "absl/strings/str_cat.h"
 #include "cli/collatz_options.h"
+#include "cli/command.h"
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
@@ -20,17 +21,21 @@ constexpr double kNoRateLimit = 1e12;
 // Only the display waits for this: the pool wakes the search when it runs out of work.
 constexpr std::chrono::milliseconds kSearchRefresh{250};
 
+struct SearchOptions : GlobalOptions {
+  CollatzOptions job{this};
+};
+
 class Search {
  public:
-  Search(const Arguments& arguments, Interruption& interruption, v1::CollatzJob job,
+  Search(const GlobalOptions& options, Interruption& interruption, v1::CollatzJob job,
          v1::Campaign campaign)
       : interruption_(interruption),
         job_(std::move(job)),
         campaign_(std::move(campaign)),
-        printer_(arguments.format(), campaign_.id(), job_),
+        printer_(*options.format, campaign_.id(), job_),
         progress_(job_, campaign_,
-                  os::ErrorsGoToTerminal() && arguments.Text("--log-format") == "text" &&
-                      arguments.Text("--log-level") == "info") {
+                  os::ErrorsGoToTerminal() && *options.log_format == "text" &&
+                      *options.log_level == "info") {
     progress_.Introduce(campaign_);
   }
 
@@ -137,34 +142,34 @@ class Search {
   std::optional<WorkerPool> pool_;
 };
 
-absl::Status RunSearch(const Arguments& arguments) {
-  if (!arguments.Has("--to") && !arguments.Has("--block")) {
+absl::Status RunSearch(const SearchOptions& options) {
+  if (!options.job.to.given() && !options.job.block.ids.given()) {
     return absl::InvalidArgumentError(
         "--to is required: say where the search ends, or give --block");
   }
-  ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(arguments));
+  ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(options.job));
   request.set_reuse(true);
   DataFolder folder;
-  ASSIGN_OR_RETURN(folder.root, arguments.DataFolder());
+  ASSIGN_OR_RETURN(folder.root, options.DataFolder());
   Interruption interruption;
   std::vector<WorkerDevice> devices;
   const auto choose_devices = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(devices, ChooseDevices(arguments.Text("--device"), {"collatz"}));
+    ASSIGN_OR_RETURN(devices, ChooseDevices(*options.device, {"collatz"}));
     return absl::OkStatus();
   };
   // Bad input must leave the ledger alone, but an answer that is in it needs no device.
-  if (arguments.Has("--device") || !os::Exists(folder.Ledger())) RETURN_IF_ERROR(choose_devices());
+  if (options.device.given() || !os::Exists(folder.Ledger())) RETURN_IF_ERROR(choose_devices());
 
   ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
   RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kSearch));
   RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
-  CoordinatorOptions options;
-  options.ledger = folder.Ledger();
-  options.policy.requests_per_second_per_owner = kNoRateLimit;
-  ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(options));
+  CoordinatorOptions opening;
+  opening.ledger = folder.Ledger();
+  opening.policy.requests_per_second_per_owner = kNoRateLimit;
+  ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
-  Search search(arguments, interruption, request.job().collatz(), std::move(campaign));
+  Search search(options, interruption, request.job().collatz(), std::move(campaign));
   if (search.IsAnswered()) return search.Finish(*coordinator);
   if (devices.empty()) RETURN_IF_ERROR(choose_devices());
   absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));
@@ -183,7 +188,6 @@ Command SearchCommand() {
               "an interruption, and a larger --to extends the search.",
           .examples = {"search --to 1e11", "search --from 2^64 --to 2^64+2^40",
                        "search --to 1e7 --min-delay 600", "search --block 0 --tasks 0..5"},
-          .options = CollatzOptions(),
           .extra_formats = {"legacy"},
           .run = RunSearch};
 }

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
+#include "common/input/quantity.h"
 #include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
@@ -16,54 +17,83 @@ struct ServeSettings {
   Policy policy;
 };
 
-absl::StatusOr<std::chrono::milliseconds> DurationOfAtLeast(const Arguments& arguments,
-                                                            const std::string& name, int seconds) {
-  ASSIGN_OR_RETURN(const std::chrono::milliseconds duration, arguments.Duration(name));
-  if (duration >= std::chrono::seconds(seconds)) return duration;
-  return arguments.Refuse(name, absl::StrCat("must be at least ", seconds, "s"));
+ValueParser<std::chrono::milliseconds> DurationOfAtLeast(int seconds) {
+  return [seconds](std::string_view text) -> absl::StatusOr<std::chrono::milliseconds> {
+    ASSIGN_OR_RETURN(const std::chrono::milliseconds duration, ParseDuration(text));
+    if (duration >= std::chrono::seconds(seconds)) return duration;
+    return absl::InvalidArgumentError(absl::StrCat("must be at least ", seconds, "s"));
+  };
 }
 
-absl::StatusOr<TlsOptions> ParseTlsOptions(const Arguments& arguments) {
-  if (arguments.Has("--tls-certificate") != arguments.Has("--tls-key") ||
-      (arguments.Has("--tls-authority") && !arguments.Has("--tls-certificate"))) {
+absl::StatusOr<std::optional<Address>> ParseAddressOrOff(const std::string& text) {
+  if (text == "off") return std::nullopt;
+  return ParseAddress(text);
+}
+
+struct ServeOptions : GlobalOptions {
+  Option<Address> listen{this,
+                         {"--listen", "HOST:PORT", "Where workers connect", kDefaultListenAddress},
+                         ParseAddress};
+  Option<std::optional<Address>> http{
+      this,
+      {"--http", "HOST:PORT", "Where the read-only dashboard is served, or off", "127.0.0.1:7428"},
+      ParseAddressOrOff};
+  Option<Address> advertise{
+      this,
+      {"--advertise", "HOST:PORT", "The address in join strings (default: where it listens)"},
+      ParseRemoteAddress};
+  Option<std::chrono::milliseconds> lease_timeout{
+      this,
+      {"--lease-timeout", "DURATION", "How long a silent worker keeps its work", "5m"},
+      DurationOfAtLeast(1)};
+  Option<std::chrono::milliseconds> lease_length{
+      this,
+      {"--lease-length", "DURATION", "How much work a device is given at a time", "1m"},
+      DurationOfAtLeast(1)};
+  Option<std::string> tls_certificate{
+      this, {"--tls-certificate", "FILE", "Your own certificate chain, in PEM"}};
+  Option<std::string> tls_key{this, {"--tls-key", "FILE", "Its private key, in PEM"}};
+  Option<std::string> tls_authority{
+      this,
+      {"--tls-authority", "FILE",
+       "Its root certificate, if workers' systems do not trust it already"}};
+  Option<std::chrono::milliseconds> tls_lifetime{
+      this,
+      {"--tls-lifetime", "DURATION",
+       "How long each certificate that the coordinator issues itself lasts", "365d"},
+      DurationOfAtLeast(5)};
+};
+
+absl::StatusOr<TlsOptions> ParseTlsOptions(const ServeOptions& options) {
+  if (options.tls_certificate.given() != options.tls_key.given() ||
+      (options.tls_authority.given() && !options.tls_certificate.given())) {
     return absl::InvalidArgumentError(
         "your own certificate needs both --tls-certificate and --tls-key");
   }
-  ASSIGN_OR_RETURN(const auto lifetime, DurationOfAtLeast(arguments, "--tls-lifetime", 5));
-  return TlsOptions{.certificate = arguments.Text("--tls-certificate"),
-                    .key = arguments.Text("--tls-key"),
-                    .authority = arguments.Text("--tls-authority"),
-                    .lifetime = std::chrono::ceil<std::chrono::seconds>(lifetime)};
+  return TlsOptions{.certificate = *options.tls_certificate,
+                    .key = *options.tls_key,
+                    .authority = *options.tls_authority,
+                    .lifetime = std::chrono::ceil<std::chrono::seconds>(*options.tls_lifetime)};
 }
 
-absl::StatusOr<ServeSettings> ParseServeSettings(const Arguments& arguments) {
+absl::StatusOr<ServeSettings> ParseServeSettings(const ServeOptions& options) {
   ServeSettings settings;
-  ASSIGN_OR_RETURN(settings.grpc.folder.root, arguments.DataFolder());
-  ASSIGN_OR_RETURN(settings.grpc.listen,
-                   arguments.Named("--listen", ParseAddress(arguments.Text("--listen"))));
-  if (arguments.Has("--advertise")) {
-    ASSIGN_OR_RETURN(
-        settings.grpc.advertise,
-        arguments.Named("--advertise", ParseRemoteAddress(arguments.Text("--advertise"))));
-  }
-  if (arguments.Text("--http") != "off") {
-    ASSIGN_OR_RETURN(settings.http,
-                     arguments.Named("--http", ParseAddress(arguments.Text("--http"))));
-  }
+  ASSIGN_OR_RETURN(settings.grpc.folder.root, options.DataFolder());
+  settings.grpc.listen = *options.listen;
+  if (options.advertise.given()) settings.grpc.advertise = *options.advertise;
+  settings.http = *options.http;
   if (settings.grpc.advertise && !settings.grpc.advertise->IsLoopback() &&
-      !arguments.Has("--listen")) {
+      !options.listen.given()) {
     Warn("other machines cannot reach the advertised address without `--listen 0.0.0.0:7427`");
   }
-  ASSIGN_OR_RETURN(settings.grpc.tls, ParseTlsOptions(arguments));
-  ASSIGN_OR_RETURN(const auto timeout, DurationOfAtLeast(arguments, "--lease-timeout", 1));
-  ASSIGN_OR_RETURN(const auto length, DurationOfAtLeast(arguments, "--lease-length", 1));
-  settings.policy.lease_timeout_ms = timeout.count();
-  settings.policy.lease_target_ms = length.count();
+  ASSIGN_OR_RETURN(settings.grpc.tls, ParseTlsOptions(options));
+  settings.policy.lease_timeout_ms = options.lease_timeout->count();
+  settings.policy.lease_target_ms = options.lease_length->count();
   return settings;
 }
 
 // Null if there is none.
-absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const Arguments& arguments,
+absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const ServeOptions& options,
                                                            const ServeSettings& settings) {
   if (!settings.http) return nullptr;
   Address address = *settings.http;
@@ -71,26 +101,26 @@ absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const Arguments& argu
   if (dashboard.ok()) {
     address.port = static_cast<uint16_t>((*dashboard)->port());
     Notice("the dashboard is at http://" + address.ToString() + "/");
-  } else if (!arguments.Has("--http")) {
+  } else if (!options.http.given()) {
     Warn(absl::StrCat("serving without a dashboard: ", dashboard.status().message()));
     return nullptr;
   }
   return dashboard;
 }
 
-absl::Status Serve(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const ServeSettings settings, ParseServeSettings(arguments));
+absl::Status Serve(const ServeOptions& options) {
+  ASSIGN_OR_RETURN(const ServeSettings settings, ParseServeSettings(options));
   const DataFolder& folder = settings.grpc.folder;
   os::IgnoreBrokenPipes();
   Interruption interruption;
   ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
   RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
-  CoordinatorOptions options;
-  options.ledger = folder.Ledger();
-  options.policy = settings.policy;
-  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(options));
+  CoordinatorOptions opening;
+  opening.ledger = folder.Ledger();
+  opening.policy = settings.policy;
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(*coordinator, settings.grpc));
-  ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(arguments, settings));
+  ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(options, settings));
   RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));
   RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kServe));
 
@@ -106,27 +136,13 @@ absl::Status Serve(const Arguments& arguments) {
 }  // namespace
 
 Command ServeCommand() {
-  return {
-      .name = "serve",
-      .summary = "Run the coordinator",
-      .details =
-          "It makes its own certificate authority and renews its certificate by itself. "
-          "Workers outlast a restart, so it can be stopped at any moment.",
-      .examples = {"serve", "serve --listen 0.0.0.0:7427 --advertise example.org:7427"},
-      .options = {{"--listen", "HOST:PORT", "Where workers connect", kDefaultListenAddress},
-                  {"--http", "HOST:PORT", "Where the read-only dashboard is served, or off",
-                   "127.0.0.1:7428"},
-                  {"--advertise", "HOST:PORT",
-                   "The address in join strings (default: where it listens)"},
-                  {"--lease-timeout", "DURATION", "How long a silent worker keeps its work", "5m"},
-                  {"--lease-length", "DURATION", "How much work a device is given at a time", "1m"},
-                  {"--tls-certificate", "FILE", "Your own certificate chain, in PEM"},
-                  {"--tls-key", "FILE", "Its private key, in PEM"},
-                  {"--tls-authority", "FILE",
-                   "Its root certificate, if workers' systems do not trust it already"},
-                  {"--tls-lifetime", "DURATION",
-                   "How long each certificate that the coordinator issues itself lasts", "365d"}},
-      .run = Serve};
+  return {.name = "serve",
+          .summary = "Run the coordinator",
+          .details =
+              "It makes its own certificate authority and renews its certificate by itself. "
+              "Workers outlast a restart, so it can be stopped at any moment.",
+          .examples = {"serve", "serve --listen 0.0.0.0:7427 --advertise example.org:7427"},
+          .run = Serve};
 }
 
 }  // namespace hailstone::cli

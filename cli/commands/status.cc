@@ -1,11 +1,13 @@
 #include <ctime>
 
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/connection.h"
 #include "cli/humanize.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
 #include "cli/status_text.h"
+#include "common/input/quantity.h"
 #include "common/text.h"
 #include "os/terminal.h"
 #include "server/data_folder/folder_claim.h"
@@ -14,14 +16,21 @@
 namespace hailstone::cli {
 namespace {
 
+struct StatusOptions : GlobalOptions {
+  Flag watch{this, "--watch", "Keep it up to date, until Ctrl-C"};
+  // A duration, which only --watch reads.
+  Option<std::string> interval{this, {"--interval", "DURATION", "The time between updates", "2s"}};
+  ReadingOptions reading{this};
+};
+
 // A ledger that nothing serves still shows its workers as they were when its coordinator stopped.
-absl::StatusOr<v1::StatusResponse> CurrentStatus(const Arguments& arguments,
+absl::StatusOr<v1::StatusResponse> CurrentStatus(const StatusOptions& options,
                                                  const Reading& reading) {
   ASSIGN_OR_RETURN(v1::StatusResponse status, ReadStatus(reading));
   if (reading.api == nullptr) status.set_time(std::time(nullptr));
-  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(options.reading.join));
   if (remote) return status;
-  ASSIGN_OR_RETURN(const std::filesystem::path folder, arguments.DataFolder());
+  ASSIGN_OR_RETURN(const std::filesystem::path folder, options.DataFolder());
   if (HasCoordinator({folder})) return status;
   status.set_live_workers(0);
   for (v1::Campaign& campaign : *status.mutable_campaigns()) {
@@ -48,21 +57,22 @@ absl::Status PrintStatusCsv(const v1::StatusResponse& status) {
 }
 
 // It outlasts a coordinator's restart.
-absl::Status WatchStatus(const Arguments& arguments) {
-  if (arguments.format() != "table") {
-    return arguments.Refuse("--watch", "redraws a table; poll `status --format json` instead");
+absl::Status WatchStatus(const StatusOptions& options) {
+  if (*options.format != "table") {
+    return options.watch.Refuse("redraws a table; poll `status --format json` instead");
   }
-  ASSIGN_OR_RETURN(const std::chrono::milliseconds interval, arguments.Duration("--interval"));
+  ASSIGN_OR_RETURN(const std::chrono::milliseconds interval,
+                   options.interval.Named(ParseDuration(*options.interval)));
   const std::string clear_screen = os::OutputIsTerminal() ? "\x1b[H\x1b[J" : "";
   Interruption interruption;
-  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(arguments));
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(options.reading.join));
   Reading reading;
   do {
     // A local ledger may have been opened as a snapshot.
     if (reading.api == nullptr || !remote) {
-      ASSIGN_OR_RETURN(reading, StartReading(arguments));
+      ASSIGN_OR_RETURN(reading, StartReading(options.reading));
     }
-    const absl::StatusOr<v1::StatusResponse> status = CurrentStatus(arguments, reading);
+    const absl::StatusOr<v1::StatusResponse> status = CurrentStatus(options, reading);
     if (!status.ok() && !absl::IsUnavailable(status.status()) &&
         !absl::IsDeadlineExceeded(status.status())) {
       return status.status();
@@ -74,29 +84,22 @@ absl::Status WatchStatus(const Arguments& arguments) {
   return absl::CancelledError("interrupted");
 }
 
-absl::Status RunStatus(const Arguments& arguments) {
-  if (arguments.Has("--watch")) return WatchStatus(arguments);
-  ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
-  ASSIGN_OR_RETURN(const v1::StatusResponse status, CurrentStatus(arguments, reading));
-  if (arguments.format() == "csv") return PrintStatusCsv(status);
-  return Print(arguments.format() == "json" ? StatusJson(status) : StatusText(status));
+absl::Status RunStatus(const StatusOptions& options) {
+  if (*options.watch) return WatchStatus(options);
+  ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
+  ASSIGN_OR_RETURN(const v1::StatusResponse status, CurrentStatus(options, reading));
+  if (*options.format == "csv") return PrintStatusCsv(status);
+  return Print(*options.format == "json" ? StatusJson(status) : StatusText(status));
 }
 
 }  // namespace
 
 Command StatusCommand() {
-  const std::vector<Option> watching = {
-      {.name = "--watch", .value_name = "", .help = "Keep it up to date, until Ctrl-C"},
-      {.name = "--interval",
-       .value_name = "DURATION",
-       .help = "The time between updates",
-       .default_value = "2s"}};
   return {
       .name = "status",
       .summary = "Say whether each campaign moves, when it will end and what holds it up",
       .details = "In a block's map, . is open, > leased, = reported, ? under audit and # verified.",
       .examples = {"status --watch", "status --format json"},
-      .options = watching + ReadingOptions(),
       .run = RunStatus};
 }
 

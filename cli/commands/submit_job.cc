@@ -1,27 +1,36 @@
 #include "cli/benchmark_options.h"
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/connection.h"
 
 namespace hailstone::cli {
 namespace {
 
-absl::Status RunSubmitJob(const BenchmarkKind& kind, const Arguments& arguments) {
-  if (arguments.OnCommandLine("--device")) {
-    return arguments.Refuse("--device", "it means this machine's; --filter chooses the fleet's");
+struct SubmitJobOptions : GlobalOptions {
+  explicit SubmitJobOptions(const BenchmarkKind& kind) : job(this, kind) {}
+
+  BenchmarkOptions job;
+  Option<std::string> filter{
+      this,
+      {"--filter", "TEXT", "Only on devices with this in their model, vendor, worker or owner"}};
+  JoinOptions join{this};
+};
+
+absl::Status RunSubmitJob(const SubmitJobOptions& options) {
+  if (options.device.on_command_line()) {
+    return options.device.Refuse("it means this machine's; --filter chooses the fleet's");
   }
-  ASSIGN_OR_RETURN(const std::vector<v1::Benchmark> runs, kind.read_runs(arguments));
+  ASSIGN_OR_RETURN(const std::vector<v1::Benchmark> runs, RunsOf(options.job));
   v1::SubmitRequest request;
   v1::BenchmarkJob& job = *request.mutable_job()->mutable_benchmark();
   job.mutable_runs()->Add(runs.begin(), runs.end());
-  job.set_device_filter(arguments.Text("--filter"));
-  return SubmitAndPrint(arguments, request);
+  job.set_device_filter(*options.filter);
+  return SubmitAndPrint(options.join, request);
 }
 
 }  // namespace
 
 std::vector<Command> SubmitJobCommands() {
-  const std::vector<Option> filter = {
-      {"--filter", "TEXT", "Only on devices with this in their model, vendor, worker or owner"}};
   std::vector<Command> commands;
   for (const BenchmarkKind& kind : BenchmarkKinds()) {
     const std::string name = "submit " + kind.name;
@@ -30,8 +39,7 @@ std::vector<Command> SubmitJobCommands() {
          .summary = "Have the fleet time " + kind.subject,
          .details = "It goes ahead of Collatz work on every device. `results` compares them.",
          .examples = {name + " " + kind.example, name + " --sweep --filter nvidia"},
-         .options = kind.options + filter + JoinOptions(),
-         .run = [kind](const Arguments& arguments) { return RunSubmitJob(kind, arguments); }});
+         .run = {RunSubmitJob, kind}});
   }
   return commands;
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "cli/completion.h"
+
 namespace hailstone::cli {
 
 // Each is defined in the file of its name, and gives one command or a list of them.
@@ -35,7 +37,6 @@ std::vector<Command> ControlCommands();
 std::vector<Command> OwnerCommands();
 Command VerifyCommand();
 Command ExportCommand();
-Command CompletionCommand();
 
 namespace {
 
@@ -92,7 +93,7 @@ std::vector<Command> AllCommands() {
   Add(table, OwnerCommands());
   Add(table, VerifyCommand());
   Add(table, ExportCommand());
-  Add(table, CompletionCommand());
+  Add(table, CompletionCommand(AllCommands));
 
   return table;
 }

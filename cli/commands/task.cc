@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/command.h"
 #include "cli/exit.h"
 #include "cli/humanize.h"
 #include "cli/legacy_lines.h"
@@ -20,19 +21,24 @@ namespace {
 // The hits are held, to be printed in order.
 constexpr double kMostTaskHits = 2e6;
 
+struct OneTaskOptions : GlobalOptions {
+  TaskOptions shape{this};
+  Option<Uint128> block{this, Positional("TASK_ID_KERNEL2", "The block, from 0"),
+                        Between<Uint128>(0, kStartLimit)};
+  Option<uint64_t> task{this, Positional("TASK_ID", "The task within it, from 0")};
+};
+
 struct TaskAnswer {
   v1::Progress progress;
   uint64_t residues = 0;
 };
 
-absl::StatusOr<v1::TaskSelection> ParseOneTask(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(v1::TaskSelection selection, ParseTaskOptions(arguments));
-  ASSIGN_OR_RETURN(const Uint128 block, arguments.Wide("TASK_ID_KERNEL2"));
-  ASSIGN_OR_RETURN(const uint64_t task, arguments.Integer<uint64_t>("TASK_ID"));
-  selection.set_first_block(ToDecimal(block));
-  selection.set_last_block(ToDecimal(block));
-  selection.set_first_task(task);
-  selection.set_last_task(task);
+absl::StatusOr<v1::TaskSelection> ParseOneTask(const OneTaskOptions& options) {
+  ASSIGN_OR_RETURN(v1::TaskSelection selection, SelectionOf(options.shape));
+  selection.set_first_block(ToDecimal(*options.block));
+  selection.set_last_block(ToDecimal(*options.block));
+  selection.set_first_task(*options.task);
+  selection.set_last_task(*options.task);
   RETURN_IF_ERROR(collatz::ValidateSelection(selection));
   return selection;
 }
@@ -87,12 +93,12 @@ absl::Status PrintTaskAnswer(const std::string& format, TaskAnswer answer) {
                        {"checksum", absl::StrFormat("0x%016X", answer.progress.checksum())}});
 }
 
-absl::Status RunTask(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const v1::TaskSelection selection, ParseOneTask(arguments));
+absl::Status RunTask(const OneTaskOptions& options) {
+  ASSIGN_OR_RETURN(const v1::TaskSelection selection, ParseOneTask(options));
   const collatz::Plan plan = collatz::PlanTask(selection, *FromDecimal(selection.first_block()));
   RETURN_IF_ERROR(CheckHitsFit(plan));
   os::HoldSignals();
-  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(arguments.Text("--device")));
+  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(*options.device));
   const os::SignalWatcher watcher = ExitWhenStopped();
   if (plan.block == 0) {
     Notice(absl::StrCat("As in Knockel's program, block 0 leaves out the starts below 2^",
@@ -103,7 +109,7 @@ absl::Status RunTask(const Arguments& arguments) {
                       uint64_t{1} << plan.geometry.task_size, " residues; ", devices.front().model,
                       " tested ", answer.progress.count(), " starts in ",
                       HumanSeconds(answer.progress.timings().working_seconds())));
-  return PrintTaskAnswer(arguments.format(), std::move(answer));
+  return PrintTaskAnswer(*options.format, std::move(answer));
 }
 
 }  // namespace
@@ -117,9 +123,6 @@ Command TaskCommand() {
           "defaults a task takes a large GPU under a second, and two CPU cores some minutes.",
       .examples = {"task 0 5", "task 0 5 --format legacy",
                    "task 0 3 --k 20 --task-size 14 --task-size-kernel2 28 --steps-max 520"},
-      .options = TaskOptions(),
-      .positionals = {{.name = "TASK_ID_KERNEL2", .help = "The block, from 0"},
-                      {.name = "TASK_ID", .help = "The task within it, from 0"}},
       .extra_formats = {"legacy"},
       .run = RunTask};
 }

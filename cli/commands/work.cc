@@ -3,11 +3,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "cli/command.h"
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/join_options.h"
 #include "cli/logging.h"
 #include "common/data_folder.h"
+#include "common/input/quantity.h"
 #include "common/limits.h"
 #include "common/text.h"
 #include "os/files.h"
@@ -19,46 +21,65 @@ namespace hailstone::cli {
 namespace {
 
 // In the order of JobKinds.
-absl::StatusOr<std::vector<std::string>> ParseJobKinds(const Arguments& arguments) {
+absl::StatusOr<std::vector<std::string>> ParseJobKinds(const std::string& text) {
   std::vector<std::string> kinds = JobKinds();
-  if (!arguments.Has("--jobs")) return kinds;
-  const std::vector<std::string> asked = absl::StrSplit(arguments.Text("--jobs"), ',');
+  const std::vector<std::string> asked = absl::StrSplit(text, ',');
   for (const std::string& kind : asked) {
     if (std::ranges::count(kinds, kind) == 0) {
-      return arguments.Refuse(
-          "--jobs", absl::StrCat(Quoted(kind), " is not one of ", absl::StrJoin(kinds, ", ")));
+      return absl::InvalidArgumentError(
+          absl::StrCat(Quoted(kind), " is not one of ", absl::StrJoin(kinds, ", ")));
     }
   }
   std::erase_if(kinds, [&](const auto& kind) { return std::ranges::count(asked, kind) == 0; });
   return kinds;
 }
 
-absl::StatusOr<WorkerOptions> ParseWorkerOptions(const Arguments& arguments,
+struct WorkOptions : GlobalOptions {
+  JoinOptions join{this};
+  Option<std::string> name{
+      this,
+      {"--name", "NAME", "How this machine is shown, also in public (default: its host name)"}};
+  Option<std::chrono::milliseconds> max_time{
+      this, {"--max-time", "DURATION", "Stop after this long"}, ParseDuration};
+  Flag exit_when_idle{this, "--exit-when-idle",
+                      "Stop when no work is left that it could do or inherit"};
+  Option<double> duty{
+      this,
+      {"--duty", "PERCENT", "The share of the time that each device may be busy", "100"},
+      ParsePercent};
+  Option<uint64_t> max_memory{
+      this, {"--max-memory", "SIZE", "The most memory to use on each device"}, ParseSize};
+  Option<std::vector<std::string>> jobs{
+      this,
+      {.name = "--jobs",
+       .value_name = "KIND,...",
+       .help = "Run only these of " + absl::StrJoin(JobKinds(), ", "),
+       .is_list = true},
+      ParseJobKinds};
+};
+
+absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
                                                  const Endpoint& endpoint) {
-  WorkerOptions options;
-  options.name = arguments.Has("--name") ? arguments.Text("--name") : os::HostName();
-  if (options.name.empty() || options.name.size() > kMaxNameBytes || !IsUtf8(options.name)) {
-    return arguments.Refuse("--name",
-                            absl::StrCat("must be 1 to ", kMaxNameBytes, " bytes of UTF-8"));
+  WorkerOptions worker;
+  worker.name = options.name.given() ? *options.name : os::HostName();
+  if (worker.name.empty() || worker.name.size() > kMaxNameBytes || !IsUtf8(worker.name)) {
+    return options.name.Refuse(absl::StrCat("must be 1 to ", kMaxNameBytes, " bytes of UTF-8"));
   }
-  ASSIGN_OR_RETURN(const double duty_percent, arguments.Percent("--duty"));
-  if (duty_percent < 1) return arguments.Refuse("--duty", "must be from 1 to 100");
-  options.duty = duty_percent / 100;
-  options.exit_when_idle = arguments.Has("--exit-when-idle");
-  ASSIGN_OR_RETURN(const std::filesystem::path root, arguments.DataFolder());
-  options.spool = DataFolder{root}.Spool();
-  options.coordinator_id = endpoint.authority + endpoint.server_name;
-  return options;
+  if (*options.duty < 1) return options.duty.Refuse("must be from 1 to 100");
+  worker.duty = *options.duty / 100;
+  worker.exit_when_idle = *options.exit_when_idle;
+  ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
+  worker.spool = DataFolder{root}.Spool();
+  worker.coordinator_id = endpoint.authority + endpoint.server_name;
+  return worker;
 }
 
-absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> kinds, ParseJobKinds(arguments));
-  uint64_t max_memory = 0;
-  if (arguments.Has("--max-memory")) {
-    ASSIGN_OR_RETURN(max_memory, arguments.Size("--max-memory"));
-    if (max_memory == 0) return arguments.Refuse("--max-memory", "must be more than 0");
+absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const WorkOptions& options) {
+  if (options.max_memory.given() && *options.max_memory == 0) {
+    return options.max_memory.Refuse("must be more than 0");
   }
-  return ChooseDevices(arguments.Text("--device"), kinds, max_memory);
+  return ChooseDevices(*options.device, options.jobs.given() ? *options.jobs : JobKinds(),
+                       *options.max_memory);
 }
 
 // Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.
@@ -75,23 +96,19 @@ bool AttendPool(WorkerPool& pool, Interruption& interruption,
   return signal == os::Signal::kInterrupt;
 }
 
-absl::Status Work(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const std::optional<Invitation> invitation, ReadInvitation(arguments));
+absl::Status Work(const WorkOptions& options) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> invitation, ReadInvitation(options.join));
   if (!invitation) {
     return absl::InvalidArgumentError(
         "give the join string from the operator with --join, --join-file or HAILSTONE_JOIN");
   }
-  ASSIGN_OR_RETURN(const WorkerOptions options,
-                   ParseWorkerOptions(arguments, invitation->endpoint));
+  ASSIGN_OR_RETURN(const WorkerOptions worker, ParseWorkerOptions(options, invitation->endpoint));
   auto deadline = Interruption::Clock::time_point::max();
-  if (arguments.Has("--max-time")) {
-    ASSIGN_OR_RETURN(const auto max_time, arguments.Duration("--max-time"));
-    deadline = Interruption::Clock::now() + max_time;
-  }
+  if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
-  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(arguments));
+  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(options));
   // A full disk may clear, and the worker can do without it until then.
-  absl::Status made = os::MakePrivateFolder(options.spool.parent_path());
+  absl::Status made = os::MakePrivateFolder(worker.spool.parent_path());
   if (!made.ok() && !absl::IsResourceExhausted(made)) return made;
   for (const WorkerDevice& device : devices) {
     Notice(absl::StrCat(device.label, ": ", device.description.model(), " joins ",
@@ -99,7 +116,7 @@ absl::Status Work(const Arguments& arguments) {
   }
 
   WorkerPool pool(
-      std::move(devices), [&] { return MakeWorkerClient(*invitation); }, options,
+      std::move(devices), [&] { return MakeWorkerClient(*invitation); }, worker,
       [&] { interruption.Wake(); });
   const bool interrupted = AttendPool(pool, interruption, deadline);
   const absl::Status outcome = pool.Wait();
@@ -109,25 +126,14 @@ absl::Status Work(const Arguments& arguments) {
 }  // namespace
 
 Command WorkCommand() {
-  return {
-      .name = "work",
-      .summary = "Lend this machine's GPUs to a coordinator",
-      .details =
-          "Ctrl-C or SIGTERM reports what is done, hands back the rest and exits. SIGUSR1 "
-          "pauses the work and frees the devices; SIGUSR2 resumes it.",
-      .examples = {"work --join-file invitation.txt",
-                   "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h"},
-      .options =
-          JoinOptions() +
-          std::vector<Option>{
-              {"--name", "NAME",
-               "How this machine is shown, also in public (default: its host name)"},
-              {"--max-time", "DURATION", "Stop after this long"},
-              {"--exit-when-idle", "", "Stop when no work is left that it could do or inherit"},
-              {"--duty", "PERCENT", "The share of the time that each device may be busy", "100"},
-              {"--max-memory", "SIZE", "The most memory to use on each device"},
-              {"--jobs", "KIND,...", "Run only these of " + absl::StrJoin(JobKinds(), ", ")}},
-      .run = Work};
+  return {.name = "work",
+          .summary = "Lend this machine's GPUs to a coordinator",
+          .details =
+              "Ctrl-C or SIGTERM reports what is done, hands back the rest and exits. SIGUSR1 "
+              "pauses the work and frees the devices; SIGUSR2 resumes it.",
+          .examples = {"work --join-file invitation.txt",
+                       "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h"},
+          .run = Work};
 }
 
 }  // namespace hailstone::cli

@@ -1,9 +1,14 @@
 #include "cli/campaigns.h"
+#include "cli/command.h"
 #include "cli/output.h"
 #include "common/campaign_text.h"
 
 namespace hailstone::cli {
 namespace {
+
+struct WorkersOptions : GlobalOptions {
+  ReadingOptions reading{this};
+};
 
 Fields WorkerFields(const v1::Worker& worker) {
   const v1::Standing& standing = worker.standing();
@@ -23,10 +28,10 @@ Fields WorkerFields(const v1::Worker& worker) {
           {"reason", standing.reason()}};
 }
 
-absl::Status RunWorkers(const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const Reading reading, StartReading(arguments));
+absl::Status RunWorkers(const WorkersOptions& options) {
+  ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
   FieldWriter table(
-      arguments.format(), "workers",
+      *options.format, "workers",
       {"id", "name", "owner", "device", "vendor", "driver", "version", "live", "rate", "leases",
        "last_contact", "standing", "confirmed_leases", "reason"},
       {"id", "name", "owner", "device", "live", "rate", "last_contact", "standing", "reason"});
@@ -48,7 +53,6 @@ Command WorkersCommand() {
           .summary = "List the fleet's devices, newest first",
           .details = "The rate is in numbers a second. CSV and JSON have more columns.",
           .examples = {"workers", "workers --campaign 1 --format csv"},
-          .options = ReadingOptions(),
           .run = RunWorkers};
 }
 

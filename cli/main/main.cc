@@ -22,9 +22,10 @@ absl::Status RunProgram(const std::vector<std::string>& words) {
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(const Invocation invocation, ParseCommandLine(commands, words));
   if (invocation.command == nullptr) return Print(invocation.reply);
-  const Arguments& arguments = invocation.arguments;
-  SetUpLogging(arguments.Text("--log-level"), arguments.Text("--log-format"));
-  RETURN_IF_ERROR(invocation.command->run(arguments));
+  GlobalOptions& options = *invocation.options;
+  // First, so that a bad value is reported in the format that was asked for.
+  SetUpLogging(options.log_level.text(), options.log_format.text());
+  RETURN_IF_ERROR(invocation.command->run(options));
   return Print("");
 }
 

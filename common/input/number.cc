@@ -185,4 +185,11 @@ absl::StatusOr<Uint128> ParseNumberBetween(std::string_view text, Uint128 least,
                                                  DescribeBound(most)));
 }
 
+absl::StatusOr<int64_t> ParseSignedBetween(std::string_view text, int64_t least, int64_t most) {
+  ASSIGN_OR_RETURN(const mpz_class number, ParseNumber(text));
+  if (number >= least && number <= most) return number.get_si();
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quoted(text), " is out of range: it must be from ", least, " to ", most));
+}
+
 }  // namespace hailstone

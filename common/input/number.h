@@ -5,6 +5,7 @@
 #include <gmpxx.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "common/status.h"
@@ -22,5 +23,6 @@ absl::StatusOr<mpz_class> ParseNumber(std::string_view text);
 
 // Refuses what lies outside [least, most].
 absl::StatusOr<Uint128> ParseNumberBetween(std::string_view text, Uint128 least, Uint128 most);
+absl::StatusOr<int64_t> ParseSignedBetween(std::string_view text, int64_t least, int64_t most);
 
 }  // namespace hailstone
