@@ -1,12 +1,26 @@
-# All of the program but main(), so that tests can link it.
+# Options, output and what else the commands share.
 hailstone_library(hailstone_cli
-  FOLDERS . commands
-  LINK hailstone_worker hailstone_grpc_server hailstone_monitoring hailstone_rpc CLI11::CLI11
-       tomlplusplus::tomlplusplus)
-# It declares what the other command files define.
-set_source_files_properties(commands/table.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  FOLDERS .
+  LINK hailstone_rpc CLI11::CLI11 tomlplusplus::tomlplusplus)
 
-add_executable(hailstone main/main.cc)
-target_link_libraries(hailstone PRIVATE hailstone_cli)
+hailstone_library(hailstone_worker_commands FOLDERS worker LINK hailstone_cli hailstone_worker)
+
+hailstone_library(hailstone_coordinator_commands
+  FOLDERS coordinator
+  LINK hailstone_cli hailstone_worker hailstone_grpc_server hailstone_monitoring)
+
+# A worker needs no coordinator. Its commands find an #error in place of each header of server/,
+# and tests/worker_commands links them alone.
+set(no_server ${CMAKE_CURRENT_BINARY_DIR}/no_server)
+file(GLOB_RECURSE server_headers RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/server/*.h)
+foreach(header IN LISTS server_headers)
+  file(CONFIGURE OUTPUT ${no_server}/${header}
+       CONTENT "#error \"the worker's commands must include nothing of server/\"\n")
+endforeach()
+target_include_directories(hailstone_cli BEFORE PRIVATE ${no_server})
+target_include_directories(hailstone_worker_commands BEFORE PRIVATE ${no_server})
+
+add_executable(hailstone main/main.cc main/commands.cc)
+target_link_libraries(hailstone PRIVATE hailstone_worker_commands hailstone_coordinator_commands)
 hailstone_defaults(hailstone)
 set_target_properties(hailstone PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands/table.h"
 #include "cli/exit.h"
 #include "cli/logging.h"
+#include "cli/main/commands.h"
 #include "cli/output.h"
 #include "cli/parser.h"
 #include "os/process.h"

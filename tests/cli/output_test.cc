@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "cli/status_text.h"
+#include "cli/coordinator/status_text.h"
 #include "common/collatz/comparison.h"
 #include "tests/support/status_checks.h"
 

@@ -1,0 +1,67 @@
+#include "cli/coordinator/commands.h"
+#include "cli/coordinator/connection.h"
+#include "cli/logging.h"
+#include "server/data_folder/folder_backup.h"
+#include "server/data_folder/folder_check.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct BackupOptions : GlobalOptions {
+  JoinOptions join{this};
+  Option<std::string> file{this,
+                           Positional("FILE", "The copy; an earlier backup there is replaced")};
+};
+
+struct RestoreOptions : GlobalOptions {
+  Flag rekey{this, "--rekey", "If the backup's authority is lost, make a new one"};
+  Option<std::string> file{this, Positional("FILE", "What `hailstone backup` wrote")};
+};
+
+constexpr char kAfterRekeying[] =
+    "the earlier join strings no longer work: invite each owner again, who keeps their credit";
+
+absl::Status BackUp(const BackupOptions& options) {
+  RETURN_IF_ERROR(FetchBackup(options.join, *options.file));
+  Notice("wrote " + *options.file + "; it holds the coordinator's keys, so keep it private");
+  return absl::OkStatus();
+}
+
+absl::Status Restore(const RestoreOptions& options) {
+  ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
+  const auto remedy = *options.rekey ? LostAuthorityRemedy::kRekey : LostAuthorityRemedy::kRefuse;
+  ASSIGN_OR_RETURN(const bool strings_work, RestoreDataFolder(*options.file, {root}, remedy));
+  Notice("restored " + root.string() + "; " +
+         (strings_work
+              ? "serve it at the same address, and the join strings issued before the backup work"
+              : kAfterRekeying));
+  return absl::OkStatus();
+}
+
+absl::Status Rekey(const GlobalOptions& options) {
+  ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
+  RETURN_IF_ERROR(RekeyDataFolder({root}));
+  Notice(kAfterRekeying);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Command> BackupCommands() {
+  return {{.name = "backup",
+           .summary = "Copy the ledger and the keys to one file, even while serving",
+           .examples = {"backup hailstone.backup"},
+           .run = BackUp},
+          {.name = "restore",
+           .summary = "Make a new data folder from a backup",
+           .examples = {"restore hailstone.backup --data restored"},
+           .run = Restore},
+          {.name = "rekey",
+           .summary = "Give a data folder that has lost its key a new authority",
+           .details = "The ledger is kept, and every owner needs a new join string. It refuses a "
+                      "folder whose keys are sound.",
+           .examples = {"rekey"},
+           .run = Rekey}};
+}
+
+}  // namespace hailstone::cli

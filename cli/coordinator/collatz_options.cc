@@ -1,0 +1,78 @@
+#include "cli/coordinator/collatz_options.h"
+
+#include "common/collatz/codec.h"
+#include "common/input/number.h"
+#include "server/coordinator.h"
+
+namespace hailstone::cli {
+namespace {
+
+absl::Status ParseRangeJob(const CollatzOptions& options, v1::CollatzJob& job) {
+  job.set_from(ToDecimal(*options.from));
+  if (options.to.given()) job.set_to(ToDecimal(*options.to));
+  job.set_steps(*options.steps);
+  job.set_engine(*options.engine);
+  if (options.min_delay.given()) job.set_min_delay(*options.min_delay);
+  if (options.published.file.given()) {
+    ASSIGN_OR_RETURN(const collatz::Staircase published,
+                     ReadPublishedFile(options.published, collatz::FromProto(job.steps())));
+    *job.mutable_published() = collatz::ToProto(published);
+  } else if (options.published.frontier.given()) {
+    return options.published.frontier.Refuse("needs --published FILE");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseBlockJob(const CollatzOptions& options, v1::CollatzJob& job) {
+  const BlockOptions& block = options.block;
+  RETURN_IF_ERROR(block.ids.Excludes({&options.from, &options.to, &options.min_delay,
+                                      &options.published.file, &options.published.frontier}));
+  if (options.steps.on_command_line() && *options.steps != v1::STEPS_SHORTCUT) {
+    return options.steps.Refuse("with --block it can only be shortcut");
+  }
+  if (options.engine.on_command_line() && *options.engine != v1::ENGINE_EXHAUSTIVE) {
+    return options.engine.Refuse("with --block it can only be exhaustive");
+  }
+  job.set_steps(v1::STEPS_SHORTCUT);
+  job.set_engine(v1::ENGINE_EXHAUSTIVE);
+  v1::TaskSelection& selection = *job.mutable_tasks();
+  ASSIGN_OR_RETURN(selection, SelectionOf(block.task));
+  selection.set_first_block(ToDecimal(block.ids->first));
+  selection.set_last_block(ToDecimal(block.ids->last));
+  selection.set_last_task(collatz::FromProto(selection.geometry()).TaskCount() - 1);
+  if (block.tasks.given()) {
+    selection.set_first_task(static_cast<uint64_t>(block.tasks->first));
+    selection.set_last_task(static_cast<uint64_t>(block.tasks->last));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseCollatzJob(const CollatzOptions& options, v1::CollatzJob& job) {
+  if (options.block.ids.given()) return ParseBlockJob(options, job);
+  for (const AnyOption* option : options.block.all()) {
+    if (option->on_command_line()) return option->Refuse("needs --block");
+  }
+  return ParseRangeJob(options, job);
+}
+
+}  // namespace
+
+ValueParser<IdRange> IdRangeUpTo(Uint128 most) {
+  return [most](std::string_view text) -> absl::StatusOr<IdRange> {
+    const size_t dots = text.find("..");
+    const std::string_view last = dots == std::string_view::npos ? text : text.substr(dots + 2);
+    IdRange range;
+    ASSIGN_OR_RETURN(range.first, ParseNumberBetween(text.substr(0, dots), 0, most));
+    ASSIGN_OR_RETURN(range.last, ParseNumberBetween(last, 0, most));
+    return range;
+  };
+}
+
+absl::StatusOr<v1::SubmitRequest> ParseCollatzRequest(const CollatzOptions& options) {
+  v1::SubmitRequest request;
+  RETURN_IF_ERROR(ParseCollatzJob(options, *request.mutable_job()->mutable_collatz()));
+  RETURN_IF_ERROR(ValidateSubmission(request));
+  return request;
+}
+
+}  // namespace hailstone::cli

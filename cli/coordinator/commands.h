@@ -1,0 +1,26 @@
+// The commands that run a coordinator, or read or change its ledger.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace hailstone::cli {
+
+// Each is defined in the file of its name.
+Command SearchCommand();
+std::vector<Command> SubmitJobCommands();
+Command ServeCommand();
+Command InviteCommand();
+std::vector<Command> BackupCommands();
+Command SubmitCollatzCommand();
+Command StatusCommand();
+Command RecordsCommand();
+Command WorkersCommand();
+Command ResultsCommand();
+std::vector<Command> ControlCommands();
+std::vector<Command> OwnerCommands();
+Command VerifyCommand();
+Command ExportCommand();
+
+}  // namespace hailstone::cli

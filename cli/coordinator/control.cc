@@ -1,0 +1,72 @@
+// pause, resume, cancel and extend.
+#include "cli/coordinator/campaigns.h"
+#include "cli/coordinator/commands.h"
+#include "cli/coordinator/connection.h"
+#include "cli/output.h"
+#include "common/campaign_text.h"
+
+namespace hailstone::cli {
+namespace {
+
+OptionSpec CampaignId() { return Positional("ID", "The campaign, as `status` shows it"); }
+
+struct ControlOptions : GlobalOptions {
+  JoinOptions join{this};
+  Option<int64_t> id{this, CampaignId(), Between<int64_t>(1)};
+};
+
+struct ExtendOptions : GlobalOptions {
+  Option<Uint128> to{this,
+                     {.name = "--to", .value_name = "N", .help = "The new end", .required = true},
+                     Between<Uint128>(2, kStartLimit)};
+  JoinOptions join{this};
+  Option<int64_t> id{this, CampaignId(), Between<int64_t>(1)};
+};
+
+absl::Status SendControl(const JoinOptions& join, int64_t id, v1::ControlRequest::Action action,
+                         const std::string& to = "") {
+  v1::ControlRequest request;
+  request.set_action(action);
+  request.set_campaign_id(id);
+  request.set_to(to);
+  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(join));
+  ASSIGN_OR_RETURN(const v1::Campaign campaign, api->Control(request));
+  return PrintFields(*join.global.format, {{"id", campaign.id()},
+                                           {"kind", campaign.kind()},
+                                           {"state", campaign.state()},
+                                           {"description", DescribeCampaign(campaign)}});
+}
+
+template <v1::ControlRequest::Action kAction>
+absl::Status RunControl(const ControlOptions& options) {
+  return SendControl(options.join, *options.id, kAction);
+}
+
+absl::Status RunExtend(const ExtendOptions& options) {
+  return SendControl(options.join, *options.id, v1::ControlRequest::ACTION_EXTEND,
+                     ToDecimal(*options.to));
+}
+
+}  // namespace
+
+std::vector<Command> ControlCommands() {
+  using Request = v1::ControlRequest;
+  return {{.name = "pause",
+           .summary = "Stop handing out a campaign's work",
+           .examples = {"pause 1"},
+           .run = RunControl<Request::ACTION_PAUSE>},
+          {.name = "resume",
+           .summary = "Go on with a paused campaign",
+           .examples = {"resume 1"},
+           .run = RunControl<Request::ACTION_RESUME>},
+          {.name = "cancel",
+           .summary = "End a campaign for good, and keep its results",
+           .examples = {"cancel 1"},
+           .run = RunControl<Request::ACTION_CANCEL>},
+          {.name = "extend",
+           .summary = "Move a Collatz campaign's end further out",
+           .examples = {"extend 1 --to 1e17"},
+           .run = RunExtend}};
+}
+
+}  // namespace hailstone::cli

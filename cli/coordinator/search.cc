@@ -1,0 +1,195 @@
+// A coordinator and a worker in one process, which talk over gRPC as a fleet does.
+#include "absl/strings/str_cat.h"
+#include "cli/coordinator/collatz_options.h"
+#include "cli/coordinator/commands.h"
+#include "cli/coordinator/record_printer.h"
+#include "cli/coordinator/search_progress.h"
+#include "cli/exit.h"
+#include "cli/interruption.h"
+#include "cli/logging.h"
+#include "rpc/client.h"
+#include "server/data_folder/folder_check.h"
+#include "server/data_folder/folder_claim.h"
+#include "server/grpc/server.h"
+#include "worker/opencl_devices.h"
+#include "worker/worker_pool.h"
+
+namespace hailstone::cli {
+namespace {
+
+constexpr double kNoRateLimit = 1e12;
+// Only the display waits for this: the pool wakes the search when it runs out of work.
+constexpr std::chrono::milliseconds kSearchRefresh{250};
+
+struct SearchOptions : GlobalOptions {
+  CollatzOptions job{this};
+};
+
+class Search {
+ public:
+  Search(const GlobalOptions& options, Interruption& interruption, v1::CollatzJob job,
+         v1::Campaign campaign)
+      : interruption_(interruption),
+        job_(std::move(job)),
+        campaign_(std::move(campaign)),
+        printer_(*options.format, campaign_.id(), job_),
+        progress_(job_, campaign_,
+                  os::ErrorsGoToTerminal() && *options.log_format == "text" &&
+                      *options.log_level == "info") {
+    progress_.Introduce(campaign_);
+  }
+
+  // The ledger may hold a fleet's work, which counts only once it is verified.
+  bool IsAnswered() const { return Reaches(campaign_.collatz().verified_to()); }
+  bool IsSearched() const { return Reaches(campaign_.collatz().searched_to()); }
+
+  // Works until the answer is in the ledger. The error says why it is not.
+  absl::Status Compute(Coordinator& coordinator, const DataFolder& folder,
+                       std::vector<WorkerDevice> devices) {
+    const absl::Status worked = ServeAndWork(coordinator, folder, std::move(devices));
+    RETURN_IF_ERROR(Refresh(coordinator));
+    if (!IsSearched()) return worked.ok() ? WhyStoppedShort() : worked;
+    progress_.Conclude(campaign_);
+    return absl::OkStatus();
+  }
+
+  // Prints what is left of the answer, or of as much of it as there is.
+  absl::Status Finish(OperatorApi& api) {
+    if (IsSearched()) interruption_.StopAtOnce();
+    RETURN_IF_ERROR(IsSearched() ? printer_.PrintRest(api) : PrintVerified(api));
+    if (IsSearched() && !IsAnswered()) {
+      Warn(absl::StrCat("the answer may be incomplete from ", campaign_.collatz().verified_to(),
+                        " on: that work is reported, but waits for audits"));
+    }
+    if (const uint64_t unresolved = campaign_.collatz().unresolved(); unresolved > 0) {
+      Warn(absl::StrCat(unresolved,
+                        " starts did not reach 1 within the step budget, and are shown as "
+                        "unresolved; follow them with `hailstone check`"));
+    }
+    return printer_.Finish({{"campaign", campaign_.id()}, {"complete", IsAnswered()}});
+  }
+
+ private:
+  // The campaign may reach further than this search asks.
+  bool Reaches(const std::string& frontier) const {
+    return FromDecimal(frontier) >=
+           FromDecimal(job_.has_tasks() ? campaign_.collatz().to() : job_.to());
+  }
+
+  absl::Status ServeAndWork(Coordinator& coordinator, const DataFolder& folder,
+                            std::vector<WorkerDevice> devices) {
+    ASSIGN_OR_RETURN(const std::string token, coordinator.AdoptLocalOwner());
+    GrpcServerOptions server_options;
+    server_options.folder = folder;
+    ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(coordinator, server_options));
+    const Invitation invitation{server->endpoint(), token};
+
+    WorkerOptions options;
+    options.name = os::HostName();
+    options.campaign_id = campaign_.id();
+    options.exit_when_idle = true;
+    options.logs_standing = false;
+    pool_.emplace(
+        std::move(devices), [&] { return MakeWorkerClient(invitation, Route::kDirect); }, options,
+        [this] { interruption_.Wake(); });
+    absl::Status followed = Follow(*MakeOperatorClient(invitation, Route::kDirect));
+    progress_.Clear();
+    pool_->Stop();
+    followed.Update(pool_->Wait());
+    return followed;
+  }
+
+  absl::Status Follow(OperatorApi& api) {
+    while (!IsAnswered()) {
+      if (interruption_.AwaitStop(Interruption::Clock::now() + kSearchRefresh)) {
+        return absl::CancelledError("interrupted; the same command goes on from here");
+      }
+      if (pool_->finished()) break;
+      // The coordinator logs its own troubles, such as a full disk, and the search outlasts them.
+      if (!Refresh(api).ok()) continue;
+      progress_.Clear();
+      absl::Status printed = PrintVerified(api);
+      if (!printed.ok() && !absl::IsResourceExhausted(printed)) return printed;
+      progress_.Show(campaign_);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Refresh(OperatorApi& api) {
+    v1::StatusRequest request;
+    request.set_campaign_id(campaign_.id());
+    ASSIGN_OR_RETURN(const v1::StatusResponse status, api.GetStatus(request));
+    campaign_ = status.campaigns(0);
+    return absl::OkStatus();
+  }
+
+  absl::Status PrintVerified(OperatorApi& api) {
+    return printer_.PrintBelow(api, campaign_.collatz().verified_to());
+  }
+
+  absl::Status WhyStoppedShort() const {
+    std::string reason = pool_->LastDecline();
+    if (campaign_.state() != "running") reason = "its campaign is " + campaign_.state();
+    return absl::AbortedError("the search cannot go on: " +
+                              (reason.empty() ? campaign_.holdup() : reason));
+  }
+
+  Interruption& interruption_;
+  const v1::CollatzJob job_;
+  v1::Campaign campaign_;
+  RecordPrinter printer_;
+  SearchProgress progress_;
+  std::optional<WorkerPool> pool_;
+};
+
+absl::Status RunSearch(const SearchOptions& options) {
+  if (!options.job.to.given() && !options.job.block.ids.given()) {
+    return absl::InvalidArgumentError(
+        "--to is required: say where the search ends, or give --block");
+  }
+  ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(options.job));
+  request.set_reuse(true);
+  DataFolder folder;
+  ASSIGN_OR_RETURN(folder.root, options.DataFolder());
+  Interruption interruption;
+  std::vector<WorkerDevice> devices;
+  const auto choose_devices = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(devices, ChooseDevices(*options.device, {"collatz"}));
+    return absl::OkStatus();
+  };
+  // Bad input must leave the ledger alone, but an answer that is in it needs no device.
+  if (options.device.given() || !os::Exists(folder.Ledger())) RETURN_IF_ERROR(choose_devices());
+
+  ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
+  RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kSearch));
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
+  CoordinatorOptions opening;
+  opening.ledger = folder.Ledger();
+  opening.policy.requests_per_second_per_owner = kNoRateLimit;
+  ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(opening));
+  ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
+
+  Search search(options, interruption, request.job().collatz(), std::move(campaign));
+  if (search.IsAnswered()) return search.Finish(*coordinator);
+  if (devices.empty()) RETURN_IF_ERROR(choose_devices());
+  absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));
+  outcome.Update(search.Finish(*coordinator));
+  coordinator.reset();
+  ExitWithoutUnwinding(outcome);
+}
+
+}  // namespace
+
+Command SearchCommand() {
+  return {.name = "search",
+          .summary = "Find the delay records in a range, on this machine",
+          .details =
+              "Progress is kept in the ledger in --data, so the same command resumes after "
+              "an interruption, and a larger --to extends the search.",
+          .examples = {"search --to 1e11", "search --from 2^64 --to 2^64+2^40",
+                       "search --to 1e7 --min-delay 600", "search --block 0 --tasks 0..5"},
+          .extra_formats = {"legacy"},
+          .run = RunSearch};
+}
+
+}  // namespace hailstone::cli

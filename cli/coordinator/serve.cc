@@ -1,0 +1,148 @@
+#include "absl/strings/str_cat.h"
+#include "cli/coordinator/commands.h"
+#include "cli/interruption.h"
+#include "cli/logging.h"
+#include "common/input/quantity.h"
+#include "server/data_folder/folder_check.h"
+#include "server/data_folder/folder_claim.h"
+#include "server/grpc/server.h"
+#include "server/http/http_server.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct ServeSettings {
+  GrpcServerOptions grpc;
+  std::optional<Address> http;
+  Policy policy;
+};
+
+ValueParser<std::chrono::milliseconds> DurationOfAtLeast(int seconds) {
+  return [seconds](std::string_view text) -> absl::StatusOr<std::chrono::milliseconds> {
+    ASSIGN_OR_RETURN(const std::chrono::milliseconds duration, ParseDuration(text));
+    if (duration >= std::chrono::seconds(seconds)) return duration;
+    return absl::InvalidArgumentError(absl::StrCat("must be at least ", seconds, "s"));
+  };
+}
+
+absl::StatusOr<std::optional<Address>> ParseAddressOrOff(const std::string& text) {
+  if (text == "off") return std::nullopt;
+  return ParseAddress(text);
+}
+
+struct ServeOptions : GlobalOptions {
+  Option<Address> listen{this,
+                         {"--listen", "HOST:PORT", "Where workers connect", kDefaultListenAddress},
+                         ParseAddress};
+  Option<std::optional<Address>> http{
+      this,
+      {"--http", "HOST:PORT", "Where the read-only dashboard is served, or off", "127.0.0.1:7428"},
+      ParseAddressOrOff};
+  Option<Address> advertise{
+      this,
+      {"--advertise", "HOST:PORT", "The address in join strings (default: where it listens)"},
+      ParseRemoteAddress};
+  Option<std::chrono::milliseconds> lease_timeout{
+      this,
+      {"--lease-timeout", "DURATION", "How long a silent worker keeps its work", "5m"},
+      DurationOfAtLeast(1)};
+  Option<std::chrono::milliseconds> lease_length{
+      this,
+      {"--lease-length", "DURATION", "How much work a device is given at a time", "1m"},
+      DurationOfAtLeast(1)};
+  Option<std::string> tls_certificate{
+      this, {"--tls-certificate", "FILE", "Your own certificate chain, in PEM"}};
+  Option<std::string> tls_key{this, {"--tls-key", "FILE", "Its private key, in PEM"}};
+  Option<std::string> tls_authority{
+      this,
+      {"--tls-authority", "FILE",
+       "Its root certificate, if workers' systems do not trust it already"}};
+  Option<std::chrono::milliseconds> tls_lifetime{
+      this,
+      {"--tls-lifetime", "DURATION",
+       "How long each certificate that the coordinator issues itself lasts", "365d"},
+      DurationOfAtLeast(5)};
+};
+
+absl::StatusOr<TlsOptions> ParseTlsOptions(const ServeOptions& options) {
+  if (options.tls_certificate.given() != options.tls_key.given() ||
+      (options.tls_authority.given() && !options.tls_certificate.given())) {
+    return absl::InvalidArgumentError(
+        "your own certificate needs both --tls-certificate and --tls-key");
+  }
+  return TlsOptions{.certificate = *options.tls_certificate,
+                    .key = *options.tls_key,
+                    .authority = *options.tls_authority,
+                    .lifetime = std::chrono::ceil<std::chrono::seconds>(*options.tls_lifetime)};
+}
+
+absl::StatusOr<ServeSettings> ParseServeSettings(const ServeOptions& options) {
+  ServeSettings settings;
+  ASSIGN_OR_RETURN(settings.grpc.folder.root, options.DataFolder());
+  settings.grpc.listen = *options.listen;
+  if (options.advertise.given()) settings.grpc.advertise = *options.advertise;
+  settings.http = *options.http;
+  if (settings.grpc.advertise && !settings.grpc.advertise->IsLoopback() &&
+      !options.listen.given()) {
+    Warn("other machines cannot reach the advertised address without `--listen 0.0.0.0:7427`");
+  }
+  ASSIGN_OR_RETURN(settings.grpc.tls, ParseTlsOptions(options));
+  settings.policy.lease_timeout_ms = options.lease_timeout->count();
+  settings.policy.lease_target_ms = options.lease_length->count();
+  return settings;
+}
+
+// Null if there is none.
+absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const ServeOptions& options,
+                                                           const ServeSettings& settings) {
+  if (!settings.http) return nullptr;
+  Address address = *settings.http;
+  auto dashboard = HttpServer::Start(settings.grpc.folder.Ledger(), address.host, address.port);
+  if (dashboard.ok()) {
+    address.port = static_cast<uint16_t>((*dashboard)->port());
+    Notice("the dashboard is at http://" + address.ToString() + "/");
+  } else if (!options.http.given()) {
+    Warn(absl::StrCat("serving without a dashboard: ", dashboard.status().message()));
+    return nullptr;
+  }
+  return dashboard;
+}
+
+absl::Status Serve(const ServeOptions& options) {
+  ASSIGN_OR_RETURN(const ServeSettings settings, ParseServeSettings(options));
+  const DataFolder& folder = settings.grpc.folder;
+  os::IgnoreBrokenPipes();
+  Interruption interruption;
+  ASSIGN_OR_RETURN(FolderClaim claim, FolderClaim::Take(folder));
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kServe));
+  CoordinatorOptions opening;
+  opening.ledger = folder.Ledger();
+  opening.policy = settings.policy;
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
+  ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(*coordinator, settings.grpc));
+  ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(options, settings));
+  RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));
+  RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kServe));
+
+  Notice(absl::StrCat("serving ", folder.root.string(), " on ",
+                      Address{settings.grpc.listen.host, server->port()}.ToString(),
+                      "; join strings point at ", server->endpoint().address.ToString()));
+  if (interruption.AwaitStop() == os::Signal::kInterrupt)
+    return absl::CancelledError("interrupted");
+  Notice("stopping");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command ServeCommand() {
+  return {.name = "serve",
+          .summary = "Run the coordinator",
+          .details =
+              "It makes its own certificate authority and renews its certificate by itself. "
+              "Workers outlast a restart, so it can be stopped at any moment.",
+          .examples = {"serve", "serve --listen 0.0.0.0:7427 --advertise example.org:7427"},
+          .run = Serve};
+}
+
+}  // namespace hailstone::cli

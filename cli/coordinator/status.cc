@@ -1,0 +1,106 @@
+#include <ctime>
+
+#include "cli/coordinator/campaigns.h"
+#include "cli/coordinator/commands.h"
+#include "cli/coordinator/connection.h"
+#include "cli/coordinator/status_text.h"
+#include "cli/humanize.h"
+#include "cli/interruption.h"
+#include "cli/output.h"
+#include "common/input/quantity.h"
+#include "common/text.h"
+#include "os/terminal.h"
+#include "server/data_folder/folder_claim.h"
+#include "server/http/json_views.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct StatusOptions : GlobalOptions {
+  Flag watch{this, "--watch", "Keep it up to date, until Ctrl-C"};
+  // A duration, which only --watch reads.
+  Option<std::string> interval{this, {"--interval", "DURATION", "The time between updates", "2s"}};
+  ReadingOptions reading{this};
+};
+
+// A ledger that nothing serves still shows its workers as they were when its coordinator stopped.
+absl::StatusOr<v1::StatusResponse> CurrentStatus(const StatusOptions& options,
+                                                 const Reading& reading) {
+  ASSIGN_OR_RETURN(v1::StatusResponse status, ReadStatus(reading));
+  if (reading.api == nullptr) status.set_time(std::time(nullptr));
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(options.reading.join));
+  if (remote) return status;
+  ASSIGN_OR_RETURN(const std::filesystem::path folder, options.DataFolder());
+  if (HasCoordinator({folder})) return status;
+  status.set_live_workers(0);
+  for (v1::Campaign& campaign : *status.mutable_campaigns()) {
+    if (campaign.state() != "running") continue;
+    campaign.set_rate(0);
+    campaign.clear_seconds_left();
+    campaign.set_holdup("no coordinator is running: start `hailstone serve`, or `search` again");
+  }
+  return status;
+}
+
+absl::Status PrintStatusCsv(const v1::StatusResponse& status) {
+  TableWriter table("csv", "campaigns",
+                    {"id", "kind", "state", "from", "to", "searched_to", "verified_to", "rate",
+                     "seconds_left", "active_leases", "pending_audits", "holdup"});
+  for (const v1::Campaign& campaign : status.campaigns()) {
+    const v1::CollatzProgress& progress = campaign.collatz();
+    table.Row({campaign.id(), campaign.kind(), campaign.state(), progress.from(), progress.to(),
+               progress.searched_to(), progress.verified_to(), campaign.rate(),
+               campaign.has_seconds_left() ? Cell(campaign.seconds_left()) : Cell(),
+               campaign.active_leases(), campaign.pending_audits(), campaign.holdup()});
+  }
+  return table.Finish();
+}
+
+// It outlasts a coordinator's restart.
+absl::Status WatchStatus(const StatusOptions& options) {
+  if (*options.format != "table") {
+    return options.watch.Refuse("redraws a table; poll `status --format json` instead");
+  }
+  ASSIGN_OR_RETURN(const std::chrono::milliseconds interval,
+                   options.interval.Named(ParseDuration(*options.interval)));
+  const std::string clear_screen = os::OutputIsTerminal() ? "\x1b[H\x1b[J" : "";
+  Interruption interruption;
+  ASSIGN_OR_RETURN(const std::optional<Invitation> remote, RemoteCoordinator(options.reading.join));
+  Reading reading;
+  do {
+    // A local ledger may have been opened as a snapshot.
+    if (reading.api == nullptr || !remote) {
+      ASSIGN_OR_RETURN(reading, StartReading(options.reading));
+    }
+    const absl::StatusOr<v1::StatusResponse> status = CurrentStatus(options, reading);
+    if (!status.ok() && !absl::IsUnavailable(status.status()) &&
+        !absl::IsDeadlineExceeded(status.status())) {
+      return status.status();
+    }
+    const std::string text = status.ok() ? StatusText(*status)
+                                         : Printable(std::string(status.status().message())) + "\n";
+    RETURN_IF_ERROR(Print(clear_screen + IsoTime(std::time(nullptr)) + "\n" + text + "\n"));
+  } while (!interruption.AwaitStop(Interruption::Clock::now() + interval));
+  return absl::CancelledError("interrupted");
+}
+
+absl::Status RunStatus(const StatusOptions& options) {
+  if (*options.watch) return WatchStatus(options);
+  ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
+  ASSIGN_OR_RETURN(const v1::StatusResponse status, CurrentStatus(options, reading));
+  if (*options.format == "csv") return PrintStatusCsv(status);
+  return Print(*options.format == "json" ? StatusJson(status) : StatusText(status));
+}
+
+}  // namespace
+
+Command StatusCommand() {
+  return {
+      .name = "status",
+      .summary = "Say whether each campaign moves, when it will end and what holds it up",
+      .details = "In a block's map, . is open, > leased, = reported, ? under audit and # verified.",
+      .examples = {"status --watch", "status --format json"},
+      .run = RunStatus};
+}
+
+}  // namespace hailstone::cli

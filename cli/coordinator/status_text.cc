@@ -1,0 +1,135 @@
+#include "cli/coordinator/status_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/humanize.h"
+#include "common/campaign_text.h"
+#include "common/text.h"
+#include "common/uint128.h"
+
+namespace hailstone::cli {
+namespace {
+
+// Workers report every few seconds.
+constexpr double kStallSeconds = 120;
+constexpr int kShownBlocks = 4;
+constexpr size_t kBlockMapWidth = 32;
+
+void AddStatusLine(std::string& text, const char* label, const std::string& line) {
+  if (!line.empty()) absl::StrAppendFormat(&text, "  %-9s %s\n", label, Printable(line));
+}
+
+std::string Counted(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string RoundedText(const std::string& digits) {
+  return HumanCount(static_cast<double>(FromDecimal(digits).value_or(0)));
+}
+
+std::string FrontierText(const std::string& digits) {
+  return "to " + digits + (digits.size() > 6 ? " (" + RoundedText(digits) + ")" : "");
+}
+
+// Rounded down, so that 100% means all.
+std::string ShareText(double part, double whole) {
+  return absl::StrFormat("%.1f%%", std::floor(1000 * part / whole + 1e-9) / 10);
+}
+
+std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  const bool started = campaign.has_last_progress_at();
+  const double silence = std::fdim(status.time(), campaign.last_progress_at());
+  const std::string last =
+      started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
+  if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
+  const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
+  if (!started) return "starting" + leases;
+  if (silence > kStallSeconds) return "stalled" + leases;
+  if (!campaign.has_collatz() || campaign.rate() == 0) return "yes," + leases;
+  return "yes, " + HumanCount(campaign.rate()) + " numbers/s" + leases;
+}
+
+std::string EndingText(const v1::Campaign& campaign) {
+  if (campaign.has_seconds_left()) return "in about " + HumanSeconds(campaign.seconds_left());
+  if (!campaign.has_collatz()) return "when each matching device has reported";
+  return campaign.work_total() == 0 ? "when it is cancelled" : "unknown until it moves";
+}
+
+std::string BlockText(const v1::OpenBlock& block) {
+  const std::string& map = block.map();
+  std::string bar;
+  for (size_t i = 0; i < kBlockMapWidth && !map.empty(); ++i) {
+    const size_t state = std::string_view("olra").find(map[i * map.size() / kBlockMapWidth]);
+    bar += state == std::string_view::npos ? '#' : ".>=?"[state];
+  }
+  return absl::StrFormat("[%s] %s, from %s: %d of %d tasks", bar, block.task_id_kernel2(),
+                         RoundedText(block.lo()), block.tasks_done(), block.tasks());
+}
+
+void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
+  const v1::CollatzProgress& progress = campaign.collatz();
+  std::string searched = FrontierText(progress.searched_to());
+  if (campaign.work_total() > 0) {
+    absl::StrAppend(&searched, "; ", ShareText(campaign.work_done(), campaign.work_total()),
+                    " of the work is done");
+  }
+  AddStatusLine(text, "searched", searched);
+  std::string verified = FrontierText(progress.verified_to());
+  if (campaign.work_done() > 0) {
+    absl::StrAppend(&verified, "; ",
+                    ShareText(campaign.work_computed_twice(), campaign.work_done()),
+                    " was computed twice");
+  }
+  if (campaign.pending_audits() > 0) {
+    absl::StrAppend(&verified, "; ", Counted(campaign.pending_audits(), "audit"), " to go");
+  }
+  AddStatusLine(text, "verified", verified);
+  AddStatusLine(text, "basis", DescribeBasis(campaign));
+  if (progress.unresolved() > 0) {
+    AddStatusLine(text, "warning",
+                  Counted(progress.unresolved(), "unresolved start") + ": see `hailstone records`");
+  }
+}
+
+std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  std::string text = Printable(absl::StrCat("Campaign ", campaign.id(), " (", campaign.kind(), ", ",
+                                            campaign.state(), "): ", DescribeCampaign(campaign))) +
+                     "\n";
+  const bool running = campaign.state() == "running";
+  if (running) {
+    AddStatusLine(text, "moving", MovingText(campaign, status));
+    AddStatusLine(text, "ends", EndingText(campaign));
+  }
+  AddStatusLine(text, "hold-up", campaign.holdup());
+  if (!campaign.has_collatz()) {
+    AddStatusLine(text, "done", Counted(static_cast<uint64_t>(campaign.work_done()), "run"));
+    return text;
+  }
+  AddFrontiers(text, campaign);
+  const auto& blocks = campaign.collatz().open_blocks();
+  for (int i = 0; running && i < std::min(blocks.size(), kShownBlocks); ++i) {
+    AddStatusLine(text, "block", BlockText(blocks[i]));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string StatusText(const v1::StatusResponse& status) {
+  std::string text;
+  for (const v1::Campaign& campaign : status.campaigns()) {
+    text += CampaignText(campaign, status) + "\n";
+  }
+  if (text.empty()) text = "No campaigns. Start one with `hailstone submit collatz --to 1e12`.\n";
+  text += Counted(status.live_workers(), "live worker");
+  if (status.quarantined_devices() > 0) {
+    absl::StrAppend(&text, "; ", Counted(status.quarantined_devices(), "device"),
+                    " in quarantine (see `hailstone workers`)");
+  }
+  return text + "\n";
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,47 @@
+#include "cli/benchmark_options.h"
+#include "cli/coordinator/campaigns.h"
+#include "cli/coordinator/commands.h"
+#include "cli/coordinator/connection.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct SubmitJobOptions : GlobalOptions {
+  explicit SubmitJobOptions(const BenchmarkKind& kind) : job(this, kind) {}
+
+  BenchmarkOptions job;
+  Option<std::string> filter{
+      this,
+      {"--filter", "TEXT", "Only on devices with this in their model, vendor, worker or owner"}};
+  JoinOptions join{this};
+};
+
+absl::Status RunSubmitJob(const SubmitJobOptions& options) {
+  if (options.device.on_command_line()) {
+    return options.device.Refuse("it means this machine's; --filter chooses the fleet's");
+  }
+  ASSIGN_OR_RETURN(const std::vector<v1::Benchmark> runs, RunsOf(options.job));
+  v1::SubmitRequest request;
+  v1::BenchmarkJob& job = *request.mutable_job()->mutable_benchmark();
+  job.mutable_runs()->Add(runs.begin(), runs.end());
+  job.set_device_filter(*options.filter);
+  return SubmitAndPrint(options.join, request);
+}
+
+}  // namespace
+
+std::vector<Command> SubmitJobCommands() {
+  std::vector<Command> commands;
+  for (const BenchmarkKind& kind : BenchmarkKinds()) {
+    const std::string name = "submit " + kind.name;
+    commands.push_back(
+        {.name = name,
+         .summary = "Have the fleet time " + kind.subject,
+         .details = "It goes ahead of Collatz work on every device. `results` compares them.",
+         .examples = {name + " " + kind.example, name + " --sweep --filter nvidia"},
+         .run = {RunSubmitJob, kind}});
+  }
+  return commands;
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,70 @@
+#include "cli/main/commands.h"
+
+#include <utility>
+
+#include "cli/completion.h"
+#include "cli/coordinator/commands.h"
+#include "cli/worker/commands.h"
+
+namespace hailstone::cli {
+namespace {
+
+void Add(std::vector<Command>& table, Command command) { table.push_back(std::move(command)); }
+
+void Add(std::vector<Command>& table, const std::vector<Command>& commands) {
+  table.insert(table.end(), commands.begin(), commands.end());
+}
+
+Command BenchGroup() {
+  return {.name = "bench",
+          .summary = "Time one job on this machine",
+          .examples = {"bench collatz --at 2^64", "bench radix-sort --n 2^24"}};
+}
+
+Command SubmitGroup() {
+  return {.name = "submit",
+          .summary = "Start a campaign for the fleet, and print its id",
+          .examples = {"submit collatz --to 1e16", "submit radix-sort"}};
+}
+
+}  // namespace
+
+std::vector<Command> AllCommands() {
+  std::vector<Command> table;
+  // Searching on one machine.
+  Add(table, SearchCommand());
+
+  // Single tasks and numbers.
+  Add(table, TaskCommand());
+  Add(table, CheckCommand());
+  Add(table, BenchGroup());
+  Add(table, BenchCollatzCommand());
+
+  // Devices and benchmarks.
+  Add(table, BenchJobCommands());
+  Add(table, DevicesCommand());
+
+  // Running a fleet.
+  Add(table, ServeCommand());
+  Add(table, InviteCommand());
+  Add(table, WorkCommand());
+  Add(table, BackupCommands());
+
+  // Campaigns and their results.
+  Add(table, SubmitGroup());
+  Add(table, SubmitCollatzCommand());
+  Add(table, SubmitJobCommands());
+  Add(table, StatusCommand());
+  Add(table, RecordsCommand());
+  Add(table, WorkersCommand());
+  Add(table, ResultsCommand());
+  Add(table, ControlCommands());
+  Add(table, OwnerCommands());
+  Add(table, VerifyCommand());
+  Add(table, ExportCommand());
+  Add(table, CompletionCommand(AllCommands));
+
+  return table;
+}
+
+}  // namespace hailstone::cli

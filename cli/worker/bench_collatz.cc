@@ -1,0 +1,196 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/exit.h"
+#include "cli/humanize.h"
+#include "cli/logging.h"
+#include "cli/output.h"
+#include "cli/worker/commands.h"
+#include "common/input/quantity.h"
+#include "os/process.h"
+#include "worker/collatz/measure.h"
+#include "worker/collatz/self_test.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct CollatzRun {
+  collatz::Plan plan;
+  opencl::DeviceInfo device;
+  collatz::Tuning tuning;
+  collatz::Measurement measurement;
+  absl::Status self_test;
+};
+
+absl::StatusOr<double> ParseBenchSeconds(std::string_view text) {
+  absl::StatusOr<double> seconds = ParseReal(text);
+  if (const auto duration = ParseDuration(text); !seconds.ok() && duration.ok()) {
+    seconds = std::chrono::duration<double>(*duration).count();
+  }
+  if (!seconds.ok() || (*seconds > 0 && *seconds <= 86'400)) return seconds;
+  return absl::InvalidArgumentError("must be above 0 and at most 86400");
+}
+
+struct BenchCollatzOptions : GlobalOptions {
+  Option<Uint128> at{
+      this, {"--at", "N", "The first start", "2^64"}, Between<Uint128>(1, kStartLimit - 1)};
+  // A number, whose limit depends on --at.
+  Option<std::string> to{this, {"--to", "N", "Cut the block short, as a search to N does"}};
+  Option<double> seconds{this,
+                         {"--seconds", "S", "How long to run, unless the block ends sooner", "3"},
+                         ParseBenchSeconds};
+  Option<collatz::Engine> variant{
+      this,
+      {"--variant", "ENGINE", "Which engine to time", "bounded"},
+      {{"bounded", collatz::Engine::kBounded}, {"exhaustive", collatz::Engine::kExhaustive}}};
+  Option<int> repeats{
+      this, {"--repeats", "N", "Report the median of this many runs", "1"}, Between(1, 1000)};
+  Flag sweep{this, "--sweep", "Time both engines at --at and at three smaller starts"};
+  Option<uint64_t> seed{
+      this, {"--seed", "N", "As for the other jobs; a search draws nothing from it", "1"}};
+  Flag tune{this, "--tune",
+            "First find the device's fastest settings, and save them for later runs"};
+  Option<std::string> tuning{this,
+                             {.name = "--tuning",
+                              .value_name = "NAME=VALUE,...",
+                              .help = "Change some settings for this run",
+                              .is_list = true}};
+};
+
+absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOptions& options) {
+  RETURN_IF_ERROR(options.sweep.Excludes({&options.to}));
+  const Uint128 at = *options.at;
+  Uint128 to = kStartLimit;
+  if (options.to.given()) {
+    ASSIGN_OR_RETURN(to, options.to.Named(ParseNumberBetween(*options.to, at + 1, kStartLimit)));
+  }
+  const bool sweep = *options.sweep;
+  std::vector<collatz::Plan> plans;
+  for (const collatz::Engine engine : {collatz::Engine::kBounded, collatz::Engine::kExhaustive}) {
+    if (engine != *options.variant && (!sweep || options.variant.given())) continue;
+    for (int shift = sweep ? 24 : 0; shift >= 0; shift -= 8) {
+      if (at >> shift > 0) plans.push_back(collatz::PlanFromPublished(at >> shift, to, engine));
+    }
+  }
+  return plans;
+}
+
+absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device) {
+  // Always the same work, since the tuning will serve every search.
+  const collatz::Plan plan =
+      collatz::PlanFromPublished(Uint128{1} << 64, kStartLimit, collatz::Engine::kBounded);
+  const collatz::Tuning best =
+      collatz::FindBestTuning(device, plan, [](const collatz::Tuning& tuning, double rate) {
+        Notice(absl::StrCat(HumanCount(rate), "/s with ", collatz::ToText(tuning)));
+      });
+  RETURN_IF_ERROR(collatz::SaveTuning(best, device.info()));
+  Notice(absl::StrCat("Saved for ", device.info().model, ": ", collatz::ToText(best)));
+  return best;
+}
+
+absl::StatusOr<collatz::Tuning> ChooseTuning(const BenchCollatzOptions& options,
+                                             opencl::Device& device) {
+  if (*options.tune) return TuneAndSave(device);
+  const absl::StatusOr<collatz::Tuning> tuning =
+      collatz::ParseTuning(*options.tuning, collatz::SavedTuning(device.info()));
+  const absl::Status valid =
+      tuning.ok() ? collatz::ValidateTuning(*tuning, device.info()) : tuning.status();
+  if (!valid.ok()) return options.tuning.Refuse(std::string(valid.message()));
+  return *tuning;
+}
+
+collatz::Measurement MedianMeasurement(collatz::Searcher& searcher, const collatz::Plan& plan,
+                                       const BenchCollatzOptions& options) {
+  std::vector<collatz::Measurement> measurements(*options.repeats);
+  std::ranges::generate(measurements,
+                        [&] { return collatz::Measure(searcher, plan, *options.seconds); });
+  std::ranges::sort(measurements, {}, &collatz::Measurement::rate);
+  return measurements[(measurements.size() - 1) / 2];
+}
+
+absl::Status TimeCollatz(const BenchCollatzOptions& options, const opencl::DeviceInfo& info,
+                         const std::vector<collatz::Plan>& plans, std::vector<CollatzRun>& runs) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<opencl::Device> device, opencl::Device::Open(info));
+  return opencl::Catching([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const collatz::Tuning tuning, ChooseTuning(options, *device));
+    collatz::Searcher searcher(*device, tuning);
+    for (const collatz::Plan& plan : plans) {
+      Notice(absl::StrCat("Timing the search from ", ToDecimal(plan.lo), " on ", info.model));
+      runs.push_back({plan, info, tuning, MedianMeasurement(searcher, plan, options), {}});
+      if (runs.back().measurement.by_wall_clock) {
+        Warn(info.model +
+             ": its driver's times disagree with the wall clock, so the stages are timed together "
+             "by the wall clock");
+      }
+      runs.back().self_test = opencl::Catching([&] { collatz::RunSelfTest(searcher); });
+    }
+    return absl::OkStatus();
+  });
+}
+
+Fields CollatzRunFields(const CollatzRun& run) {
+  const collatz::Plan& plan = run.plan;
+  const v1::StageTimings& timings = run.measurement.timings;
+  return {{"kind", "collatz"},
+          {"at", Cell::Wide(plan.lo)},
+          {"variant", plan.engine == collatz::Engine::kBounded ? "bounded" : "exhaustive"},
+          {"device", run.device.model},
+          {"driver", run.device.driver},
+          {"tuning", collatz::ToText(run.tuning)},
+          {"verified", run.self_test.ok()},
+          {"digest", absl::StrFormat("0x%016X", run.measurement.digest)},
+          {"rate", run.measurement.rate()},
+          {"unit", "numbers/s"},
+          {"seconds", Cell::Seconds(timings.working_seconds())},
+          {"sieve_seconds", Cell::Seconds(timings.sieve_seconds())},
+          {"test_seconds", Cell::Seconds(timings.test_seconds())},
+          {"lookup_seconds", Cell::Seconds(timings.lookup_seconds())},
+          {"build_seconds", Cell::Seconds(timings.build_seconds())}};
+}
+
+// With several runs, JSON repeats one at its top level: a wrong one, or else the fastest.
+absl::Status PrintCollatzRuns(const std::string& format, const std::vector<CollatzRun>& runs) {
+  const Fields summary = CollatzRunFields(std::ranges::max(runs, {}, [](const CollatzRun& run) {
+    return std::pair(!run.self_test.ok(), run.measurement.rate());
+  }));
+  if (runs.size() == 1) return PrintFields(format, summary);
+  std::vector<Column> columns;
+  for (const auto& field : summary) columns.emplace_back(field.first.c_str());
+  FieldWriter table(format, "runs", columns,
+                    {"device", "at", "variant", "seconds", "rate", "unit", "verified"});
+  for (const CollatzRun& run : runs) table.Row(CollatzRunFields(run));
+  return table.Finish(summary);
+}
+
+absl::Status RunBenchCollatz(const BenchCollatzOptions& options) {
+  RETURN_IF_ERROR(options.tune.Excludes({&options.tuning}));
+  ASSIGN_OR_RETURN(const std::vector<collatz::Plan> plans, ParseBenchPlans(options));
+  os::HoldSignals();
+  ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(*options.device));
+  const os::SignalWatcher watcher = ExitWhenStopped();
+  std::vector<CollatzRun> runs;
+  for (const opencl::DeviceInfo& info : devices) {
+    RETURN_IF_ERROR(TimeCollatz(options, info, plans, runs));
+  }
+  RETURN_IF_ERROR(PrintCollatzRuns(*options.format, runs));
+  for (const CollatzRun& run : runs) RETURN_IF_ERROR(run.self_test);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command BenchCollatzCommand() {
+  return {
+      .name = "bench collatz",
+      .summary = "Time the record search, in numbers covered a second",
+      .details =
+          "It works on the block that a search from --at would start with, bounded by the "
+          "published records. Builds and the block's tables are timed apart. The host rechecks all "
+          "that is "
+          "found, and the device must pass its self-test. The digest is the same on every device.",
+      .examples = {"bench collatz --at 2^64 --seconds 5", "bench collatz --tune"},
+      .run = RunBenchCollatz};
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,18 @@
+// The commands of a worker's machine. They need nothing of server/, and no ledger.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace hailstone::cli {
+
+// Each is defined in the file of its name.
+Command TaskCommand();
+Command CheckCommand();
+Command DevicesCommand();
+std::vector<Command> BenchJobCommands();
+Command BenchCollatzCommand();
+Command WorkCommand();
+
+}  // namespace hailstone::cli

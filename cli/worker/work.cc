@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "cli/exit.h"
+#include "cli/interruption.h"
+#include "cli/join_options.h"
+#include "cli/logging.h"
+#include "cli/worker/commands.h"
+#include "common/data_folder.h"
+#include "common/input/quantity.h"
+#include "common/limits.h"
+#include "common/text.h"
+#include "os/files.h"
+#include "rpc/client.h"
+#include "worker/opencl_devices.h"
+#include "worker/worker_pool.h"
+
+namespace hailstone::cli {
+namespace {
+
+// In the order of JobKinds.
+absl::StatusOr<std::vector<std::string>> ParseJobKinds(const std::string& text) {
+  std::vector<std::string> kinds = JobKinds();
+  const std::vector<std::string> asked = absl::StrSplit(text, ',');
+  for (const std::string& kind : asked) {
+    if (std::ranges::count(kinds, kind) == 0) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(Quoted(kind), " is not one of ", absl::StrJoin(kinds, ", ")));
+    }
+  }
+  std::erase_if(kinds, [&](const auto& kind) { return std::ranges::count(asked, kind) == 0; });
+  return kinds;
+}
+
+struct WorkOptions : GlobalOptions {
+  JoinOptions join{this};
+  Option<std::string> name{
+      this,
+      {"--name", "NAME", "How this machine is shown, also in public (default: its host name)"}};
+  Option<std::chrono::milliseconds> max_time{
+      this, {"--max-time", "DURATION", "Stop after this long"}, ParseDuration};
+  Flag exit_when_idle{this, "--exit-when-idle",
+                      "Stop when no work is left that it could do or inherit"};
+  Option<double> duty{
+      this,
+      {"--duty", "PERCENT", "The share of the time that each device may be busy", "100"},
+      ParsePercent};
+  Option<uint64_t> max_memory{
+      this, {"--max-memory", "SIZE", "The most memory to use on each device"}, ParseSize};
+  Option<std::vector<std::string>> jobs{
+      this,
+      {.name = "--jobs",
+       .value_name = "KIND,...",
+       .help = "Run only these of " + absl::StrJoin(JobKinds(), ", "),
+       .is_list = true},
+      ParseJobKinds};
+};
+
+absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
+                                                 const Endpoint& endpoint) {
+  WorkerOptions worker;
+  worker.name = options.name.given() ? *options.name : os::HostName();
+  if (worker.name.empty() || worker.name.size() > kMaxNameBytes || !IsUtf8(worker.name)) {
+    return options.name.Refuse(absl::StrCat("must be 1 to ", kMaxNameBytes, " bytes of UTF-8"));
+  }
+  if (*options.duty < 1) return options.duty.Refuse("must be from 1 to 100");
+  worker.duty = *options.duty / 100;
+  worker.exit_when_idle = *options.exit_when_idle;
+  ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
+  worker.spool = DataFolder{root}.Spool();
+  worker.coordinator_id = endpoint.authority + endpoint.server_name;
+  return worker;
+}
+
+absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const WorkOptions& options) {
+  if (options.max_memory.given() && *options.max_memory == 0) {
+    return options.max_memory.Refuse("must be more than 0");
+  }
+  return ChooseDevices(*options.device, options.jobs.given() ? *options.jobs : JobKinds(),
+                       *options.max_memory);
+}
+
+// Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.
+bool AttendPool(WorkerPool& pool, Interruption& interruption,
+                Interruption::Clock::time_point deadline) {
+  std::optional<os::Signal> signal;
+  while ((signal = interruption.Await(deadline)) && !IsStop(*signal)) {
+    const bool pause = signal == os::Signal::kPause;
+    pool.SetPaused(pause);
+    Notice(pause ? "paused; SIGUSR2 resumes" : "resumed");
+  }
+  if (!pool.finished()) Notice("stopping: reporting what is done and handing back the rest");
+  pool.Stop();
+  return signal == os::Signal::kInterrupt;
+}
+
+absl::Status Work(const WorkOptions& options) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> invitation, ReadInvitation(options.join));
+  if (!invitation) {
+    return absl::InvalidArgumentError(
+        "give the join string from the operator with --join, --join-file or HAILSTONE_JOIN");
+  }
+  ASSIGN_OR_RETURN(const WorkerOptions worker, ParseWorkerOptions(options, invitation->endpoint));
+  auto deadline = Interruption::Clock::time_point::max();
+  if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
+  Interruption interruption;
+  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(options));
+  // A full disk may clear, and the worker can do without it until then.
+  absl::Status made = os::MakePrivateFolder(worker.spool.parent_path());
+  if (!made.ok() && !absl::IsResourceExhausted(made)) return made;
+  for (const WorkerDevice& device : devices) {
+    Notice(absl::StrCat(device.label, ": ", device.description.model(), " joins ",
+                        invitation->endpoint.address.ToString()));
+  }
+
+  WorkerPool pool(
+      std::move(devices), [&] { return MakeWorkerClient(*invitation); }, worker,
+      [&] { interruption.Wake(); });
+  const bool interrupted = AttendPool(pool, interruption, deadline);
+  const absl::Status outcome = pool.Wait();
+  ExitWithoutUnwinding(interrupted ? absl::CancelledError("interrupted") : outcome);
+}
+
+}  // namespace
+
+Command WorkCommand() {
+  return {.name = "work",
+          .summary = "Lend this machine's GPUs to a coordinator",
+          .details =
+              "Ctrl-C or SIGTERM reports what is done, hands back the rest and exits. SIGUSR1 "
+              "pauses the work and frees the devices; SIGUSR2 resumes it.",
+          .examples = {"work --join-file invitation.txt",
+                       "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h"},
+          .run = Work};
+}
+
+}  // namespace hailstone::cli
