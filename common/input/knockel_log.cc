@@ -42,6 +42,11 @@ std::optional<mpz_class> LoggedNumber(absl::string_view text) {
   return *std::move(number);
 }
 
+// The programs print nothing longer, and a log of long powers would take hours to read.
+bool FitsIn128Bits(const std::optional<mpz_class>& number) {
+  return number && (*number >> 128) == 0;
+}
+
 // "(HIGH << 64) | LOW" from the GPU, or "nStart = N" from the CPU.
 std::optional<mpz_class> LoggedStart(absl::string_view text) {
   if (const size_t mark = text.find("nstart="); mark != absl::string_view::npos) {
@@ -79,11 +84,13 @@ class LogReader {
     if (text.empty()) return absl::OkStatus();
     if (NamesAStart(text)) return ReadStart(line, text, visit_start);
     if (absl::ConsumePrefix(&text, "task_id_kernel2=") || absl::ConsumePrefix(&text, "task_id0=")) {
-      block_ = LoggedNumber(text);
+      block_ = std::string(text);
     } else if (absl::ConsumePrefix(&text, "task_id=")) {
-      const std::optional<mpz_class> block = std::exchange(block_, 0);
+      const std::optional<mpz_class> block = LoggedNumber(std::exchange(block_, "0"));
       const std::optional<mpz_class> task = LoggedNumber(text);
-      if (!block || !task) return RefuseLine(line.number, "the task's ids are not numbers");
+      if (!FitsIn128Bits(block) || !FitsIn128Bits(task)) {
+        return RefuseLine(line.number, "the task's ids are not numbers below 2^128");
+      }
       if (task_) RETURN_IF_ERROR(visit_task(*task_));
       task_ = {.task_id_kernel2 = block->get_str(), .task_id = task->get_str()};
       ++beginnings;
@@ -105,7 +112,7 @@ class LogReader {
                                n ? "may lack some digits" : "is left out");
       if (!n) return absl::OkStatus();
     }
-    if (!n || *n < 1) {
+    if (!FitsIn128Bits(n) || *n < 1) {
       return RefuseLine(line.number,
                         "cannot read the start in " + Quoted({line.text.data(), line.text.size()}));
     }
@@ -118,8 +125,8 @@ class LogReader {
     return visit(start);
   }
 
-  std::optional<mpz_class> block_ = 0;  // Of the next task.
-  std::optional<LoggedTask> task_;      // The latest.
+  std::string block_ = "0";         // Of the next task.
+  std::optional<LoggedTask> task_;  // The latest.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "absl/strings/str_cat.h"
 #include "tests/support/status_checks.h"
 
 namespace hailstone::cli {
@@ -47,8 +48,8 @@ TEST(ConfigFile, KeepsNumbersExact) {
 TEST(ConfigFile, TakesValuesWithoutQuotes) {
   for (const std::string value : {"8h", "2G", "2.5%", "0.0.0.0:7427", "[::1]:7427", "~/a b", "007",
                                   "collatz,energy", "true north", "Bob's \"PC\"", "a=b", "0..5"}) {
-    EXPECT_EQ(SettingsIn("a = " + value + " # note\r\nb=" + value),
-              "a=" + value + ";b=" + value + ";");
+    EXPECT_EQ(SettingsIn(absl::StrCat("a = ", value, " # note\r\nb=", value)),
+              absl::StrCat("a=", value, ";b=", value, ";"));
   }
 }
 

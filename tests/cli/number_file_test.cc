@@ -92,6 +92,8 @@ TEST(NumberFile, NamesTheLineAndTheCause) {
       {InUtf16("27\n54").substr(0, 11), "UTF-16 text is damaged or cut short at byte 10"},
       {InUtf16("27\n") + "\x70\x65", "line 2: '数' is not a number"},
       {std::string(2 << 20, '1'), "is too large"},
+      {"TASK_ID = 1\nTASK_ID = 2^128\n", "line 2: the task's ids are not numbers below"},
+      {"nStart = 3^600000\n", "line 1: cannot read the start"},
       {"# nothing\n", "holds no numbers"}};
   for (const auto& [bytes, cause] : cases) {
     EXPECT_THAT(NumberFile::Parse(bytes), FailsWith(absl::StatusCode::kInvalidArgument, cause));
