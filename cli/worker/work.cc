@@ -107,6 +107,9 @@ absl::Status Work(const WorkOptions& options) {
   if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
   ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(options));
+  if (const std::filesystem::path folder = worker.spool.parent_path(); !os::Exists(folder)) {
+    Notice("starting a new data folder at " + absolute(folder).string());
+  }
   // A full disk may clear, and the worker can do without it until then.
   absl::Status made = os::MakePrivateFolder(worker.spool.parent_path());
   if (!made.ok() && !absl::IsResourceExhausted(made)) return made;

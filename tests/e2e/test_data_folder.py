@@ -140,6 +140,12 @@ def test_a_new_folder_and_its_authority_are_announced_once(machine, line):
     assert "new data folder" not in again and "authority" not in again
 
 
+def test_a_workers_new_folder_is_announced_once(coordinator, volunteer):
+    work = ["work", "--join", coordinator.invite("alice"), "--exit-when-idle", "--jobs", "remap"]
+    assert f"new data folder at {volunteer.data}" in volunteer.run(*work).stderr
+    assert "new data folder" not in volunteer.run(*work).stderr
+
+
 def test_commands_that_start_a_folder_together_agree(machine):
     invitations = [machine.start("invite", f"owner{number}") for number in range(8)]
     assert len({invitation.wait().stdout.split("/")[4] for invitation in invitations}) == 1

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/kernel_source.h"
 #include "os/files.h"
+#include "os/temporary.h"
 
 namespace hailstone::opencl {
 namespace {
@@ -144,6 +145,7 @@ Handle<cl_program> ProgramCache::Load(const std::string& key, const std::string&
 
 void ProgramCache::Store(const std::string& key, cl_program program) const {
   if (folder_.empty() || !os::MakePrivateFolder(folder_).ok()) return;
+  os::RemoveAbandonedTemporaries(folder_);
   size_t size = 0;
   clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
   std::string binary(size, '\0');
