@@ -2,9 +2,12 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <system_error>
 
 #include "absl/cleanup/cleanup.h"
@@ -50,5 +53,20 @@ absl::StatusOr<Listener> Listen(const std::string& host, uint16_t port) {
 }
 
 void Disconnect(int socket) { shutdown(socket, SHUT_RDWR); }
+
+Waker::Waker() : event_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+  if (event_ < 0) throw std::system_error(errno, std::generic_category(), "eventfd");
+}
+
+Waker::~Waker() { close(event_); }
+
+void Waker::Wake() const { eventfd_write(event_, 1); }
+
+void Waker::Await(int descriptor, std::chrono::milliseconds timeout) const {
+  std::array<pollfd, 2> watched = {{{descriptor, POLLIN, 0}, {event_, POLLIN, 0}}};
+  poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
+  eventfd_t wakes = 0;
+  eventfd_read(event_, &wakes);
+}
 
 }  // namespace hailstone::os

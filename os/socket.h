@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -19,5 +20,22 @@ absl::StatusOr<Listener> Listen(const std::string& host, uint16_t port);
 
 // Ends a connection, and wakes whoever polls it. The descriptor stays open.
 void Disconnect(int socket);
+
+// Lets other threads end an event loop's wait.
+class Waker {
+ public:
+  Waker();
+  Waker(const Waker&) = delete;
+  Waker& operator=(const Waker&) = delete;
+  ~Waker();
+
+  void Wake() const;
+
+  // Waits until `descriptor` is readable or Wake is called, even if that was before the wait.
+  void Await(int descriptor, std::chrono::milliseconds timeout) const;
+
+ private:
+  int event_;
+};
 
 }  // namespace hailstone::os

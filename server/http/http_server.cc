@@ -1,4 +1,4 @@
-// One thread runs libmicrohttpd's epoll loop, and never waits for a visitor or for the ledger: a
+// One thread drives libmicrohttpd through epoll, and never waits for a visitor or for the ledger: a
 // connection whose page must be built is suspended until the Site has it.
 //
 // A connection carries one request. The library's own timeout counts only silence, which a visitor
@@ -29,8 +29,8 @@ constexpr unsigned kSpareHttpConnections = 32;
 constexpr size_t kMaxHttpRequestBytes = 16 << 10;
 constexpr std::chrono::seconds kHttpRequestLimit{5};
 constexpr std::chrono::seconds kHttpAnswerLimit{30};
-// How often the deadlines and the order to stop are looked at.
-constexpr int32_t kHttpTickMs = 100;
+// How often the deadlines are looked at.
+constexpr std::chrono::milliseconds kHttpTick{250};
 
 constexpr std::pair<const char*, const char*> kHeadersOfEveryPage[] = {
     {"Content-Security-Policy",
@@ -68,6 +68,7 @@ class HttpServer::EventLoop {
   ~EventLoop() {
     if (daemon_ == nullptr) return;
     stopping_ = true;
+    waker_.Wake();
     thread_.join();
     // The library must have no suspended connection when it stops.
     site_->Close();
@@ -84,12 +85,7 @@ class HttpServer::EventLoop {
         MHD_OPTION_CONNECTION_LIMIT,
         static_cast<unsigned>(max_connections_) + kSpareHttpConnections, MHD_OPTION_END);
     if (daemon_ == nullptr) return false;
-    thread_ = std::thread([this] {
-      while (!stopping_) {
-        MHD_run_wait(daemon_, kHttpTickMs);
-        DisconnectOverdue();
-      }
-    });
+    thread_ = std::thread([this] { Run(); });
     return true;
   }
 
@@ -104,6 +100,18 @@ class HttpServer::EventLoop {
     std::list<Visit>::iterator place;
     SharedPage page;
   };
+
+  void Run() {
+    const int events = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    while (!stopping_) {
+      MHD_UNSIGNED_LONG_LONG wanted_ms = 0;
+      const bool has_work = MHD_get_timeout(daemon_, &wanted_ms) == MHD_YES;
+      waker_.Await(
+          events, has_work ? std::min(kHttpTick, std::chrono::milliseconds(wanted_ms)) : kHttpTick);
+      MHD_run(daemon_);
+      DisconnectOverdue();
+    }
+  }
 
   static void OnConnection(void* self, MHD_Connection* connection, void** context,
                            MHD_ConnectionNotificationCode event) {
@@ -137,6 +145,7 @@ class HttpServer::EventLoop {
       visit.page = std::move(page);
       --loop.suspended_;
       MHD_resume_connection(connection);
+      loop.waker_.Wake();  // The library wakes only a loop of its own.
     });
     return MHD_YES;
   }
@@ -195,6 +204,7 @@ class HttpServer::EventLoop {
   std::list<Visit> disconnected_;
   // Those of `waiting_` whose page has not come.
   std::atomic<size_t> suspended_ = 0;
+  os::Waker waker_;
   std::atomic<bool> stopping_ = false;
   MHD_Daemon* daemon_ = nullptr;
   std::thread thread_;
