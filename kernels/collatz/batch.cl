@@ -1,4 +1,4 @@
-// What both engines are asked. worker/collatz/device_types.h mirrors Batch. A start is
+// What both engines are asked. worker/collatz/device_types.h mirrors BatchArguments. A start is
 // n = A·2^k + B.
 //
 // Defined by the host:
@@ -30,7 +30,7 @@ typedef struct {
   uint sample_bits;   // A kernel takes at most 2^this samples.
   uint first_sample;  // Where it puts them.
   uint padding;
-} Batch;
+} BatchArguments;
 
 // The starts first, first + 9·2^k, ...: they share their first k steps and their remainder mod 9.
 typedef struct {
@@ -38,27 +38,27 @@ typedef struct {
   uint length;
 } Progression;
 
-INLINE uint ProgressionsPerResidue(const Batch* batch) {
+INLINE uint ProgressionsPerResidue(const BatchArguments* batch) {
   return batch->remainders * batch->windows;
 }
 
 // A's offset from first_a, for the first start of the range with this B and the remainder of this
 // rank. The five remainders that the mod 9 rule keeps come first.
-INLINE uint FirstA(const Batch* batch, ulong b, uint rank) {
+INLINE uint FirstA(const BatchArguments* batch, ulong b, uint rank) {
   const uint remainder = 0x854276310UL >> (rank * 4) & 15;
   const uint a = (remainder + 18 - batch->first_mod9 - (uint)(b % 9)) * batch->inverse_mod9 % 9;
   return a == 0 && b < batch->lo_b ? 9 : a;
 }
 
 // How many of the offsets a, a + 9, ... are in the range.
-INLINE uint StartsFrom(const Batch* batch, ulong b, uint a) {
+INLINE uint StartsFrom(const BatchArguments* batch, ulong b, uint a) {
   const uint end = batch->a_count + (b < batch->hi_b);
   return a < end ? (end - a + 8) / 9 : 0;
 }
 
 // The progressions of a residue hold each of its starts in the range once, less those that the
 // mod 9 rule drops.
-INLINE Progression ProgressionOf(const Batch* batch, uint residue, uint index) {
+INLINE Progression ProgressionOf(const BatchArguments* batch, uint residue, uint index) {
   const ulong b = batch->first_b + residue;
   const uint a =
       FirstA(batch, b, index % batch->remainders) + index / batch->remainders * (9 * WINDOW);
@@ -68,7 +68,7 @@ INLINE Progression ProgressionOf(const Batch* batch, uint residue, uint index) {
   return progression;
 }
 
-INLINE Wide StartAt(const Batch* batch, const Progression* progression, uint index) {
+INLINE Wide StartAt(const BatchArguments* batch, const Progression* progression, uint index) {
   return Add(progression->first, ShiftLeft(Widen(9 * index), batch->k));
 }
 
@@ -77,24 +77,24 @@ typedef struct {
   Wide value;
   Wide stride;
   uint odd_steps;
-} Image;
+} SteppedProgression;
 
-INLINE Image ImageOf(const Progression* progression) {
-  const Image image = {progression->first, {9, 0}, 0};
-  return image;
+INLINE SteppedProgression Unstepped(const Progression* progression) {
+  const SteppedProgression stepped = {progression->first, {9, 0}, 0};
+  return stepped;
 }
 
 // The stride is right once k steps are taken in all.
-INLINE void StepImage(Image* image, uint steps) {
+INLINE void StepProgression(SteppedProgression* stepped, uint steps) {
   for (uint s = 0; s < steps; ++s) {
-    const uint odd = Step(&image->value);
-    MultiplyAdd(&image->stride, 1 + 2 * odd, 0);
-    image->odd_steps += odd;
+    const uint odd = Step(&stepped->value);
+    MultiplyAdd(&stepped->stride, 1 + 2 * odd, 0);
+    stepped->odd_steps += odd;
   }
 }
 
-INLINE Wide ValueAt(const Image* image, uint index) {
-  Wide offset = image->stride;
+INLINE Wide ValueAt(const SteppedProgression* stepped, uint index) {
+  Wide offset = stepped->stride;
   MultiplyAdd(&offset, index, 0);
-  return Add(image->value, offset);
+  return Add(stepped->value, offset);
 }

@@ -95,21 +95,21 @@ INLINE uint DigestOfStart(uint key, Wide n) {
 }
 
 // The first m odd numbers add up to m², so a sieve can tell what a residue's progressions sum to.
-INLINE uint DigestOfProgression(const Batch* batch, uint residue, uint index) {
+INLINE uint DigestOfProgression(const BatchArguments* batch, uint residue, uint index) {
   return Scramble(batch->nonce, residue) * (2 * index + 1);
 }
 
-INLINE uint DigestOfResidue(const Batch* batch, uint residue) {
+INLINE uint DigestOfResidue(const BatchArguments* batch, uint residue) {
   const uint progressions = ProgressionsPerResidue(batch);
   return Scramble(batch->nonce, residue) * progressions * progressions;
 }
 
-INLINE void SignStage(const Batch* batch, global BatchSummary* summary, uint stage) {
+INLINE void SignStage(const BatchArguments* batch, global BatchSummary* summary, uint stage) {
   if (get_global_id(0) == 0) summary->nonces[stage] = batch->nonce;
 }
 
-INLINE void AddFinding(const Batch* batch, global BatchSummary* summary, global Finding* findings,
-                       Wide n, uint kinds, uint steps, uint odd_steps) {
+INLINE void AddFinding(const BatchArguments* batch, global BatchSummary* summary,
+                       global Finding* findings, Wide n, uint kinds, uint steps, uint odd_steps) {
   const uint slot = atomic_inc(&summary->findings);
   const Finding finding = {n, kinds, steps, odd_steps, 0};
   if (slot < batch->finding_capacity) findings[slot] = finding;
@@ -118,7 +118,7 @@ INLINE void AddFinding(const Batch* batch, global BatchSummary* summary, global 
 
 // The units are cut into equal strata, and the nonce picks one unit of each. Gives the place of
 // this unit's sample, or -1.
-INLINE int SampleSlot(const Batch* batch, uint unit, uint units) {
+INLINE int SampleSlot(const BatchArguments* batch, uint unit, uint units) {
   const uint shift = max(32 - clz(units - 1), batch->sample_bits) - batch->sample_bits;
   const uint stratum = unit >> shift;
   const bool picked = ((unit ^ Scramble(batch->nonce, stratum)) & ((1u << shift) - 1)) == 0;
@@ -131,7 +131,7 @@ INLINE void SampleResidue(global BatchSummary* summary, int slot, uint residue, 
   if (slot >= 0) summary->residue_samples[slot] = sample;
 }
 
-INLINE void SampleProgression(const Batch* batch, global BatchSummary* summary, int slot,
+INLINE void SampleProgression(const BatchArguments* batch, global BatchSummary* summary, int slot,
                               uint residue, uint index, const Progression* progression) {
   if (slot < 0) return;
   global ProgressionSample* sample = &summary->progression_samples[slot];
@@ -170,7 +170,7 @@ INLINE void ClearTotals(local Totals* group) {
     if (high != 0) atomic_add(&(sum)[1], high);               \
   }
 
-INLINE void AddSums(const Batch* batch, local Totals* group, Sums sums) {
+INLINE void AddSums(const BatchArguments* batch, local Totals* group, Sums sums) {
   const ulong seal = sums.checksum * (2 * (ulong)batch->nonce + 1) + sums.count;
   ADD_TO_SUM(group->count, sums.count)
   ADD_TO_SUM(group->checksum, sums.checksum)

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "tests/benchmark/benchmarks.h"
-#include "worker/benchmark/searcher.h"
+#include "worker/benchmark/tree_descent.h"
 
 namespace hailstone::benchmark {
 namespace {
@@ -12,7 +12,7 @@ void ExpectQueryReaches(const Tree& tree, const std::vector<int32_t>& query, Nea
     TimedDevice device(TestDevice());
     const DeviceSearch search(device, tree, 1);
     search.WriteRows(device, query, search.queries);
-    MakeSearcher(device, search, variant)();
+    MakeTreeDescent(device, search, variant)();
     const Nearest found = search.ReadAnswers(device).front();
     EXPECT_EQ(found.leaf, expected.leaf) << variant;
     EXPECT_EQ(found.squared_distance, expected.squared_distance) << variant;

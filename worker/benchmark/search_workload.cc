@@ -1,4 +1,4 @@
-#include "worker/benchmark/searcher.h"
+#include "worker/benchmark/tree_descent.h"
 #include "worker/benchmark/workload.h"
 
 namespace hailstone::benchmark {
@@ -11,7 +11,7 @@ class SearchWorkload : public Workload {
         ran_(ran),
         tree_(DrawTree(ran)),
         search_(device, tree_, ran.tree_search().queries()),
-        descend_(MakeSearcher(device, search_, ran.variant())),
+        descend_(MakeTreeDescent(device, search_, ran.variant())),
         generate_(
             device.Build({{"common/draws.cl", "tree_search/rows.cl", "tree_search/generate.cl"}})
                 .MakeKernel("generate_queries")) {}
@@ -39,7 +39,7 @@ class SearchWorkload : public Workload {
   const v1::Benchmark ran_;
   const Tree tree_;
   const DeviceSearch search_;
-  const Searcher descend_;
+  const TreeDescent descend_;
   const opencl::Kernel generate_;
 };
 

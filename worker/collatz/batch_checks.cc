@@ -132,20 +132,4 @@ uint64_t ChecksumOf(const Plan& plan, Uint128 n, const Delays& delays) {
   return static_cast<uint64_t>(n) * (delays.In(plan.steps) + 1);
 }
 
-Iterate AfterSteps(Uint128 n, uint32_t steps) {
-  uint32_t odd_steps = 0;
-  for (uint32_t s = 0; s < steps; ++s) {
-    const auto odd = static_cast<uint32_t>(n & 1);
-    n = (n >> 1) + ((n + 1) & -Uint128{odd});
-    odd_steps += odd;
-  }
-  return {n, odd_steps};
-}
-
-uint32_t PowerOfThree(uint32_t exponent) {
-  uint32_t power = 1;
-  while (exponent-- > 0) power *= 3;
-  return power;
-}
-
 }  // namespace hailstone::collatz

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -69,10 +70,10 @@ class SumsChecker {
 // Writes a table, and reads it back.
 template <typename T>
 void WriteChecked(opencl::Queue& queue, const opencl::Buffer<T>& to, const std::vector<T>& table) {
-  queue.Write(to, table);
   // It differs throughout, so that a read that does nothing cannot pass.
   std::vector<T> held = table;
   for (T& value : held) value = ~value;
+  queue.Write(to, table);
   queue.StartRead(to, held).Wait();
   if (held != table) throw opencl::WrongResult("the device does not hold a table written to it");
 }
@@ -85,18 +86,5 @@ void ConfirmCount(const char* what, uint64_t counted, uint64_t expected);
 // For a counted start that is not deferred: its kinds of finding, and its part in the checksum.
 uint32_t KindsOf(const Plan& plan, const Delays& delays);
 uint64_t ChecksumOf(const Plan& plan, Uint128 n, const Delays& delays);
-
-struct Iterate {
-  Uint128 value;
-  uint32_t odd_steps;
-
-  bool operator==(const Iterate&) const = default;
-};
-
-// T^steps(n), which must fit.
-Iterate AfterSteps(Uint128 n, uint32_t steps);
-
-// Modulo 2^32.
-uint32_t PowerOfThree(uint32_t exponent);
 
 }  // namespace hailstone::collatz

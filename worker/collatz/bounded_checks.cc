@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "worker/collatz/iterate.h"
+
 namespace hailstone::collatz {
 namespace {
 
@@ -86,15 +88,20 @@ void BoundedChecks::CheckResidue(const LaunchedBatch& launch, const ResidueSampl
   ConfirmResidue(right && sample.residue == residue, b);
 }
 
-// One live start is enough to show wrong arithmetic, and finding each costs a hundred others.
+// One live start is enough to show wrong arithmetic, and it is one in about a hundred. The jumps
+// only speed up the search for it: the scalar rules decide.
 bool BoundedChecks::CheckPasses(const LaunchedBatch& launch,
                                 const ProgressionSample& sample) const {
   ConfirmPath(sample.watched < std::max(sample.length, 1U), sample.first.value());
   const uint32_t watched = std::min(sample.length - sample.watched, kSampleWindow);
+  const Uint128 first = sample.first.value() + launch.Stride() * sample.watched;
+  const auto [value, odd_steps] = AfterSteps(first, launch.arguments.k);
+  const Uint128 stride = AfterSteps(first + launch.Stride(), launch.arguments.k).value - value;
   for (uint32_t i = 0; i < watched; ++i) {
     const uint32_t bit = (launch.batch.nonce / 2 + i) % watched;
-    const Uint128 n = sample.first.value() + launch.Stride() * (sample.watched + bit);
-    if (!IsAliveAt(order, n, sampled_steps)) continue;
+    const Uint128 n = first + launch.Stride() * bit;
+    if (!course.MayLast(value + stride * bit, odd_steps) || !IsAliveAt(order, n, sampled_steps))
+      continue;
     ConfirmPath((sample.came_through[bit / 32] >> bit % 32 & 1) != 0, n);
     return true;
   }

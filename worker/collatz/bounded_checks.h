@@ -6,6 +6,7 @@
 #include <span>
 
 #include "worker/collatz/batch_checks.h"
+#include "worker/collatz/jump_table.h"
 
 namespace hailstone::collatz {
 
@@ -17,6 +18,7 @@ void CheckPrefixes(const Order& order, uint32_t bits, std::span<const Prefix> pr
 
 struct BoundedChecks {
   const Order& order;
+  const JumpCourse& course;
   std::span<const Prefix> prefixes;
   uint32_t prefix_bits;
   uint32_t least_odd_steps;

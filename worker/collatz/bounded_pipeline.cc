@@ -76,8 +76,8 @@ class BoundedPipeline : public Pipeline {
   BatchLimits Load(const Order& order) override {
     if (last_jumps_.size() == 0) Allocate();
     order_ = &order;
-    host_bars_ = BarsOf(order, tuning_.jump_steps, MaxBars(tuning_));
-    WriteChecked(queue_, bars_, host_bars_);
+    course_.bars = BarsOf(order, tuning_.jump_steps, MaxBars(tuning_));
+    WriteChecked(queue_, bars_, course_.bars);
     WriteChecked(queue_, need_, order.need);
     if (TableKey key = KeyOf(order); key != key_) MakeTables(std::move(key));
 
@@ -133,6 +133,7 @@ class BoundedPipeline : public Pipeline {
                  std::span<const Finding> findings) const override {
     const BoundedChecks checks{
         .order = *order_,
+        .course = course_,
         .prefixes = host_prefixes_,
         .prefix_bits = key_.prefix_bits,
         .least_odd_steps = least_odd_steps_,
@@ -169,13 +170,14 @@ class BoundedPipeline : public Pipeline {
     survivors_ = device_.Allocate<Wide>(limits_.survivor_capacity);
     prefixes_ = device_.Allocate<Prefix>(size_t{1} << most_prefix_bits_);
     vectors_ = device_.Allocate<uint32_t>(size_t{kClasses} * VectorWords(most_look_ahead_));
+    slices_ = device_.AllocatePinned<uint32_t>(size_t{kClasses} * kCheckedWords);
     counter_ = device_.Allocate<uint32_t>(1);
     need_ = device_.Allocate<uint32_t>(kMaxRuleSteps + 1);
     bars_ = device_.Allocate<int32_t>(MaxBars(tuning_));
     jumps_ = device_.Allocate<uint32_t>(size_t{1} << tuning_.jump_steps);
     last_jumps_ = device_.Allocate<uint32_t>(jumps_.size());
-    host_jumps_ = JumpTable(tuning_.jump_steps);
-    WriteChecked(queue_, jumps_, host_jumps_);
+    course_.jumps = JumpTable(tuning_.jump_steps);
+    WriteChecked(queue_, jumps_, course_.jumps);
   }
 
   TableKey KeyOf(const Order& order) const {
@@ -212,8 +214,7 @@ class BoundedPipeline : public Pipeline {
     // It ends with a shorter jump.
     const uint32_t rest = key.look_ahead % tuning_.jump_steps;
     const LookAhead host{.bits = key.look_ahead,
-                         .jumps = host_jumps_,
-                         .bars = host_bars_,
+                         .course = course_,
                          .last_jumps = JumpTable(rest),
                          .last_bar = BarOf(*order_, key.k + key.look_ahead - rest, rest)};
     WriteChecked(queue_, last_jumps_, host.last_jumps);
@@ -225,12 +226,19 @@ class BoundedPipeline : public Pipeline {
                     counter_, vectors_);
     }
     bool right = queue_.Read(counter_).front() - nonce == kClasses * words;
+    const uint32_t first = random_() % (words - kCheckedWords + 1);
+    const std::span<uint32_t> slices = slices_.span();
+    std::ranges::fill(slices, 0);
     for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
-      uint32_t index = random_() % (words - kCheckedWords + 1);
-      for (const uint32_t word :
-           queue_.Read(vectors_, kCheckedWords, class_index * words + index)) {
-        const bool open = class_index == kClasses - 1;
-        right &= word == (open ? ~0U : host.Word(least_odd_steps_ + class_index, index++));
+      queue_.StartRead(vectors_, slices.subspan(size_t{class_index} * kCheckedWords, kCheckedWords),
+                       class_index * words + first);
+    }
+    queue_.Finish();
+    for (uint32_t class_index = 0; class_index < kClasses; ++class_index) {
+      const bool open = class_index == kClasses - 1;
+      for (uint32_t i = 0; i < kCheckedWords; ++i) {
+        right &= slices[class_index * kCheckedWords + i] ==
+                 (open ? ~0U : host.Word(least_odd_steps_ + class_index, first + i));
       }
     }
     if (!right) throw opencl::WrongResult("the device made a wrong look-ahead table");
@@ -255,10 +263,10 @@ class BoundedPipeline : public Pipeline {
   opencl::Buffer<int32_t> bars_;
   opencl::Buffer<Prefix> prefixes_;
   opencl::Buffer<Wide> survivors_;
+  opencl::Pinned<uint32_t> slices_;
   uint32_t most_prefix_bits_ = 0;
   uint32_t most_look_ahead_ = 0;
-  std::vector<uint32_t> host_jumps_;
-  std::vector<int32_t> host_bars_;
+  JumpCourse course_;
   std::vector<Prefix> host_prefixes_;
   std::mt19937 random_{std::random_device{}()};
 

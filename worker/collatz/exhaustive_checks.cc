@@ -1,5 +1,7 @@
 #include "worker/collatz/exhaustive_checks.h"
 
+#include "worker/collatz/iterate.h"
+
 namespace hailstone::collatz {
 namespace {
 

@@ -1,10 +1,11 @@
 #include "worker/collatz/jump_table.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 
-#include "worker/collatz/batch_checks.h"
+#include "worker/collatz/iterate.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -46,6 +47,26 @@ JumpEntry JumpFrom(uint64_t r, uint32_t steps) {
   return {static_cast<uint32_t>(x + 1), std::max(dip, 0), odd_steps};
 }
 
+// A start on its way: its value plus one, of which only the low bits hold, and its odd steps.
+struct JumpingStart {
+  Uint128 y;
+  uint32_t odd_steps;
+
+  // Takes one of these jumps, and says whether it cleared the bar.
+  bool Clears(std::span<const uint32_t> jumps, int32_t bar) {
+    static constexpr std::array<uint32_t, 16> kFactors = [] {
+      std::array<uint32_t, 16> factors{};
+      for (uint32_t c = 0; c < factors.size(); ++c) factors[c] = PowerOfThree(c);
+      return factors;
+    }();
+    const JumpEntry jump = JumpEntry::Of(jumps[static_cast<size_t>(y) & (jumps.size() - 1)]);
+    const int32_t level = kLevelOdd * static_cast<int32_t>(odd_steps);
+    y = (y >> std::countr_zero(jumps.size())) * kFactors[jump.odd_steps] + jump.addend;
+    odd_steps += jump.odd_steps;
+    return level + jump.dip >= bar;
+  }
+};
+
 }  // namespace
 
 std::vector<uint32_t> JumpTable(uint32_t steps) {
@@ -72,22 +93,21 @@ std::vector<int32_t> BarsOf(const Order& order, uint32_t width, uint32_t count) 
   return bars;
 }
 
+bool JumpCourse::MayLast(Uint128 value, uint32_t odd_steps) const {
+  JumpingStart start{value + 1, odd_steps};
+  return std::all_of(bars.begin(), bars.begin() + 128 / std::countr_zero(jumps.size()),
+                     [&](int32_t bar) { return start.Clears(jumps, bar); });
+}
+
 uint32_t LookAhead::Word(uint32_t odd_steps, uint32_t index) const {
-  const auto width = static_cast<uint32_t>(std::countr_zero(jumps.size()));
+  const auto whole_jumps = bits / std::countr_zero(course.jumps.size());
   const uint32_t stride = PowerOfThree(odd_steps + 2);
   uint32_t word = 0;
   for (uint32_t i = 32 * index; i < 32 * index + 32; ++i) {
-    uint32_t y = i * stride;
-    uint32_t c = odd_steps;
-    bool open = true;
-    const auto take = [&](std::span<const uint32_t> table, int32_t bar) {
-      const JumpEntry jump = JumpEntry::Of(table[y & (table.size() - 1)]);
-      open = open && kLevelOdd * static_cast<int32_t>(c) + jump.dip >= bar;
-      y = (y >> width) * PowerOfThree(jump.odd_steps) + jump.addend;
-      c += jump.odd_steps;
-    };
-    for (uint32_t j = 0; j < bits / width; ++j) take(jumps, bars[j]);
-    take(last_jumps, last_bar);
+    JumpingStart start{Uint128{i} * stride, odd_steps};
+    const bool open = std::all_of(course.bars.begin(), course.bars.begin() + whole_jumps,
+                                  [&](int32_t bar) { return start.Clears(course.jumps, bar); }) &&
+                      start.Clears(last_jumps, last_bar);
     word = word << 1 | (open ? 1 : 0);
   }
   return std::max(word, 1U);

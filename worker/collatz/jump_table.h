@@ -23,11 +23,20 @@ int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
 // Those of the first `count` jumps after step k.
 std::vector<int32_t> BarsOf(const Order& order, uint32_t width, uint32_t count);
 
+// The jumps that follow step k, as the host takes them.
+struct JumpCourse {
+  std::vector<uint32_t> jumps;
+  std::vector<int32_t> bars;
+
+  // For a start's value and odd steps after k steps. False only if the start goes out, which the
+  // value's low 128 bits show for nearly all that do.
+  bool MayLast(Uint128 value, uint32_t odd_steps) const;
+};
+
 // The host's own reckoning of the look-ahead vectors.
 struct LookAhead {
   uint32_t bits;
-  std::span<const uint32_t> jumps;
-  std::span<const int32_t> bars;
+  const JumpCourse& course;
   std::vector<uint32_t> last_jumps;
   int32_t last_bar;
 

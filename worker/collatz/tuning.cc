@@ -16,14 +16,14 @@
 namespace hailstone::collatz {
 namespace {
 
-struct Setting {
+struct TuningSetting {
   const char* name;
   uint32_t Tuning::*field;
   uint32_t least;
   uint32_t most;
 };
 
-constexpr std::array<Setting, 9> kSettings = {{
+constexpr std::array<TuningSetting, 9> kSettings = {{
     {"group_size", &Tuning::group_size, 8, 1024},
     {"jump_steps", &Tuning::jump_steps, 8, 13},
     {"look_ahead", &Tuning::look_ahead, 8, 29},
@@ -83,7 +83,7 @@ absl::Status ValidateTuning(const Tuning& tuning, const opencl::DeviceInfo& devi
 
 std::string ToText(const Tuning& tuning) {
   std::string text;
-  for (const Setting& setting : kSettings) {
+  for (const TuningSetting& setting : kSettings) {
     absl::StrAppend(&text, text.empty() ? "" : ",", setting.name, "=", tuning.*setting.field);
   }
   return text;
@@ -95,7 +95,7 @@ absl::StatusOr<Tuning> ParseTuning(std::string_view text, const Tuning& base) {
       absl::StrSplit(std::string(text), absl::ByAnyChar(",\n"), absl::SkipWhitespace());
   for (const std::string& part : parts) {
     const std::pair<std::string, std::string> sides = absl::StrSplit(part, absl::MaxSplits('=', 1));
-    const auto* setting = std::ranges::find(kSettings, sides.first, &Setting::name);
+    const auto* setting = std::ranges::find(kSettings, sides.first, &TuningSetting::name);
     if (setting == kSettings.end() || !absl::SimpleAtoi(sides.second, &(tuning.*setting->field))) {
       return absl::InvalidArgumentError(
           absl::StrCat(Quoted(part), " is not a setting such as those of ", ToText(base)));

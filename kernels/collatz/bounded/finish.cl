@@ -27,7 +27,7 @@ INLINE Ending EndingOf(Wide x, uint step_budget, global const uint* need, uint l
 }
 
 // `alive_kinds` is WITNESS if every start that is alive is to be reported.
-KERNEL void Finish(Batch batch, global const Wide* survivors, global const uint* need,
+KERNEL void Finish(BatchArguments batch, global const Wide* survivors, global const uint* need,
                    uint last_step, uint alive_kinds, global BatchSummary* summary,
                    global Finding* findings) {
   local Totals totals;

@@ -109,19 +109,20 @@ INLINE void CheckedJump(local const Tables* tables, Orbit* orbit, const int bits
 }
 
 // A progression after k steps, in terms of y.
-INLINE Image ImageAfterK(local const Tables* tables, const Progression* progression, uint k) {
-  Image image = ImageOf(progression);
-  StepImage(&image, k % JUMP_STEPS);
-  image.value = Add(image.value, Widen(1));
+INLINE SteppedProgression AfterKSteps(local const Tables* tables, const Progression* progression,
+                                      uint k) {
+  SteppedProgression stepped = Unstepped(progression);
+  StepProgression(&stepped, k % JUMP_STEPS);
+  stepped.value = Add(stepped.value, Widen(1));
   for (uint j = 0; j < k / JUMP_STEPS; ++j) {
-    const uint jump = tables->jumps[image.value.low % JUMP_COUNT];
+    const uint jump = tables->jumps[stepped.value.low % JUMP_COUNT];
     const uint factor = tables->factors[OddStepsOf(jump)] / 4;
-    image.value = ShiftRight(image.value, JUMP_STEPS);
-    MultiplyAdd(&image.value, factor, AddendOf(jump));
-    MultiplyAdd(&image.stride, factor, 0);
-    image.odd_steps += OddStepsOf(jump);
+    stepped.value = ShiftRight(stepped.value, JUMP_STEPS);
+    MultiplyAdd(&stepped.value, factor, AddendOf(jump));
+    MultiplyAdd(&stepped.stride, factor, 0);
+    stepped.odd_steps += OddStepsOf(jump);
   }
-  return image;
+  return stepped;
 }
 
 // The orbits of a progression, ready to be picked by their index.
@@ -131,9 +132,9 @@ typedef struct {
   int level;
 } OrbitFamily;
 
-INLINE OrbitFamily FamilyOf(const Image* image) {
-  const OrbitFamily family = {ShiftLeft(image->value, 2), ShiftLeft(image->stride, 2),
-                              LevelOf(image->odd_steps)};
+INLINE OrbitFamily FamilyOf(const SteppedProgression* stepped) {
+  const OrbitFamily family = {ShiftLeft(stepped->value, 2), ShiftLeft(stepped->stride, 2),
+                              LevelOf(stepped->odd_steps)};
   return family;
 }
 

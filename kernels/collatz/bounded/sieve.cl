@@ -37,7 +37,7 @@ typedef struct {
   uint items;
 } PrefixRun;
 
-KERNEL void Sieve(Batch batch, PrefixRun run, global const Prefix* prefixes,
+KERNEL void Sieve(BatchArguments batch, PrefixRun run, global const Prefix* prefixes,
                   global const uint* need, uint last_step, uint least_odd_steps,
                   global BatchSummary* summary, global uint* residues) {
   // A work-group takes its places in each class at once, which spares the global counters.

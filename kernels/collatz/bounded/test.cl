@@ -93,12 +93,12 @@ typedef struct {
   int word_end;  // The index in the progression of the word's lowest bit.
 } BitReader;
 
-INLINE BitReader ReaderOf(const Image* image, global const uint* vector, uint bits) {
+INLINE BitReader ReaderOf(const SteppedProgression* stepped, global const uint* vector, uint bits) {
   // Newton's method doubles the valid bits of the inverse, from 3.
-  const uint stride = (uint)image->stride.low;
+  const uint stride = (uint)stepped->stride.low;
   uint inverse = stride;
   for (int i = 0; i < 4; ++i) inverse *= 2 - stride * inverse;
-  const uint first = (uint)image->value.low * inverse & ((1u << bits) - 1);
+  const uint first = (uint)stepped->value.low * inverse & ((1u << bits) - 1);
   global const uint* place = vector + first / 32;
   const BitReader reader = {place + 1, place[1], place[0] & ~0u >> first % 32, 31 - first % 32};
   return reader;
@@ -154,8 +154,9 @@ INLINE void NoteCameThrough(global ProgressionSample* sample, const ushort* kept
   }
 }
 
-INLINE void AddSurvivors(const Batch* batch, const Progression* progression, const ushort* kept,
-                         uint count, global BatchSummary* summary, global Wide* survivors) {
+INLINE void AddSurvivors(const BatchArguments* batch, const Progression* progression,
+                         const ushort* kept, uint count, global BatchSummary* summary,
+                         global Wide* survivors) {
   if (count == 0) return;
   const uint slot = atomic_add(&summary->survivors, count);
   uint digest = 0;
@@ -167,16 +168,16 @@ INLINE void AddSurvivors(const Batch* batch, const Progression* progression, con
   atomic_add(&summary->survivor_digest, digest);
 }
 
-INLINE void TestProgression(const Batch* batch, const Progression* progression, int sample_slot,
-                            local const Tables* tables, const Reach* reach,
+INLINE void TestProgression(const BatchArguments* batch, const Progression* progression,
+                            int sample_slot, local const Tables* tables, const Reach* reach,
                             global const uint* vector, global BatchSummary* summary,
                             global Wide* survivors) {
-  const Image image = ImageAfterK(tables, progression, batch->k);
-  const OrbitFamily family = FamilyOf(&image);
+  const SteppedProgression stepped = AfterKSteps(tables, progression, batch->k);
+  const OrbitFamily family = FamilyOf(&stepped);
   const int length = progression->length;
   // The last start has the widest value.
-  const ulong widest = ValueAt(&image, max(length, 1) - 1).high;
-  BitReader reader = ReaderOf(&image, vector, reach->look_ahead);
+  const ulong widest = ValueAt(&stepped, max(length, 1) - 1).high;
+  BitReader reader = ReaderOf(&stepped, vector, reach->look_ahead);
   ushort kept[KEPT_CAPACITY + SIFT_WIDTH];
   for (int index = NextIndex(&reader); index < length;) {
     uint count = FirstSift(tables, &family, &reader, &index, length, kept);
@@ -198,11 +199,12 @@ INLINE void TestProgression(const Batch* batch, const Progression* progression, 
   }
 }
 
-INLINE uint Filed(const Batch* batch, global const BatchSummary* summary, int class_index) {
+INLINE uint Filed(const BatchArguments* batch, global const BatchSummary* summary,
+                  int class_index) {
   return min(summary->sieved[class_index], batch->residue_capacity);
 }
 
-KERNEL void Test(Batch batch, global const uint* residues, global const uint* jumps,
+KERNEL void Test(BatchArguments batch, global const uint* residues, global const uint* jumps,
                  global const int* bars, global const uint* vectors, Reach reach,
                  global BatchSummary* summary, global Wide* survivors) {
   local Tables tables;

@@ -4,7 +4,7 @@
 // Defined by the host:
 //   MAX_DELTA_N  the largest delta_n
 
-INLINE uint StartsOfResidue(const Batch* batch, ulong b) {
+INLINE uint StartsOfResidue(const BatchArguments* batch, ulong b) {
   uint starts = 0;
   for (uint rank = 0; rank < batch->remainders; ++rank) {
     starts += StartsFrom(batch, b, FirstA(batch, b, rank));
@@ -14,8 +14,8 @@ INLINE uint StartsOfResidue(const Batch* batch, ulong b) {
 
 // Two residues within delta_n of each other and with as many odd steps end less than 2^64 apart,
 // so their values' low halves tell them apart.
-KERNEL void Sieve(Batch batch, uint count, uint delta_n, uint list, global BatchSummary* summary,
-                  global uint* residues) {
+KERNEL void Sieve(BatchArguments batch, uint count, uint delta_n, uint list,
+                  global BatchSummary* summary, global uint* residues) {
   local ulong values[GROUP_SIZE + MAX_DELTA_N];
   local uchar odd_steps[GROUP_SIZE + MAX_DELTA_N];
   local uint places[SIEVE_COUNTERS];

@@ -2,14 +2,14 @@
 // K2 steps.
 
 // One loop serves all the starts, so that a work-item never waits for a neighbour's longer path.
-INLINE void TestProgression(const Batch* batch, const Progression* progression, uint shared_steps,
-                            global const Jump* jumps, global const uint* tails, Sums* sums,
-                            global BatchSummary* summary, global Finding* findings) {
-  Image image = ImageOf(progression);
-  StepImage(&image, shared_steps);
-  Wide x = image.value;
+INLINE void TestProgression(const BatchArguments* batch, const Progression* progression,
+                            uint shared_steps, global const Jump* jumps, global const uint* tails,
+                            Sums* sums, global BatchSummary* summary, global Finding* findings) {
+  SteppedProgression stepped = Unstepped(progression);
+  StepProgression(&stepped, shared_steps);
+  Wide x = stepped.value;
   uint steps = shared_steps;
-  uint odd_steps = image.odd_steps;
+  uint odd_steps = stepped.odd_steps;
   uint overflow = 0;
   for (uint index = 0; index < progression->length;) {
     if (x.high != 0 || x.low >> K2 != 0) {
@@ -34,17 +34,17 @@ INLINE void TestProgression(const Batch* batch, const Progression* progression, 
       if (deferred || delay >= batch->min_delay) {
         AddFinding(batch, summary, findings, n, deferred ? DEFERRED : HIT, steps, odd_steps);
       }
-      image.value = Add(image.value, image.stride);
-      x = image.value;
+      stepped.value = Add(stepped.value, stepped.stride);
+      x = stepped.value;
       steps = shared_steps;
-      odd_steps = image.odd_steps;
+      odd_steps = stepped.odd_steps;
       overflow = 0;
     }
   }
 }
 
 // `shared_steps` is k, or 0 where A is 0, since such a start may reach 1 within k steps.
-KERNEL void Test(Batch batch, uint shared_steps, uint list, global const uint* residues,
+KERNEL void Test(BatchArguments batch, uint shared_steps, uint list, global const uint* residues,
                  global const Jump* jumps, global const uint* tails, global BatchSummary* summary,
                  global Finding* findings) {
   local Totals totals;

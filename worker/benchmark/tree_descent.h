@@ -41,9 +41,10 @@ struct DeviceSearch {
 
 // Takes every query to its leaf, each time that it is called. What depends on the tree alone is
 // done beforehand.
-using Searcher = std::function<void()>;
+using TreeDescent = std::function<void()>;
 
 // `device` and `search` must outlive it.
-Searcher MakeSearcher(TimedDevice& device, const DeviceSearch& search, const std::string& variant);
+TreeDescent MakeTreeDescent(TimedDevice& device, const DeviceSearch& search,
+                            const std::string& variant);
 
 }  // namespace hailstone::benchmark

@@ -1,4 +1,4 @@
-#include "worker/benchmark/searcher.h"
+#include "worker/benchmark/tree_descent.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +21,7 @@ opencl::Program BuildSearchProgram(TimedDevice& device) {
                        {{"TILE", kPortableTile}}});
 }
 
-Searcher DirectSearcher(TimedDevice& device, const DeviceSearch& s) {
+TreeDescent DirectTreeDescent(TimedDevice& device, const DeviceSearch& s) {
   std::vector<uint32_t> branching;
   uint64_t products = 0;
   for (const DeviceSearch::Level& level : s.levels) {
@@ -59,9 +59,9 @@ TensorShape TensorShapeFor(uint32_t branching) {
 }
 
 // Level by level: groups the queries by node, then multiplies each group by its node's children.
-class MatrixSearcher {
+class MatrixTreeDescent {
  public:
-  MatrixSearcher(TimedDevice& device, const DeviceSearch& search, bool use_tensor_units)
+  MatrixTreeDescent(TimedDevice& device, const DeviceSearch& search, bool use_tensor_units)
       : device_(device),
         search_(search),
         program_(BuildSearchProgram(device)),
@@ -198,11 +198,12 @@ std::vector<Nearest> DeviceSearch::ReadAnswers(TimedDevice& device) const {
   return answers;
 }
 
-Searcher MakeSearcher(TimedDevice& device, const DeviceSearch& search, const std::string& variant) {
-  if (variant == "direct") return DirectSearcher(device, search);
+TreeDescent MakeTreeDescent(TimedDevice& device, const DeviceSearch& search,
+                            const std::string& variant) {
+  if (variant == "direct") return DirectTreeDescent(device, search);
   const bool use_tensor_units =
       variant == "matrix" && device.info().nvidia_capability >= kLeastTensorCapability;
-  return [searcher = std::make_shared<MatrixSearcher>(device, search, use_tensor_units)] {
+  return [searcher = std::make_shared<MatrixTreeDescent>(device, search, use_tensor_units)] {
     searcher->Search();
   };
 }

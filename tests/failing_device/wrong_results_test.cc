@@ -1,0 +1,131 @@
+// Whatever the driver drops or garbles, a run either fails as the device's fault or is right.
+#include <gmock/gmock.h>
+
+#include "tests/failing_device/driver/failing_driver.h"
+#include "tests/support/test_device.h"
+#include "worker/collatz/collector.h"
+#include "worker/collatz/self_test.h"
+
+namespace hailstone::collatz {
+namespace {
+
+class WrongResultsTest : public testing::TestWithParam<Engine> {
+ protected:
+  ~WrongResultsTest() override { SetDriverFault({}); }
+
+  static bool IsBounded() { return GetParam() == Engine::kBounded; }
+
+  // With enough hits and counted starts for every batch to have some.
+  static Order OrderAt(int bits, uint32_t k2) {
+    const Uint128 lo = Uint128{1} << bits;
+    Plan plan = PlanFromPublished(lo, lo + (lo >> (IsBounded() ? 23 : 30)), GetParam());
+    plan.records_only = false;
+    plan.k2 = k2;
+    if (!IsBounded()) plan.min_delay = 600;
+    plan.lists_witnesses = IsBounded();
+    plan.geometry.task_size = plan.geometry.k - 3;
+    return {plan, 260};
+  }
+
+  static void RunAll(Searcher& searcher, const Order& order, Collector& collector) {
+    const uint64_t tasks = order.plan.geometry.TaskCount();
+    for (uint64_t lease = 0; lease < 8; ++lease) {
+      searcher.Run(order, tasks * lease / 8, tasks * (lease + 1) / 8, collector);
+    }
+  }
+
+  static auto Essence(const v1::Progress& total) {
+    const v1::CollatzFindings& found = total.collatz();
+    std::multiset<std::string> starts(found.witnesses().begin(), found.witnesses().end());
+    for (const v1::Hit& hit : found.hits()) starts.insert(hit.n());
+    return std::tuple(total.count(), total.checksum(), starts);
+  }
+
+  // Strikes a device whose buffers hold the tables and answers of another block. Says whether the
+  // fault was noticed. Either way, what was published must be right.
+  static bool IsNoticed(const DriverFault& fault) {
+    SCOPED_TRACE(fault.kind + " of " + fault.target);
+    const Tuning tuning = DefaultTuning(TestDevice().info());
+    const Order order = OrderAt(50, 16);
+    Searcher searcher(TestDevice(), tuning);
+    Collector earlier;
+    searcher.Run(OrderAt(45, IsBounded() ? 16 : 3), 0, 8, earlier);
+
+    SetDriverFault(fault);
+    Collector published;
+    const absl::Status ran = opencl::Catching([&] { RunAll(searcher, order, published); });
+    EXPECT_GT(TimesDriverFaultStruck(), 0);
+    EXPECT_TRUE(ran.ok() || absl::IsDataLoss(ran)) << ran;
+
+    SetDriverFault({});
+    Collector right;
+    if (const uint64_t end = published.total().end_task(); end > 0) {
+      Searcher(TestDevice(), tuning).Run(order, 0, end, right);
+    }
+    EXPECT_EQ(Essence(published.total()), Essence(right.total()));
+    return !ran.ok();
+  }
+
+  static std::vector<std::string> Kernels() {
+    if (!IsBounded()) return {"Lookup", "Sieve", "Test"};
+    return {"ListPrefixes", "ListLookAhead", "Sieve", "Test", "Finish"};
+  }
+};
+
+TEST_P(WrongResultsTest, ASoundDriverPasses) {
+  Searcher searcher(TestDevice(), DefaultTuning(TestDevice().info()));
+  Collector collector;
+  RunAll(searcher, OrderAt(50, 16), collector);
+  EXPECT_GT(std::get<2>(Essence(collector.total())).size(), 50U);
+}
+
+TEST_P(WrongResultsTest, DroppedLaunchesAndWorkGroupsAreNoticed) {
+  for (const std::string& kernel : Kernels()) {
+    EXPECT_TRUE(IsNoticed({"drop", kernel})) << kernel;
+    EXPECT_TRUE(IsNoticed({"skip-groups", kernel})) << kernel;
+    // These two loop over whatever their grid leaves out.
+    const bool loops = kernel == "Test" || kernel == "Finish";
+    EXPECT_TRUE(IsNoticed({"cut-grid", kernel}) || loops) << kernel;
+  }
+  for (int after = 0; after < 6; ++after)
+    EXPECT_TRUE(IsNoticed({"drop", "any", 10, after})) << after;
+}
+
+TEST_P(WrongResultsTest, StaleBuffersAreNoticed) {
+  // While the tables are made, and once batches have been answered.
+  for (const int after : {0, IsBounded() ? 16 : 6}) {
+    EXPECT_TRUE(IsNoticed({"no-fill", "any", 1, after}));
+    EXPECT_TRUE(IsNoticed({"no-read", "any", 1, after}));
+    // Summaries and findings are read in turn.
+    EXPECT_TRUE(IsNoticed({"no-read", "any", 2, after}));
+  }
+  // The exhaustive engine writes nothing.
+  if (IsBounded()) {
+    for (const int every : {1, 2, 3}) EXPECT_TRUE(IsNoticed({"no-write", "any", every})) << every;
+  }
+}
+
+TEST_P(WrongResultsTest, MiscountsAreNoticed) {
+  for (const char* kind :
+       {"count", "checksum", "fewer-findings", "more-findings", "endless-findings"}) {
+    EXPECT_TRUE(IsNoticed({kind})) << kind;
+  }
+}
+
+TEST_P(WrongResultsTest, WrongArithmeticOnATenthOfTheWorkItemsIsNoticed) {
+  for (const std::string& kernel : Kernels()) {
+    // The look-ahead takes no single steps, and only it and the tests use tables.
+    if (kernel != "ListLookAhead" && !(IsBounded() && kernel == "Test")) {
+      EXPECT_TRUE(IsNoticed({"misstep", kernel})) << kernel;
+    }
+    if (kernel == "ListLookAhead" || kernel == "Lookup" || kernel == "Test") {
+      EXPECT_TRUE(IsNoticed({"misjump", kernel})) << kernel;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Engines, WrongResultsTest,
+                         testing::Values(Engine::kBounded, Engine::kExhaustive));
+
+}  // namespace
+}  // namespace hailstone::collatz
