@@ -37,10 +37,11 @@ class ABSL_SCOPED_LOCKABLE MutexLock {
 // Wait in a loop that tests the condition: the analysis cannot see into a predicate.
 class ConditionVariable {
  public:
-  using Instant = std::chrono::steady_clock::time_point;
+  using Deadline = std::chrono::steady_clock::time_point;
 
   // False once the deadline has passed.
-  bool Wait(Mutex& mutex, Instant deadline = Instant::max()) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
+  bool Wait(Mutex& mutex, Deadline deadline = Deadline::max())
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
     return condition_.wait_until(mutex, deadline) == std::cv_status::no_timeout;
   }
   void NotifyAll() { condition_.notify_all(); }

@@ -5,11 +5,11 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <mutex>
 #include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "common/mutex.h"
 #include "hailstone/v1/operator.grpc.pb.h"
 #include "hailstone/v1/worker.grpc.pb.h"
 #include "rpc/transport.h"
@@ -48,9 +48,10 @@ std::string CauseOf(const std::string& message) {
 }
 
 // One connection to the coordinator, and the calls on it.
-class Line {
+class ClientChannel {
  public:
-  Line(Invitation invitation, Route route) : invitation_(std::move(invitation)), route_(route) {
+  ClientChannel(Invitation invitation, Route route)
+      : invitation_(std::move(invitation)), route_(route) {
     SetUpGrpc();
     const std::string& authority = invitation_.endpoint.authority;
     grpc::SslCredentialsOptions options;
@@ -87,14 +88,14 @@ class Line {
   }
 
   void Cancel() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     cancelled_ = true;
     for (grpc::ClientContext* call : calls_) call->TryCancel();
   }
 
  private:
   std::shared_ptr<grpc::Channel> Begin(grpc::ClientContext& context) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (cancelled_) return nullptr;
     if (channel_ == nullptr) {
       const Endpoint& endpoint = invitation_.endpoint;
@@ -108,7 +109,7 @@ class Line {
   // A new channel looks the name up again and connects at once. An old one would add its own
   // back-off to the caller's, and fail calls in the meantime with a stale reason.
   void End(grpc::ClientContext& context, bool broken) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     calls_.erase(&context);
     if (broken) channel_ = nullptr;
   }
@@ -132,72 +133,72 @@ class Line {
   const Route route_;
   std::shared_ptr<grpc::ChannelCredentials> credentials_;
 
-  std::mutex mutex_;
-  std::shared_ptr<grpc::Channel> channel_;
-  std::set<grpc::ClientContext*> calls_;
-  bool cancelled_ = false;
+  Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+  std::set<grpc::ClientContext*> calls_ ABSL_GUARDED_BY(mutex_);
+  bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 class GrpcWorkerClient final : public WorkerApi {
  public:
-  GrpcWorkerClient(Invitation invitation, Route route) : line_(std::move(invitation), route) {}
+  GrpcWorkerClient(Invitation invitation, Route route) : channel_(std::move(invitation), route) {}
 
   absl::StatusOr<v1::HelloResponse> Hello(const v1::HelloRequest& request) override {
-    return line_.Call(&Stub::Hello, request);
+    return channel_.Call(&Stub::Hello, request);
   }
   absl::StatusOr<v1::AcquireResponse> Acquire(const v1::AcquireRequest& request) override {
-    return line_.Call(&Stub::Acquire, request);
+    return channel_.Call(&Stub::Acquire, request);
   }
   absl::StatusOr<v1::ReportResponse> Report(const v1::ReportRequest& request) override {
-    return line_.Call(&Stub::Report, request);
+    return channel_.Call(&Stub::Report, request);
   }
   absl::StatusOr<v1::RenewResponse> Renew(const v1::RenewRequest& request) override {
-    return line_.Call(&Stub::Renew, request);
+    return channel_.Call(&Stub::Renew, request);
   }
-  void Cancel() override { line_.Cancel(); }
+  void Cancel() override { channel_.Cancel(); }
 
  private:
   using Stub = v1::WorkerService::Stub;
 
-  Line line_;
+  ClientChannel channel_;
 };
 
 class GrpcOperatorClient final : public OperatorClient {
  public:
-  GrpcOperatorClient(Invitation invitation, Route route) : line_(std::move(invitation), route) {}
+  GrpcOperatorClient(Invitation invitation, Route route) : channel_(std::move(invitation), route) {}
 
   absl::StatusOr<v1::Campaign> Submit(const v1::SubmitRequest& request) override {
-    return line_.Call(&Stub::Submit, request);
+    return channel_.Call(&Stub::Submit, request);
   }
   absl::StatusOr<v1::Campaign> Control(const v1::ControlRequest& request) override {
-    return line_.Call(&Stub::Control, request);
+    return channel_.Call(&Stub::Control, request);
   }
   absl::StatusOr<v1::StatusResponse> GetStatus(const v1::StatusRequest& request) override {
-    return line_.Call(&Stub::GetStatus, request);
+    return channel_.Call(&Stub::GetStatus, request);
   }
   absl::StatusOr<v1::RecordsResponse> ListRecords(const v1::RecordsRequest& request) override {
-    return line_.Call(&Stub::ListRecords, request);
+    return channel_.Call(&Stub::ListRecords, request);
   }
   absl::StatusOr<v1::WorkersResponse> ListWorkers(const v1::WorkersRequest& request) override {
-    return line_.Call(&Stub::ListWorkers, request);
+    return channel_.Call(&Stub::ListWorkers, request);
   }
   absl::StatusOr<v1::ResultsResponse> ListResults(const v1::ResultsRequest& request) override {
-    return line_.Call(&Stub::ListResults, request);
+    return channel_.Call(&Stub::ListResults, request);
   }
   absl::StatusOr<v1::InviteResponse> Invite(const v1::InviteRequest& request) override {
-    return line_.Call(&Stub::Invite, request);
+    return channel_.Call(&Stub::Invite, request);
   }
   absl::StatusOr<v1::Owner> Revoke(const v1::OwnerRequest& request) override {
-    return line_.Call(&Stub::Revoke, request);
+    return channel_.Call(&Stub::Revoke, request);
   }
   absl::StatusOr<v1::Owner> Reinstate(const v1::OwnerRequest& request) override {
-    return line_.Call(&Stub::Reinstate, request);
+    return channel_.Call(&Stub::Reinstate, request);
   }
 
   absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) override {
     absl::Status written;
     const absl::Status read =
-        line_.Run(kBackupDeadline, [&](const auto& channel, grpc::ClientContext& context) {
+        channel_.Run(kBackupDeadline, [&](const auto& channel, grpc::ClientContext& context) {
           Stub stub(channel);
           const auto reader = stub.Backup(&context, {});
           v1::BackupChunk chunk;
@@ -211,7 +212,7 @@ class GrpcOperatorClient final : public OperatorClient {
  private:
   using Stub = v1::OperatorService::Stub;
 
-  Line line_;
+  ClientChannel channel_;
 };
 
 }  // namespace

@@ -90,7 +90,7 @@ Program ProgramCache::Build(const ProgramSpec& spec) {
   const std::string key = HashOf(
       absl::StrJoin({device_.platform, device_.driver, device_.model, options, source}, "\n"));
   const std::shared_ptr<Entry> entry = EntryFor(key);
-  const std::lock_guard lock(entry->building);
+  const MutexLock lock(entry->building);
   if (!entry->program) entry->program = Load(key, options);
   if (!entry->program) {
     entry->program = Compile(source, options);
@@ -100,7 +100,7 @@ Program ProgramCache::Build(const ProgramSpec& spec) {
 }
 
 std::shared_ptr<ProgramCache::Entry> ProgramCache::EntryFor(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto known = std::ranges::find(entries_, key, &Entry::key);
   if (known != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, known);

@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <string>
 
+#include "common/mutex.h"
 #include "worker/opencl/discovery.h"
 #include "worker/opencl/program.h"
 
@@ -27,8 +27,8 @@ class ProgramCache {
  private:
   struct Entry {
     std::string key;
-    std::mutex building;
-    Handle<cl_program> program;
+    Mutex building;
+    Handle<cl_program> program ABSL_GUARDED_BY(building);
   };
 
   std::shared_ptr<Entry> EntryFor(const std::string& key);
@@ -39,8 +39,8 @@ class ProgramCache {
   const Handle<cl_context> context_;
   const DeviceInfo device_;
   const std::filesystem::path folder_;
-  std::mutex mutex_;
-  std::list<std::shared_ptr<Entry>> entries_;  // The last used first.
+  Mutex mutex_;
+  std::list<std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);  // The last used first.
 };
 
 }  // namespace hailstone::opencl
