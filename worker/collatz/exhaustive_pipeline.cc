@@ -35,6 +35,8 @@ class ExhaustivePipeline : public Pipeline {
       tails_ = {};
       jumps_ = device_.Allocate<uint64_t>(size);
       auto tails = device_.Allocate<uint32_t>(size);
+      // New memory may still hold an earlier table, which would hide a launch that skips work.
+      queue_.Clear(jumps_);
       queue_.Launch(lookup_, {size, tuning_.group_size}, jumps_, tails);
       CheckExhaustiveTables(plan_->k2, queue_.Read(jumps_), queue_.Read(tails));
       tails_ = std::move(tails);
