@@ -13,8 +13,8 @@ constexpr std::chrono::milliseconds kTimeToStop{4500};
 Interruption::Interruption() : watcher_([this](os::Signal signal) { Receive(signal); }) {}
 
 std::optional<os::Signal> Interruption::Await(Clock::time_point deadline) {
-  std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, deadline, [this] { return woken_ || !signals_.empty(); });
+  const MutexLock lock(mutex_);
+  while (!woken_ && signals_.empty() && Clock::now() < deadline) changed_.Wait(mutex_, deadline);
   if (signals_.empty()) return std::nullopt;
   const os::Signal signal = signals_.front();
   signals_.pop_front();
@@ -28,9 +28,9 @@ std::optional<os::Signal> Interruption::AwaitStop(Clock::time_point deadline) {
 }
 
 void Interruption::Wake() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   woken_ = true;
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 void Interruption::Receive(os::Signal signal) {
@@ -38,9 +38,9 @@ void Interruption::Receive(os::Signal signal) {
     os::ExitAfter(stops_at_once_ ? std::chrono::milliseconds(0) : kTimeToStop,
                   kInterruptedExitStatus);
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   signals_.push_back(signal);
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 }  // namespace hailstone::cli

@@ -2,11 +2,10 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <optional>
 
+#include "common/mutex.h"
 #include "os/process.h"
 
 namespace hailstone::cli {
@@ -34,10 +33,10 @@ class Interruption {
  private:
   void Receive(os::Signal signal);
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<os::Signal> signals_;
-  bool woken_ = false;
+  Mutex mutex_;
+  ConditionVariable changed_;
+  std::deque<os::Signal> signals_ ABSL_GUARDED_BY(mutex_);
+  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
   std::atomic<bool> stops_at_once_ = false;
   os::SignalWatcher watcher_;
 };

@@ -3,24 +3,23 @@
 #include <openssl/rand.h>
 
 #include "absl/time/clock.h"
-#include "server/access.h"
+#include "common/text.h"
 #include "server/benchmark/planner.h"
-#include "server/campaigns.h"
+#include "server/campaigns/campaigns.h"
 #include "server/collatz/planner.h"
-#include "server/collatz/question.h"
+#include "server/collatz/submission.h"
 #include "server/collatz/views.h"
-#include "server/fleet.h"
-#include "server/ledger/schema.h"
-#include "server/ledger/transactions.h"
+#include "server/fleet/access.h"
+#include "server/fleet/rate_limiter.h"
+#include "server/fleet/standings.h"
+#include "server/fleet/workers.h"
 #include "server/scheduling/intake.h"
 #include "server/scheduling/scheduler.h"
-#include "server/status.h"
-#include "server/trust/sanctions.h"
+#include "server/status/status.h"
+#include "server/trust/hearings.h"
 
 namespace hailstone {
 namespace {
-
-constexpr const char* kLocalOwner = "local";
 
 uint64_t SecureRandom() {
   uint64_t value = 0;
@@ -32,32 +31,59 @@ uint64_t SecureRandom() {
 
 }  // namespace
 
+// What a coordinator and its readers have in common.
+struct SharedParts {
+  explicit SharedParts(const CoordinatorOptions& given)
+      : options(given), rate_limiter(given.policy.requests_per_second_per_owner) {
+    if (!options.clock) options.clock = [] { return absl::ToUnixMillis(absl::Now()); };
+    if (!options.random) options.random = SecureRandom;
+  }
+
+  CoordinatorOptions options;
+  RateLimiter rate_limiter;
+  std::shared_ptr<ResultCache> results = std::make_shared<ResultCache>();
+};
+
+struct ExaminedReport {
+  std::optional<Examination> examination;
+};
+
 struct Coordinator::Parts {
-  explicit Parts(const CoordinatorOptions& options)
-      : serving(options.mode == AccessMode::kServe),
-        wall_ms(options.clock ? options.clock : [] { return absl::ToUnixMillis(absl::Now()); }),
-        db(OpenLedger(options.ledger, options.mode)),
-        context{*db, options.policy, options.random ? options.random : SecureRandom},
-        transactions(*db, [this] {
-          if (serving) context.clock.Store(*db);
-        }) {
-    context.planners[v1::Job::kCollatz] = collatz::MakePlanner(context);
-    context.planners[v1::Job::kBenchmark] = benchmark::MakePlanner(context);
-    context.clock.Load(*db, wall_ms());
+  Parts(std::shared_ptr<SharedParts> common, AccessMode given)
+      : shared(std::move(common)),
+        mode(given),
+        ledger(shared->options.ledger, mode),
+        context{.ledger = ledger,
+                .policy = shared->options.policy,
+                .random = shared->options.random,
+                .arithmetic = Arithmetic(shared->results),
+                .planners = {{v1::Job::kCollatz, &collatz::RangePlanner()},
+                             {v1::Job::kBenchmark, &benchmark::RunPlanner()}}} {
+    context.clock.Resume(ledger.clock.Load(), wall_ms());
+    ledger.coverage.OnCompletionChange([this](CampaignId id) { campaigns::Refresh(context, id); });
+    if (mode != AccessMode::kServe) return;
+    ledger.transactions.BeforeCommit([this] { ledger.clock.Store(context.clock.row()); });
+    if (ledger.leases.PendingReview())
+      OrFail(Run(/*writes=*/true, [&] { hearings::ReviewOlderWork(context); }));
+  }
+
+  int64_t wall_ms() const { return shared->options.clock(); }
+
+  absl::Status Run(bool writes, const std::function<void()>& body) {
+    return ledger.transactions.Run(writes, [&] {
+      if (mode == AccessMode::kServe) {
+        context.clock.Advance(wall_ms());
+      } else {
+        context.clock.Resume(ledger.clock.Load(), wall_ms());
+      }
+      body();
+    });
   }
 
   template <typename Body>
-  auto Call(bool writes, const Body& body)
-      -> absl::StatusOr<decltype(body(std::declval<Context&>()))> {
-    decltype(body(context)) result{};
-    RETURN_IF_ERROR(transactions.Run(writes, [&] {
-      if (serving) {
-        context.clock.Advance(wall_ms());
-      } else {
-        context.clock.Load(*db, wall_ms());
-      }
-      result = body(context);
-    }));
+  auto Call(bool writes, const Body& body) -> absl::StatusOr<std::invoke_result_t<Body, Context&>> {
+    std::invoke_result_t<Body, Context&> result{};
+    RETURN_IF_ERROR(Run(writes, [&] { result = body(context); }));
     return result;
   }
   template <typename Body>
@@ -69,35 +95,58 @@ struct Coordinator::Parts {
     return Call(/*writes=*/true, body);
   }
 
-  template <typename Request, typename Handler>
-  auto ServeWorker(const std::string& token, const Request& request, const Handler& handler) {
-    return Write([&](Context& /*context*/) {
-      const access::Caller caller = access::Authenticate(context, token);
-      if (!caller.is_operator) rate_limiter.Charge(context, caller.owner, request.ByteSizeLong());
-      return handler(context, caller.owner, request);
+  // `charged_bytes` is the size of the request, unless it has been charged for.
+  template <typename Handler>
+  auto ServeWorker(bool writes, const std::string& token, std::optional<size_t> charged_bytes,
+                   const Handler& handler) {
+    bool refused = false;
+    auto answer = Call(writes, [&](Context& /*context*/) {
+      try {
+        const TokenRow caller = access::Authenticate(ledger, token);
+        if (charged_bytes && !caller.is_operator) {
+          shared->rate_limiter.Charge(caller.owner, *charged_bytes, wall_ms());
+        }
+        return handler(caller.owner);
+      } catch (const Refusal&) {
+        refused = true;
+        throw;
+      }
     });
+    if (!answer.ok() && !refused) answer = AsRetryable(answer.status());
+    return answer;
   }
 
-  bool serving;
-  std::function<int64_t()> wall_ms;
-  std::unique_ptr<Database> db;
+  const std::shared_ptr<SharedParts> shared;
+  const AccessMode mode;
+  Ledger ledger;
   Context context;
-  Transactions transactions;
-  access::RateLimiter rate_limiter;
 };
 
 absl::Status ValidateSubmission(const v1::SubmitRequest& request) {
   const bool is_percentage = request.audit_percent() >= 0 && request.audit_percent() <= 100;
   if (!is_percentage) return absl::InvalidArgumentError("--audit must be from 0 to 100 percent");
   const v1::Job& job = request.job();
-  if (job.has_collatz()) return collatz::ReadQuestion(job.collatz()).status();
+  if (job.has_collatz()) return collatz::ValidateJob(job.collatz());
   if (job.has_benchmark()) return benchmark::ValidateJob(job.benchmark());
   return absl::InvalidArgumentError("the request names no job that this version knows");
 }
 
+absl::Status AsRetryable(const absl::Status& status) {
+  if (absl::IsResourceExhausted(status) || absl::IsUnavailable(status)) return status;
+  return absl::InternalError(status.message());
+}
+
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(const CoordinatorOptions& options) {
   return Catching([&]() -> absl::StatusOr<std::unique_ptr<Coordinator>> {
-    return std::unique_ptr<Coordinator>(new Coordinator(std::make_unique<Parts>(options)));
+    return std::unique_ptr<Coordinator>(new Coordinator(
+        std::make_unique<Parts>(std::make_shared<SharedParts>(options), options.mode)));
+  });
+}
+
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::OpenReader() const {
+  return Catching([&]() -> absl::StatusOr<std::unique_ptr<Coordinator>> {
+    return std::unique_ptr<Coordinator>(
+        new Coordinator(std::make_unique<Parts>(parts_->shared, AccessMode::kRead)));
   });
 }
 
@@ -106,65 +155,90 @@ Coordinator::Coordinator(std::unique_ptr<Parts> parts) : parts_(std::move(parts)
 Coordinator::~Coordinator() = default;
 
 absl::Status Coordinator::Batch(const std::function<void()>& calls) {
-  return parts_->transactions.Run(/*writes=*/true, calls);
+  return parts_->ledger.transactions.Run(/*writes=*/parts_->mode != AccessMode::kRead, calls);
+}
+
+std::function<void()> Coordinator::DeferringArithmetic(const std::function<void()>& call) {
+  return parts_->context.arithmetic.Deferring(call);
 }
 
 absl::Status Coordinator::Tick() {
-  return parts_
-      ->Write([](Context& context) {
-        context.live_workers = fleet::CountLive(context);
-        scheduler::CloseLapsedLeases(context);
-        sanctions::ContinueVoiding(context);
-        campaigns::RefreshRunning(context);
-        fleet::ForgetPassersBy(context);
-        return true;
-      })
-      .status();
+  return parts_->Run(/*writes=*/true, [&context = parts_->context] {
+    fleet::SurveyFleet(context);
+    scheduler::CloseLapsedLeases(context);
+    hearings::ContinueVoiding(context);
+    campaigns::RefreshRunning(context);
+  });
 }
 
 absl::StatusOr<std::string> Coordinator::AdoptLocalOwner() {
   return parts_->Write([&](Context& context) {
+    OwnerStore& owners = context.ledger.owners;
+    std::optional<OwnerId> local = owners.FindByName(access::kLocalOwner);
+    // An older ledger may have a volunteer called "Local".
+    if (!local || owners.Load(*local).name != access::kLocalOwner) {
+      local = owners.Add(access::kLocalOwner);
+    }
+    owners.DeleteTokens(*local);
+    scheduler::DismissWorkersOf(context, std::nullopt, "interrupted");
+    fleet::Reinstate(context.ledger, *local);
     v1::InviteRequest invitation;
-    invitation.set_owner(kLocalOwner);
+    invitation.set_owner(access::kLocalOwner);
     invitation.set_trusted(true);
     invitation.set_operator_role(true);
-    context.db.Run("DELETE FROM tokens WHERE owner = (SELECT id FROM owners WHERE name = ?)",
-                   {kLocalOwner});
-    std::string token = access::Invite(context, invitation);
-    scheduler::DismissWorkersOf(context, /*owner=*/0, "interrupted");
-    return token;
+    return access::Invite(context, invitation);
   });
 }
 
 absl::StatusOr<v1::HelloResponse> Coordinator::Hello(const std::string& token,
                                                      const v1::HelloRequest& request) {
-  return parts_->ServeWorker(
-      token, request, [](Context& context, int64_t owner, const auto& hello) {
-        v1::HelloResponse response;
-        *response.mutable_standing() =
-            fleet::DescribeStanding(context, fleet::Register(context, owner, hello));
-        return response;
-      });
+  return parts_->ServeWorker(/*writes=*/true, token, request.ByteSizeLong(), [&](OwnerId owner) {
+    v1::HelloResponse response;
+    *response.mutable_standing() =
+        fleet::DescribeStanding(parts_->ledger, fleet::Register(parts_->context, owner, request));
+    return response;
+  });
 }
 
 absl::StatusOr<v1::AcquireResponse> Coordinator::Acquire(const std::string& token,
                                                          const v1::AcquireRequest& request) {
-  return parts_->ServeWorker(token, request, scheduler::Acquire);
+  return parts_->ServeWorker(/*writes=*/true, token, request.ByteSizeLong(), [&](OwnerId owner) {
+    return scheduler::Acquire(parts_->context, owner, request);
+  });
+}
+
+absl::StatusOr<std::shared_ptr<const ExaminedReport>> Coordinator::Examine(
+    const std::string& token, const v1::ReportRequest& request) {
+  return parts_->ServeWorker(/*writes=*/false, token, request.ByteSizeLong(), [&](OwnerId owner) {
+    return std::make_shared<const ExaminedReport>(
+        ExaminedReport{intake::Examine(parts_->context, owner, request)});
+  });
+}
+
+absl::StatusOr<v1::ReportResponse> Coordinator::Report(const std::string& token,
+                                                       const v1::ReportRequest& request,
+                                                       const ExaminedReport& examined) {
+  return parts_->ServeWorker(/*writes=*/true, token, std::nullopt, [&](OwnerId owner) {
+    return intake::Report(parts_->context, owner, request, examined.examination);
+  });
 }
 
 absl::StatusOr<v1::ReportResponse> Coordinator::Report(const std::string& token,
                                                        const v1::ReportRequest& request) {
-  return parts_->ServeWorker(token, request, intake::Report);
+  ASSIGN_OR_RETURN(const auto examined, Examine(token, request));
+  return Report(token, request, *examined);
 }
 
 absl::StatusOr<v1::RenewResponse> Coordinator::Renew(const std::string& token,
                                                      const v1::RenewRequest& request) {
-  return parts_->ServeWorker(token, request, intake::Renew);
+  return parts_->ServeWorker(/*writes=*/true, token, request.ByteSizeLong(), [&](OwnerId owner) {
+    return intake::Renew(parts_->context, owner, request);
+  });
 }
 
 absl::Status Coordinator::AuthorizeOperator(const std::string& token) {
-  ASSIGN_OR_RETURN(const access::Caller caller, parts_->Read([&](Context& context) {
-    return access::Authenticate(context, token);
+  ASSIGN_OR_RETURN(const TokenRow caller, parts_->Read([&](Context& context) {
+    return access::Authenticate(context.ledger, token);
   }));
   if (caller.is_operator) return absl::OkStatus();
   return absl::PermissionDeniedError(
@@ -172,17 +246,21 @@ absl::Status Coordinator::AuthorizeOperator(const std::string& token) {
 }
 
 absl::StatusOr<v1::Campaign> Coordinator::Submit(const v1::SubmitRequest& request) {
-  RETURN_IF_ERROR(ValidateSubmission(request));
+  RETURN_IF_ERROR(Catching([&] {
+    return *parts_->context.arithmetic.Get<absl::Status>(
+        "submission " + request.SerializeAsString(),
+        [&] { return [request] { return ValidateSubmission(request); }; });
+  }));
   return parts_->Write([&](Context& context) {
-    return DescribeCampaign(context,
-                            context.planners.at(request.job().kind_case())->Submit(request));
+    return DescribeCampaign(
+        context, context.planners.at(request.job().kind_case())->Submit(context, request));
   });
 }
 
 absl::StatusOr<v1::Campaign> Coordinator::Control(const v1::ControlRequest& request) {
   return parts_->Write([&](Context& context) {
     campaigns::Control(context, request);
-    return DescribeCampaign(context, static_cast<int64_t>(request.campaign_id()));
+    return DescribeCampaign(context, {static_cast<int64_t>(request.campaign_id())});
   });
 }
 
@@ -191,7 +269,8 @@ absl::StatusOr<v1::StatusResponse> Coordinator::GetStatus(const v1::StatusReques
 }
 
 absl::StatusOr<v1::RecordsResponse> Coordinator::ListRecords(const v1::RecordsRequest& request) {
-  return parts_->Read([&](Context& context) { return collatz::ListRecords(context.db, request); });
+  return parts_->Read(
+      [&](Context& context) { return collatz::ListRecords(context.ledger, request); });
 }
 
 absl::StatusOr<v1::WorkersResponse> Coordinator::ListWorkers(const v1::WorkersRequest& request) {
@@ -203,9 +282,10 @@ absl::StatusOr<v1::ResultsResponse> Coordinator::ListResults(const v1::ResultsRe
 }
 
 absl::StatusOr<v1::InviteResponse> Coordinator::Invite(const v1::InviteRequest& request) {
-  if (request.owner() == kLocalOwner)
+  if (FoldedName(request.owner()) == access::kLocalOwner) {
     return absl::InvalidArgumentError(
         "the owner \"local\" is kept for `search`: choose another name");
+  }
   return parts_->Write([&](Context& context) {
     v1::InviteResponse response;
     response.set_token(access::Invite(context, request));
@@ -215,18 +295,18 @@ absl::StatusOr<v1::InviteResponse> Coordinator::Invite(const v1::InviteRequest& 
 
 absl::StatusOr<v1::Owner> Coordinator::Revoke(const v1::OwnerRequest& request) {
   return parts_->Write([&](Context& context) {
-    const int64_t owner = access::OwnerNamed(context, request.owner());
-    access::RevokeTokens(context, owner);
+    const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
+    context.ledger.owners.Revoke(owner);
     scheduler::DismissWorkersOf(context, owner, "revoked");
-    return access::DescribeOwner(context, owner);
+    return access::DescribeOwner(context.ledger, owner);
   });
 }
 
 absl::StatusOr<v1::Owner> Coordinator::Reinstate(const v1::OwnerRequest& request) {
   return parts_->Write([&](Context& context) {
-    const int64_t owner = access::OwnerNamed(context, request.owner());
-    sanctions::Reinstate(context, owner);
-    return access::DescribeOwner(context, owner);
+    const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
+    fleet::Reinstate(context.ledger, owner);
+    return access::DescribeOwner(context.ledger, owner);
   });
 }
 

@@ -1,4 +1,4 @@
-// The coordinator's logic. All its state is in the ledger, so a restart or a failed commit needs
+// The coordinator's logic. All that matters is in the ledger, so a restart or a failed commit needs
 // no recovery, and an operator's command may open the same ledger from another process.
 #pragma once
 
@@ -9,8 +9,8 @@
 #include <string>
 
 #include "rpc/api.h"
+#include "server/core/policy.h"
 #include "server/ledger/access_mode.h"
-#include "server/policy.h"
 
 namespace hailstone {
 
@@ -27,28 +27,47 @@ struct CoordinatorOptions {
 // Refuses a job that Submit would refuse, without touching a ledger.
 absl::Status ValidateSubmission(const v1::SubmitRequest& request);
 
+// Some codes tell a worker to give up, so the coordinator's own troubles must not pass for them.
+absl::Status AsRetryable(const absl::Status& status);
+
+struct ExaminedReport;
+
 // Not thread-safe. Each call is atomic, and durable when it returns unless it is part of a Batch.
 // Invite gives a token only: addresses and keys are the adapters' business.
 class Coordinator final : public OperatorApi {
  public:
   static absl::StatusOr<std::unique_ptr<Coordinator>> Open(const CoordinatorOptions& options);
+  // For another thread. It can examine reports for this one, and answer the calls that only read.
+  absl::StatusOr<std::unique_ptr<Coordinator>> OpenReader() const;
   ~Coordinator() override;
 
   // Makes the calls in `calls` share one commit. On an error none of them happened, whatever each
   // returned.
   absl::Status Batch(const std::function<void()>& calls);
 
+  // If a call in `call` comes to slow arithmetic, it fails as if it had not been made, and this
+  // returns that arithmetic. Once any thread has run it, make the call again.
+  std::function<void()> DeferringArithmetic(const std::function<void()>& call);
+
   // Lapses leases and closes campaigns. Call it about once a second while serving.
   absl::Status Tick();
 
   // For a process that is the only worker: takes back every lease, and gives a new token of the
-  // trusted owner "local", which may both operate and work.
+  // trusted owner "local", which may both operate and work. Any quarantine of it is lifted, since
+  // the work in doubt is void and there is no operator to ask.
   absl::StatusOr<std::string> AdoptLocalOwner();
 
   absl::StatusOr<v1::HelloResponse> Hello(const std::string& token,
                                           const v1::HelloRequest& request);
   absl::StatusOr<v1::AcquireResponse> Acquire(const std::string& token,
                                               const v1::AcquireRequest& request);
+  // A report in two halves: the slow one, which only reads, and the one that writes.
+  absl::StatusOr<std::shared_ptr<const ExaminedReport>> Examine(const std::string& token,
+                                                                const v1::ReportRequest& request);
+  absl::StatusOr<v1::ReportResponse> Report(const std::string& token,
+                                            const v1::ReportRequest& request,
+                                            const ExaminedReport& examined);
+  // Both at once.
   absl::StatusOr<v1::ReportResponse> Report(const std::string& token,
                                             const v1::ReportRequest& request);
   absl::StatusOr<v1::RenewResponse> Renew(const std::string& token,

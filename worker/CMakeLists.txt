@@ -10,5 +10,5 @@ hailstone_library(hailstone_collatz_runner FOLDERS collatz LINK hailstone_opencl
 hailstone_library(hailstone_benchmark_runner FOLDERS benchmark LINK hailstone_opencl)
 
 hailstone_library(hailstone_worker
-  FOLDERS .
+  FOLDERS . devices
   LINK hailstone_collatz_runner hailstone_benchmark_runner)

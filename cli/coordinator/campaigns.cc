@@ -4,7 +4,7 @@
 #include "cli/coordinator/connection.h"
 #include "cli/logging.h"
 #include "cli/output.h"
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 #include "common/uint128.h"
 #include "server/coordinator.h"
 

@@ -4,25 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/input_file.h"
-#include "cli/logging.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/published.h"
 
 namespace hailstone::cli {
-namespace {
-
-// A staircase that lacks a record is too low, and a search that leans on it can lose records.
-void WarnOfMissingRecord(const collatz::Staircase& given, collatz::Steps steps) {
-  const collatz::Staircase known = collatz::Below(collatz::PublishedRecords(steps), given.frontier);
-  for (const collatz::Stair& stair : known.stairs) {
-    if (std::ranges::find(given.stairs, stair) != given.stairs.end()) continue;
-    Warn(absl::StrCat("--published lacks the known record ", ToDecimal(stair.n),
-                      ", so this search may miss starts"));
-    return;
-  }
-}
-
-}  // namespace
 
 absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& options,
                                                      collatz::Steps steps) {
@@ -55,7 +40,6 @@ absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& opt
     staircase.frontier = *options.frontier;
     staircase = collatz::Below(staircase, staircase.frontier);
   }
-  WarnOfMissingRecord(staircase, steps);
   return staircase;
 }
 

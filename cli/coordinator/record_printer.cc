@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/legacy_lines.h"
+#include "common/campaign/campaign_text.h"
 
 namespace hailstone::cli {
 
@@ -17,28 +18,40 @@ absl::Status ForEachRecordPage(
   }
 }
 
-std::vector<Cell> RecordCells(const v1::Record& record) {
-  if (record.status() == "unresolved") return {Cell::Wide(record.n()), Cell(), Cell()};
-  return {Cell::Wide(record.n()), record.delay(), record.shortcut_delay()};
+std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width) {
+  std::vector<Column> columns = {{"n", n_width}};
+  for (const collatz::AnswerColumn& column : question.Columns()) columns.emplace_back(column.name);
+  columns.emplace_back("status");
+  return columns;
+}
+
+std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record) {
+  std::vector<Cell> cells = {Cell::Wide(record.n())};
+  for (const collatz::AnswerColumn& column : question.Columns()) {
+    cells.push_back(record.status() == "unresolved" ? Cell() : Cell((record.*column.value)()));
+  }
+  const std::string wait = DescribeWait(record);
+  cells.push_back(
+      Cell(record.status()).ShownAs(record.status() + (wait.empty() ? "" : " (" + wait + ")")));
+  return cells;
 }
 
 RecordPrinter::RecordPrinter(const std::string& format, uint64_t campaign_id,
-                             const v1::CollatzJob& job)
+                             std::shared_ptr<const collatz::Question> question)
     : legacy_(format == "legacy"),
       campaign_id_(campaign_id),
-      next_(FromDecimal(job.from()).value_or(1)),
-      end_(FromDecimal(job.to()).value_or(kStartLimit)),
+      question_(std::move(question)),
+      next_(question_->scope().lo),
       table_(format, "records",
-             {{"n", job.to().empty() ? 0 : ToDecimal(end_ - 1).size()},
-              "delay",
-              "shortcut_delay",
-              "status"}) {}
+             AnswerColumns(*question_, ToDecimal(question_->scope().hi - 1).size())) {}
 
 absl::Status RecordPrinter::PrintBelow(OperatorApi& api, const std::string& frontier) {
-  return PrintUpTo(api, std::min(end_, FromDecimal(frontier).value_or(0)));
+  return PrintUpTo(api, std::min(question_->scope().hi, FromDecimal(frontier).value_or(0)));
 }
 
-absl::Status RecordPrinter::PrintRest(OperatorApi& api) { return PrintUpTo(api, end_); }
+absl::Status RecordPrinter::PrintRest(OperatorApi& api) {
+  return PrintUpTo(api, question_->scope().hi);
+}
 
 absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
   if (end <= next_) return absl::OkStatus();
@@ -59,9 +72,7 @@ absl::Status RecordPrinter::PrintPage(const v1::RecordsResponse& page) {
       lines += record.status() == "unresolved" ? LegacyUnresolvedLine(record.n())
                                                : LegacyHitLine(record.n(), record.shortcut_delay());
     } else {
-      std::vector<Cell> cells = RecordCells(record);
-      cells.emplace_back(record.status());
-      table_.Row(std::move(cells));
+      table_.Row(AnswerCells(*question_, record));
     }
     // So that a call which fails at a later page can be repeated.
     next_ = FromDecimal(record.n()).value_or(next_) + 1;

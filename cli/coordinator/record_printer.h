@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "cli/output.h"
+#include "common/questions/question.h"
 #include "rpc/api.h"
 
 namespace hailstone::cli {
@@ -15,12 +17,17 @@ absl::Status ForEachRecordPage(
     OperatorApi& api, v1::RecordsRequest request,
     const std::function<absl::Status(const v1::RecordsResponse&)>& visit);
 
-// The columns are n, delay, shortcut_delay and status. JSON is {"records": [...]}, and the format
+// Every table of findings starts with n, the question's own columns and the status.
+std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width = 0);
+std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record);
+
+// JSON is {"records": [...]}, and the format
 // "legacy" gives the lines of Knockel's program.
 class RecordPrinter {
  public:
-  // Prints the records in `job`'s range only, which may be part of its campaign's.
-  RecordPrinter(const std::string& format, uint64_t campaign_id, const v1::CollatzJob& job);
+  // Prints the records in the question's range only, which may be part of its campaign's.
+  RecordPrinter(const std::string& format, uint64_t campaign_id,
+                std::shared_ptr<const collatz::Question> question);
 
   // Prints at once the records below `frontier` that are not yet printed.
   absl::Status PrintBelow(OperatorApi& api, const std::string& frontier);
@@ -35,12 +42,9 @@ class RecordPrinter {
 
   bool legacy_;
   uint64_t campaign_id_;
+  std::shared_ptr<const collatz::Question> question_;
   Uint128 next_;
-  Uint128 end_;
   TableWriter table_;
 };
-
-// The three cells that every table of records starts with.
-std::vector<Cell> RecordCells(const v1::Record& record);
 
 }  // namespace hailstone::cli

@@ -6,10 +6,10 @@
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/record_printer.h"
 #include "cli/logging.h"
-#include "common/campaign_text.h"
-#include "common/collatz/codec.h"
+#include "common/campaign/campaign_text.h"
 #include "common/collatz/comparison.h"
 #include "common/collatz/published.h"
+#include "common/questions/questions.h"
 
 namespace hailstone::cli {
 namespace {
@@ -34,16 +34,20 @@ struct HeldRecords {
 
 Uint128 WideOrZero(const std::string& digits) { return FromDecimal(digits).value_or(0); }
 
-TableWriter RecordsTable(const std::string& format) {
-  return {format,
-          "records",
-          {"n", "delay", "shortcut_delay", "status", "finder", "date", "campaign", "published"}};
+TableWriter RecordsTable(const std::string& format, const collatz::Question& question) {
+  std::vector<Column> columns = AnswerColumns(question);
+  columns.insert(columns.end(), {"finder", "date", "campaign", "published"});
+  // A table says it beside the status.
+  if (format != "table") columns.emplace_back("awaits");
+  return {format, "records", columns};
 }
 
-std::vector<Cell> RecordsRow(const v1::Record& record, uint64_t campaign_id, Cell published) {
-  std::vector<Cell> cells = RecordCells(record);
-  cells.insert(cells.end(), {record.status(), record.finder(), Cell::Time(record.found_at()),
-                             campaign_id, std::move(published)});
+std::vector<Cell> RecordsRow(const std::string& format, const collatz::Question& question,
+                             const v1::Record& record, uint64_t campaign_id, Cell published) {
+  std::vector<Cell> cells = AnswerCells(question, record);
+  cells.insert(cells.end(),
+               {record.finder(), Cell::Time(record.found_at()), campaign_id, std::move(published)});
+  if (format != "table") cells.push_back(record.awaits().empty() ? Cell() : Cell(record.awaits()));
   return cells;
 }
 
@@ -63,50 +67,55 @@ std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
 }
 
 absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
+                                           const collatz::Question& question,
                                            const std::vector<v1::Campaign>& campaigns) {
-  const collatz::Steps steps = campaigns.empty()
-                                   ? collatz::Steps::kStandard
-                                   : collatz::FromProto(campaigns[0].job().collatz().steps());
+  const collatz::Steps steps = question.scope().steps;
   HeldRecords held;
   held.published = collatz::PublishedRecords(steps);
   std::map<Uint128, HeldRecord> by_start;
   for (const v1::Campaign& campaign : campaigns) {
     const v1::CollatzProgress& progress = campaign.collatz();
     held.searched.push_back({WideOrZero(progress.from()), WideOrZero(progress.searched_to())});
-    held.verified.push_back({WideOrZero(progress.from()), WideOrZero(progress.verified_to())});
+    const Uint128 certain_to = std::min(WideOrZero(progress.verified_to()),
+                                        FromDecimal(progress.refuted_by()).value_or(kStartLimit));
+    if (const Uint128 from = WideOrZero(progress.from()); certain_to >= from) {
+      held.verified.push_back({from, certain_to});
+    }
     v1::RecordsRequest request;
     request.set_campaign_id(campaign.id());
     RETURN_IF_ERROR(ForEachRecordPage(*reading.api, request, [&](const v1::RecordsResponse& page) {
       for (const v1::Record& record : page.records()) {
         const Uint128 n = WideOrZero(record.n());
         if (by_start[n].record.status() == "verified") continue;
-        const bool standard = steps == collatz::Steps::kStandard;
-        by_start[n] = {
-            {n, standard ? record.delay() : record.shortcut_delay()}, record, campaign.id()};
+        const collatz::Delays delays{record.delay(), record.shortcut_delay()};
+        by_start[n] = {{n, delays.In(steps)}, record, campaign.id()};
       }
       return absl::OkStatus();
     }));
   }
-  // One campaign's candidate may have been displaced by what another found.
-  int64_t longest = -1;
+  // The first coordinators did not hold one campaign's records against another's.
+  std::optional<collatz::Stair> best;
   for (const auto& [n, row] : by_start) {
-    if (row.record.status() == "candidate" && row.stair.delay <= longest) continue;
-    longest = std::max<int64_t>(longest, row.stair.delay);
+    if (row.record.status() != "unresolved") {
+      if (best && question.Beats(*best, row.stair)) continue;
+      best = row.stair;
+    }
     held.rows.push_back(row);
   }
   return held;
 }
 
-absl::Status PrintCompared(const std::string& format, const HeldRecords& held) {
+absl::Status PrintCompared(const std::string& format, const collatz::Question& question,
+                           const HeldRecords& held) {
   const collatz::Comparison comparison(held.published, held.searched);
-  TableWriter table = RecordsTable(format);
+  TableWriter table = RecordsTable(format, question);
   std::vector<collatz::Stair> found;
   std::map<std::string, size_t> verdicts;
   for (const HeldRecord& row : held.rows) {
     const std::string verdict = comparison.Judge(row.stair);
     ++verdicts[verdict];
     found.push_back(row.stair);
-    table.Row(RecordsRow(row.record, row.campaign_id, verdict));
+    table.Row(RecordsRow(format, question, row.record, row.campaign_id, verdict));
   }
   RETURN_IF_ERROR(table.Flush());
   std::vector<Fields> missing;
@@ -147,16 +156,19 @@ absl::Status PrintBFile(const RecordsOptions& options, const HeldRecords& held) 
   return absl::OkStatus();
 }
 
-absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api, uint64_t campaign_id) {
+absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api,
+                          const collatz::Question& question, uint64_t campaign_id) {
   if (*options.format == "bfile") {
     return options.format.Refuse(
         absl::StrCat("a b-file holds records, and campaign ", campaign_id, " is a listing"));
   }
-  TableWriter table = RecordsTable(*options.format);
+  TableWriter table = RecordsTable(*options.format, question);
   v1::RecordsRequest request;
   request.set_campaign_id(campaign_id);
   RETURN_IF_ERROR(ForEachRecordPage(api, request, [&](const v1::RecordsResponse& page) {
-    for (const v1::Record& record : page.records()) table.Row(RecordsRow(record, campaign_id, {}));
+    for (const v1::Record& record : page.records()) {
+      table.Row(RecordsRow(*options.format, question, record, campaign_id, {}));
+    }
     return table.Flush();
   }));
   return table.Finish();
@@ -169,12 +181,15 @@ absl::Status RunRecords(const RecordsOptions& options) {
   if (campaigns.empty() && reading.campaign_id != 0) {
     return options.reading.campaign.Refuse("that is a benchmark: see `hailstone results`");
   }
-  if (!campaigns.empty() && !IsRecordSearch(campaigns[0])) {
-    return PrintListing(options, *reading.api, campaigns[0].id());
+  ASSIGN_OR_RETURN(
+      const auto question,
+      collatz::ReadQuestion(campaigns.empty() ? v1::CollatzJob() : campaigns[0].job().collatz()));
+  if (!question->SeeksRecords()) {
+    return PrintListing(options, *reading.api, *question, campaigns[0].id());
   }
-  ASSIGN_OR_RETURN(const HeldRecords held, CollectRecords(reading, campaigns));
+  ASSIGN_OR_RETURN(const HeldRecords held, CollectRecords(reading, *question, campaigns));
   if (*options.format == "bfile") return PrintBFile(options, held);
-  return PrintCompared(*options.format, held);
+  return PrintCompared(*options.format, *question, held);
 }
 
 }  // namespace

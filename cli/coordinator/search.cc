@@ -7,11 +7,12 @@
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
+#include "common/questions/questions.h"
 #include "rpc/client.h"
 #include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
-#include "worker/opencl_devices.h"
+#include "worker/devices/opencl_devices.h"
 #include "worker/worker_pool.h"
 
 namespace hailstone::cli {
@@ -25,14 +26,14 @@ struct SearchOptions : GlobalOptions {
   CollatzOptions job{this};
 };
 
-class Search {
+class LocalSearch {
  public:
-  Search(const GlobalOptions& options, Interruption& interruption, v1::CollatzJob job,
-         v1::Campaign campaign)
+  LocalSearch(const GlobalOptions& options, Interruption& interruption, v1::CollatzJob job,
+              v1::Campaign campaign)
       : interruption_(interruption),
         job_(std::move(job)),
         campaign_(std::move(campaign)),
-        printer_(*options.format, campaign_.id(), job_),
+        printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_)),
         progress_(job_, campaign_,
                   os::ErrorsGoToTerminal() && *options.log_format == "text" &&
                       *options.log_level == "info") {
@@ -40,8 +41,8 @@ class Search {
   }
 
   // The ledger may hold a fleet's work, which counts only once it is verified.
-  bool IsAnswered() const { return Reaches(campaign_.collatz().verified_to()); }
-  bool IsSearched() const { return Reaches(campaign_.collatz().searched_to()); }
+  bool IsAnswered() const { return Reaches(campaign_.collatz().tasks_verified_to()); }
+  bool IsSearched() const { return Reaches(campaign_.collatz().tasks_searched_to()); }
 
   // Works until the answer is in the ledger. The error says why it is not.
   absl::Status Compute(Coordinator& coordinator, const DataFolder& folder,
@@ -58,7 +59,8 @@ class Search {
     if (IsSearched()) interruption_.StopAtOnce();
     RETURN_IF_ERROR(IsSearched() ? printer_.PrintRest(api) : PrintVerified(api));
     if (IsSearched() && !IsAnswered()) {
-      Warn(absl::StrCat("the answer may be incomplete from ", campaign_.collatz().verified_to(),
+      Warn(absl::StrCat("the answer may be incomplete from ",
+                        campaign_.collatz().tasks_verified_to(),
                         " on: that work is reported, but waits for audits"));
     }
     if (const uint64_t unresolved = campaign_.collatz().unresolved(); unresolved > 0) {
@@ -66,7 +68,12 @@ class Search {
                         " starts did not reach 1 within the step budget, and are shown as "
                         "unresolved; follow them with `hailstone check`"));
     }
-    return printer_.Finish({{"campaign", campaign_.id()}, {"complete", IsAnswered()}});
+    const std::string& refuted_by = campaign_.collatz().refuted_by();
+    RETURN_IF_ERROR(printer_.Finish(
+        {{"campaign", campaign_.id()}, {"complete", IsAnswered() && refuted_by.empty()}}));
+    if (refuted_by.empty()) return absl::OkStatus();
+    return absl::DataLossError("the answer is wrong: its records lack the known start " +
+                               refuted_by);
   }
 
  private:
@@ -124,7 +131,7 @@ class Search {
   }
 
   absl::Status PrintVerified(OperatorApi& api) {
-    return printer_.PrintBelow(api, campaign_.collatz().verified_to());
+    return printer_.PrintBelow(api, campaign_.collatz().tasks_verified_to());
   }
 
   absl::Status WhyStoppedShort() const {
@@ -169,7 +176,7 @@ absl::Status RunSearch(const SearchOptions& options) {
   ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
-  Search search(options, interruption, request.job().collatz(), std::move(campaign));
+  LocalSearch search(options, interruption, request.job().collatz(), std::move(campaign));
   if (search.IsAnswered()) return search.Finish(*coordinator);
   if (devices.empty()) RETURN_IF_ERROR(choose_devices());
   absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));

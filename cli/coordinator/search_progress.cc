@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/humanize.h"
 #include "cli/logging.h"
+#include "common/campaign/campaign_text.h"
 #include "common/uint128.h"
 
 namespace hailstone::cli {
@@ -41,10 +42,11 @@ void SearchProgress::Introduce(const v1::Campaign& campaign) const {
     Notice(absl::StrFormat("going on from the ledger, where %.1f%% is done",
                            100 * done_before_ / total_));
   }
-  if (!has_range_ || (progress.basis() != "published" && progress.basis() != "ledger")) return;
-  Notice(absl::StrCat(
-      "taking the records below ", progress.basis_frontier(), " from ",
-      progress.basis() == "ledger" ? "this ledger's own searches" : "the published table"));
+  if (BasisName(campaign) == nullptr) return;
+  const char* table = campaign.job().collatz().has_published() ? "your own --published file"
+                                                               : "the published table";
+  Notice(absl::StrCat("taking the records below ", progress.assumed_below(), " from ",
+                      progress.basis() == "ledger" ? "this ledger's own searches" : table));
   if (BoundOf(progress.basis_frontier()) >= BoundOf(progress.from())) return;
   const std::string gap = absl::StrCat("there is a gap: nothing is known from ",
                                        progress.basis_frontier(), " to ", progress.from());

@@ -6,14 +6,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/humanize.h"
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
+#include "common/questions/questions.h"
 #include "common/text.h"
 #include "common/uint128.h"
 
 namespace hailstone::cli {
 namespace {
 
-// Workers report every few seconds.
+// Workers report every few seconds, but a slow device may take a minute or two over one task.
+constexpr double kQuietSeconds = 15;
 constexpr double kStallSeconds = 120;
 constexpr int kShownBlocks = 4;
 constexpr size_t kBlockMapWidth = 32;
@@ -39,21 +41,27 @@ std::string ShareText(double part, double whole) {
   return absl::StrFormat("%.1f%%", std::floor(1000 * part / whole + 1e-9) / 10);
 }
 
+double SecondsSinceProgress(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  return std::fdim(status.time(), campaign.last_progress_at());
+}
+
 std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
   const bool started = campaign.has_last_progress_at();
-  const double silence = std::fdim(status.time(), campaign.last_progress_at());
+  const double silence = SecondsSinceProgress(campaign, status);
   const std::string last =
       started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
   if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
   const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
   if (!started) return "starting" + leases;
   if (silence > kStallSeconds) return "stalled" + leases;
+  if (silence > kQuietSeconds) return "not lately," + leases;
   if (!campaign.has_collatz() || campaign.rate() == 0) return "yes," + leases;
   return "yes, " + HumanCount(campaign.rate()) + " numbers/s" + leases;
 }
 
-std::string EndingText(const v1::Campaign& campaign) {
-  if (campaign.has_seconds_left()) return "in about " + HumanSeconds(campaign.seconds_left());
+std::string EndingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  if (campaign.has_seconds_left() && SecondsSinceProgress(campaign, status) <= kQuietSeconds)
+    return "in about " + HumanSeconds(campaign.seconds_left());
   if (!campaign.has_collatz()) return "when each matching device has reported";
   return campaign.work_total() == 0 ? "when it is cancelled" : "unknown until it moves";
 }
@@ -71,13 +79,21 @@ std::string BlockText(const v1::OpenBlock& block) {
 
 void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
   const v1::CollatzProgress& progress = campaign.collatz();
-  std::string searched = FrontierText(progress.searched_to());
+  // Some tasks of a block settle no range of it.
+  const collatz::QuestionOr question = collatz::ReadQuestion(campaign.job().collatz());
+  const bool is_partial = question.ok() && (*question)->CoveredShare() < 1;
+  const auto frontier = [&](const std::string& range_to, const std::string& tasks_to) {
+    if (!is_partial) return FrontierText(range_to);
+    return absl::StrCat("only the chosen tasks, ", HumanCount(100 * (*question)->CoveredShare()),
+                        "% of each block, below ", tasks_to.empty() ? range_to : tasks_to);
+  };
+  std::string searched = frontier(progress.searched_to(), progress.tasks_searched_to());
   if (campaign.work_total() > 0) {
     absl::StrAppend(&searched, "; ", ShareText(campaign.work_done(), campaign.work_total()),
                     " of the work is done");
   }
   AddStatusLine(text, "searched", searched);
-  std::string verified = FrontierText(progress.verified_to());
+  std::string verified = frontier(progress.verified_to(), progress.tasks_verified_to());
   if (campaign.work_done() > 0) {
     absl::StrAppend(&verified, "; ",
                     ShareText(campaign.work_computed_twice(), campaign.work_done()),
@@ -88,6 +104,9 @@ void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
   }
   AddStatusLine(text, "verified", verified);
   AddStatusLine(text, "basis", DescribeBasis(campaign));
+  if (!progress.refuted_by().empty()) {
+    AddStatusLine(text, "warning", "its records lack the known start " + progress.refuted_by());
+  }
   if (progress.unresolved() > 0) {
     AddStatusLine(text, "warning",
                   Counted(progress.unresolved(), "unresolved start") + ": see `hailstone records`");
@@ -101,7 +120,7 @@ std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse&
   const bool running = campaign.state() == "running";
   if (running) {
     AddStatusLine(text, "moving", MovingText(campaign, status));
-    AddStatusLine(text, "ends", EndingText(campaign));
+    AddStatusLine(text, "ends", EndingText(campaign, status));
   }
   AddStatusLine(text, "hold-up", campaign.holdup());
   if (!campaign.has_collatz()) {

@@ -1,8 +1,9 @@
 #include "absl/strings/str_join.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
+#include "cli/logging.h"
 #include "cli/output.h"
-#include "server/ledger_check.h"
+#include "server/verify/ledger_check.h"
 
 namespace hailstone::cli {
 namespace {
@@ -31,6 +32,9 @@ absl::Status RunVerify(const VerifyOptions& options) {
   }
   RETURN_IF_ERROR(PrintFields(*options.format, fields));
   if (check.problems.empty()) return absl::OkStatus();
+  if (check.awaits_review) {
+    Notice("an earlier version wrote this ledger: `serve` or `search` will redo any wrong attempt");
+  }
   return absl::DataLossError("the ledger is not sound: " + check.problems.front());
 }
 

@@ -1,7 +1,7 @@
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
 #include "cli/output.h"
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 
 namespace hailstone::cli {
 namespace {

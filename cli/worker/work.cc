@@ -14,7 +14,7 @@
 #include "common/text.h"
 #include "os/files.h"
 #include "rpc/client.h"
-#include "worker/opencl_devices.h"
+#include "worker/devices/opencl_devices.h"
 #include "worker/worker_pool.h"
 
 namespace hailstone::cli {

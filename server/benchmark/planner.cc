@@ -8,9 +8,7 @@
 #include "common/benchmark/job.h"
 #include "common/limits.h"
 #include "server/benchmark/verdicts.h"
-#include "server/campaigns.h"
-#include "server/fleet.h"
-#include "server/scheduling/spans.h"
+#include "server/campaigns/campaigns.h"
 
 namespace hailstone::benchmark {
 namespace {
@@ -18,9 +16,9 @@ namespace {
 constexpr int kMaxRunsPerJob = 64;
 constexpr int64_t kAheadOfSearches = 1;
 
-bool IsMeantFor(const v1::BenchmarkJob& job, const std::string& kind, const WorkerRow& worker) {
+bool IsMeantFor(const v1::BenchmarkJob& job, const CampaignRow& campaign, const WorkerRow& worker) {
   const std::string filter = absl::AsciiStrToLower(job.device_filter());
-  return worker.Does(kind) && !worker.quarantined &&
+  return worker.CanDo(campaign) && !worker.quarantined &&
          std::ranges::any_of(std::initializer_list<std::string>{worker.model, worker.vendor,
                                                                 worker.name, worker.owner_name},
                              [&](const std::string& name) {
@@ -28,118 +26,106 @@ bool IsMeantFor(const v1::BenchmarkJob& job, const std::string& kind, const Work
                              });
 }
 
-class RunPlanner final : public Planner {
- public:
-  explicit RunPlanner(Context& context) : context_(context) {}
+v1::BenchmarkJob JobOf(const Ledger& ledger, const CampaignRow& campaign) {
+  return ledger.campaigns.LoadJob(campaign.id).benchmark();
+}
 
-  int64_t Submit(const v1::SubmitRequest& request) override {
+bool Awaits(const Ledger& ledger, const v1::BenchmarkJob& job, const CampaignRow& campaign,
+            WorkerId worker) {
+  if (ledger.coverage.ReservedFor(campaign.id, worker).finished == job.runs_size()) return false;
+  const WorkerRow row = ledger.workers.Load(worker);
+  return !row.focused && IsMeantFor(job, campaign, row);
+}
+
+class BenchmarkPlanner final : public Planner {
+ public:
+  CampaignId Submit(Context& context, const v1::SubmitRequest& request) const override {
     const v1::BenchmarkJob& job = request.job().benchmark();
-    return campaigns::Create(context_, request, KindOf(job.runs(0)), kAheadOfSearches,
-                             job.runs_size());
+    return campaigns::Create(context, request,
+                             {.kind = KindOf(job.runs(0)),
+                              .priority = kAheadOfSearches,
+                              .work_total = static_cast<double>(job.runs_size())});
   }
 
-  void Extend(const CampaignRow& /*campaign*/, const std::string& /*to*/) override {
+  void Extend(Context& /*context*/, const CampaignRow& /*campaign*/,
+              const std::string& /*to*/) const override {
     throw Failure(absl::InvalidArgumentError("only a Collatz campaign can be extended"));
   }
 
-  bool OpenBlock(const CampaignRow& campaign, const WorkerRow& worker) override {
-    const v1::BenchmarkJob job = JobOf(campaign);
-    const int run = RunsOf(campaign, worker.id).planned;
-    if (run == job.runs_size() || !IsMeantFor(job, campaign.kind, worker)) return false;
-    BlockRow block;
-    block.campaign = campaign.id;
-    block.position = run;
-    block.for_worker = worker.id;
-    block.tasks = {0, 1};
-    context_.db.Run("INSERT INTO benchmark_runs (block, asked, verdict) VALUES (?, ?, 'running')",
-                    {spans::AddBlock(context_, block), Blob{job.runs(run).SerializeAsString()}});
+  bool OpenBlock(Context& context, const CampaignRow& campaign,
+                 const WorkerRow& worker) const override {
+    Ledger& ledger = context.ledger;
+    const v1::BenchmarkJob job = JobOf(ledger, campaign);
+    const auto run = static_cast<int>(ledger.coverage.ReservedFor(campaign.id, worker.id).planned);
+    if (run == job.runs_size() || !IsMeantFor(job, campaign, worker)) return false;
+    const BlockId block = ledger.coverage.Add({.campaign = campaign.id,
+                                               .position = static_cast<Uint128>(run),
+                                               .key = context.RandomHex(1),
+                                               .reserved_for = worker.id,
+                                               .tasks = {0, 1}});
+    ledger.benchmarks.Add(block, job.runs(run));
     return true;
   }
 
-  bool IsWaitingFor(const CampaignRow& campaign, const WorkerRow& worker) override {
-    return Awaits(JobOf(campaign), campaign, worker.id);
+  bool IsWaitingFor(Context& context, const CampaignRow& campaign,
+                    const WorkerRow& worker) const override {
+    return Awaits(context.ledger, JobOf(context.ledger, campaign), campaign, worker.id);
   }
 
   // It waits for every live device that matches, and for at least one.
-  bool IsComplete(const CampaignRow& campaign) override {
-    if (campaign.state == "done") return true;
-    const v1::BenchmarkJob job = JobOf(campaign);
-    return context_.db.Exists(
-               "SELECT 1 FROM blocks WHERE campaign = ? GROUP BY for_worker "
-               "HAVING sum(tasks_unreported = 0) = ?",
-               {campaign.id, job.runs_size()}) &&
-           std::ranges::none_of(fleet::LiveWorkers(context_),
-                                [&](int64_t worker) { return Awaits(job, campaign, worker); });
+  bool IsComplete(Context& context, const CampaignRow& campaign) const override {
+    if (campaign.state == CampaignState::kDone) return true;
+    const Ledger& ledger = context.ledger;
+    const v1::BenchmarkJob job = JobOf(ledger, campaign);
+    const auto has_all = [&](const ReservedBlocks& runs) {
+      return runs.finished == job.runs_size();
+    };
+    const auto is_awaited = [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); };
+    return std::ranges::any_of(ledger.coverage.Reserved(campaign.id), has_all) &&
+           std::ranges::none_of(ledger.workers.SeenSince(context.clock.live_since_ms()),
+                                is_awaited);
   }
 
-  uint32_t WriteOrder(const BlockRow& block, TaskRange /*tasks*/, v1::Lease& lease) override {
-    *lease.mutable_benchmark() = AskedIn(context_.db, block.id);
+  uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange /*tasks*/,
+                      v1::Lease& lease) const override {
+    *lease.mutable_benchmark() = context.ledger.benchmarks.Load(block.id).asked;
     return 0;
   }
 
-  Assessment Accept(const LeaseRow& lease, const v1::Progress& progress) override {
-    const bool finishes = progress.end_task() > progress.first_task();
-    if (!finishes || spans::At(context_, lease.block, 0).done()) return {};
-    return judge_.Assess(context_.db, lease, progress.benchmark());
+  Examination Examine(Context& context, const LeaseRow& lease,
+                      const v1::Progress& progress) const override {
+    if (progress.end_task() > progress.first_task()) {
+      return ExamineResult(context, lease, progress.benchmark());
+    }
+    return {.store = [](Context&, const LeaseRow&) { return Exposure{}; }};
   }
 
-  bool SettleRefusal(const LeaseRow& lease) override {
-    context_.db.Run(
-        "UPDATE benchmark_runs SET lease = ?, verdict = 'declined', description = ? "
-        "WHERE block = ? AND lease IS NULL",
-        {lease.id, benchmark::Describe(AskedIn(context_.db, lease.block)), lease.block});
+  bool SettleRefusal(Context& context, const LeaseRow& lease) const override {
+    const BenchmarkRunRow run = context.ledger.benchmarks.Load(lease.block);
+    if (!run.lease) context.ledger.benchmarks.Decline(run, lease.id);
     return true;
   }
 
-  void Describe(const CampaignRow& campaign, v1::Campaign& description) override {
-    Cursor row = context_.db.Query(
-        "SELECT total(tasks_unreported = 0), max(count(DISTINCT for_worker), 1) FROM blocks "
-        "WHERE campaign = ?",
-        {campaign.id});
-    description.set_work_done(row.Expect().Real());
-    description.set_work_total(row.Real() * description.work_total());
+  void Describe(Context& context, const CampaignRow& campaign,
+                v1::Campaign& description) const override {
+    const std::vector<ReservedBlocks> devices = context.ledger.coverage.Reserved(campaign.id);
+    int64_t finished = 0;
+    for (const ReservedBlocks& runs : devices) finished += runs.finished;
+    description.set_work_done(static_cast<double>(finished));
+    description.set_work_total(campaign.work_total *
+                               static_cast<double>(std::max<size_t>(devices.size(), 1)));
   }
 
-  void Describe(const LeaseRow& lease, v1::Result& description) override {
-    Cursor row = context_.db.Query(
-        "SELECT verdict, result FROM benchmark_runs WHERE block = ? AND lease = ?",
-        {lease.block, lease.id});
+  void Describe(Context& context, const LeaseRow& lease, v1::Result& description) const override {
+    const BenchmarkRunRow run = context.ledger.benchmarks.Load(lease.block);
     description.set_verdict(lease.active() ? "running" : "void");
-    if (row.Next()) {
-      description.set_verdict(row.Text());
-      *description.mutable_benchmark() = row.Parsed<v1::BenchmarkResult>();
+    if (run.lease == lease.id) {
+      description.set_verdict(StateName(run.verdict));
+      *description.mutable_benchmark() = run.result;
     }
-    if (!description.benchmark().has_ran()) {
-      *description.mutable_benchmark()->mutable_ran() = AskedIn(context_.db, lease.block);
-    }
+    if (!description.benchmark().has_ran())
+      *description.mutable_benchmark()->mutable_ran() = run.asked;
   }
-
- private:
-  struct Runs {
-    int planned = 0;
-    int finished = 0;
-  };
-
-  v1::BenchmarkJob JobOf(const CampaignRow& campaign) {
-    return campaigns::LoadJob(context_, campaign.id).benchmark();
-  }
-
-  Runs RunsOf(const CampaignRow& campaign, int64_t worker) {
-    Cursor row = context_.db.Query(
-        "SELECT count(*), total(tasks_unreported = 0) FROM blocks WHERE campaign = ? AND "
-        "for_worker = ?",
-        {campaign.id, worker});
-    return {static_cast<int>(row.Expect().Int()), static_cast<int>(row.Int())};
-  }
-
-  bool Awaits(const v1::BenchmarkJob& job, const CampaignRow& campaign, int64_t worker) {
-    if (RunsOf(campaign, worker).finished == job.runs_size()) return false;
-    const WorkerRow row = fleet::Load(context_, worker);
-    return !row.focused && IsMeantFor(job, campaign.kind, row);
-  }
-
-  Context& context_;
-  Judge judge_;
 };
 
 }  // namespace
@@ -162,8 +148,9 @@ absl::Status ValidateJob(const v1::BenchmarkJob& job) {
   return absl::OkStatus();
 }
 
-std::unique_ptr<Planner> MakePlanner(Context& context) {
-  return std::make_unique<RunPlanner>(context);
+const Planner& RunPlanner() {
+  static const BenchmarkPlanner kPlanner;
+  return kPlanner;
 }
 
 }  // namespace hailstone::benchmark

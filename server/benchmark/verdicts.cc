@@ -13,20 +13,17 @@ namespace {
 constexpr int kMaxVoters = 256;
 
 struct Vote {
-  int64_t block = 0;
-  int64_t owner = 0;
-  int64_t standing = 0;
-  std::string verdict;
-  v1::BenchmarkResult result;
+  BenchmarkRunRow run;
+  LeaseRow lease;
 };
 
 // The votes that agree with each other, and the owners behind them.
 struct Camp {
   std::vector<const Vote*> votes;
-  std::set<int64_t> owners;
+  std::set<OwnerId> owners;
 };
 
-Strike StrikeFor(int64_t standing, const v1::BenchmarkResult& result) {
+Strike StrikeFor(StandingId standing, const v1::BenchmarkResult& result) {
   return {standing,
           "it gave a wrong answer to " + KindOf(result.ran()) + " " + Describe(result.ran())};
 }
@@ -36,45 +33,53 @@ std::vector<Camp> CampsOf(const std::vector<Vote>& votes) {
   std::vector<Camp> camps;
   for (const Vote& vote : votes) {
     auto camp = std::ranges::find_if(camps, [&](const Camp& other) {
-      return AnswersAgree(other.votes.front()->result, vote.result);
+      return AnswersAgree(other.votes.front()->run.result, vote.run.result);
     });
     if (camp == camps.end()) camp = camps.emplace(camps.end());
     camp->votes.push_back(&vote);
-    camp->owners.insert(vote.owner);
+    camp->owners.insert(vote.lease.owner);
   }
   std::ranges::sort(camps, std::greater(), [](const Camp& camp) { return camp.owners.size(); });
   return camps;
 }
 
-const char* VerdictOn(const Camp& camp, const std::vector<Camp>& camps) {
-  if (camps.size() == 1) return camp.votes.size() > 1 ? "agreed" : "unconfirmed";
+BenchmarkVerdict VerdictOn(const Camp& camp, const std::vector<Camp>& camps) {
+  using enum BenchmarkVerdict;
+  if (camps.size() == 1) return camp.votes.size() > 1 ? kAgreed : kUnconfirmed;
   // Owners count, not devices: one owner can claim any number of those.
-  if (camps[0].owners.size() == camps[1].owners.size()) return "disputed";
-  return &camp == camps.data() ? "agreed" : "wrong";
+  if (camps[0].owners.size() == camps[1].owners.size()) return kDisputed;
+  return &camp == camps.data() ? kAgreed : kWrong;
 }
 
-std::vector<Strike> HoldVote(Database& db, const std::string& question) {
+std::vector<Strike> HoldVote(Ledger& ledger, const v1::BenchmarkResult& latest) {
   std::vector<Vote> votes;
-  for (Cursor row =
-           db.Query("SELECT r.block, l.owner, l.standing, r.verdict, r.result "
-                    "FROM benchmark_runs r JOIN leases l ON l.id = r.lease "
-                    "WHERE r.question = ? AND r.verdict <> 'wrong' ORDER BY r.block DESC LIMIT ?",
-                    {question, kMaxVoters});
-       row.Next();) {
-    votes.push_back(
-        {row.Int(), row.Int(), row.Int(), row.Text(), row.Parsed<v1::BenchmarkResult>()});
+  for (const BenchmarkRunRow& run : ledger.benchmarks.Comparable(latest, kMaxVoters)) {
+    votes.push_back({run, ledger.leases.Load(*run.lease)});
   }
   const std::vector<Camp> camps = CampsOf(votes);
   std::vector<Strike> strikes;
   for (const Camp& camp : camps) {
-    const std::string verdict = VerdictOn(camp, camps);
+    const BenchmarkVerdict verdict = VerdictOn(camp, camps);
     for (const Vote* vote : camp.votes) {
-      if (vote->verdict == verdict) continue;
-      db.Run("UPDATE benchmark_runs SET verdict = ? WHERE block = ?", {verdict, vote->block});
-      if (verdict == "wrong") strikes.push_back(StrikeFor(vote->standing, vote->result));
+      // No vote overturns a reference.
+      if (vote->run.verdict == verdict || vote->run.verdict == BenchmarkVerdict::kCorrect) continue;
+      ledger.benchmarks.SetVerdict(vote->run, verdict);
+      if (verdict == BenchmarkVerdict::kWrong) {
+        strikes.push_back(StrikeFor(vote->lease.standing, vote->run.result));
+      }
     }
   }
   return strikes;
+}
+
+Exposure StoreResult(Ledger& ledger, const LeaseRow& lease, const v1::BenchmarkResult& result,
+                     BenchmarkVerdict verdict) {
+  const BenchmarkRunRow run = ledger.benchmarks.Load(lease.block);
+  if (run.lease) return {};
+  ledger.benchmarks.Answer(run, lease.id, verdict, result);
+  if (verdict == BenchmarkVerdict::kWrong) return {.strikes = {StrikeFor(lease.standing, result)}};
+  if (verdict == BenchmarkVerdict::kCorrect) return {};
+  return {.strikes = HoldVote(ledger, result)};
 }
 
 bool HasPlausibleFigures(const v1::BenchmarkResult& result) {
@@ -87,33 +92,27 @@ bool HasPlausibleFigures(const v1::BenchmarkResult& result) {
 
 }  // namespace
 
-v1::Benchmark AskedIn(Database& db, int64_t block) {
-  return db.Query("SELECT asked FROM benchmark_runs WHERE block = ?", {block})
-      .Expect()
-      .Parsed<v1::Benchmark>();
-}
-
-Assessment Judge::Assess(Database& db, const LeaseRow& lease, const v1::BenchmarkResult& result) {
-  if (!RanAsAsked(AskedIn(db, lease.block), result.ran()) || !HasPlausibleFigures(result)) {
-    return {.falsehood =
-                "it reported another benchmark than the one asked for, or impossible times"};
+Examination ExamineResult(Context& context, const LeaseRow& lease,
+                          const v1::BenchmarkResult& result) {
+  if (!RanAsAsked(context.ledger.benchmarks.Load(lease.block).asked, result.ran()) ||
+      !HasPlausibleFigures(result)) {
+    return {.objection = Objection{
+                Objection::kFalsehood,
+                "it reported another benchmark than the one asked for, or impossible times"}};
   }
   v1::BenchmarkResult kept = result;
   kept.DiscardUnknownFields();
-  const std::string question = QuestionKey(kept.ran());
-  if (!references_.contains(question)) references_[question] = CheapReference(kept.ran());
-  const std::optional<v1::BenchmarkResult>& reference = references_[question];
-  const bool wrong = !kept.verified() || (reference && !AnswersAgree(*reference, kept));
-  const char* verdict = reference ? "correct" : "unconfirmed";
-
-  db.Run(
-      "UPDATE benchmark_runs SET lease = ?, verdict = ?, question = ?, description = ?, rate = ?, "
-      "seconds = ?, result = ? WHERE block = ?",
-      {lease.id, wrong ? "wrong" : verdict, question, Describe(kept.ran()), kept.rate(),
-       kept.seconds(), Blob{kept.SerializeAsString()}, lease.block});
-  if (wrong) return {.strikes = {StrikeFor(lease.standing, kept)}};
-  if (reference) return {};
-  return {.strikes = HoldVote(db, question)};
+  const auto reference = context.arithmetic.Get<std::optional<v1::BenchmarkResult>>(
+      "reference " + QuestionKey(kept.ran()),
+      [&] { return [ran = kept.ran()] { return CheapReference(ran); }; });
+  BenchmarkVerdict verdict =
+      *reference ? BenchmarkVerdict::kCorrect : BenchmarkVerdict::kUnconfirmed;
+  if (!kept.verified() || (*reference && !AnswersAgree(**reference, kept))) {
+    verdict = BenchmarkVerdict::kWrong;
+  }
+  return {.store = [kept, verdict](Context& writer, const LeaseRow& row) {
+    return StoreResult(writer.ledger, row, kept, verdict);
+  }};
 }
 
 }  // namespace hailstone::benchmark

@@ -2,22 +2,12 @@
 // cheap, and otherwise by what other owners' devices answered.
 #pragma once
 
-#include <map>
-
-#include "server/ledger/database.h"
-#include "server/planner.h"
+#include "server/core/planner.h"
 
 namespace hailstone::benchmark {
 
-v1::Benchmark AskedIn(Database& db, int64_t block);
-
-class Judge {
- public:
-  // Stores the result with its verdict, and revises the verdicts on the same question.
-  Assessment Assess(Database& db, const LeaseRow& lease, const v1::BenchmarkResult& result);
-
- private:
-  std::map<std::string, std::optional<v1::BenchmarkResult>> references_;  // By question.
-};
+// Storing the result also revises the verdicts on those that must agree with it.
+Examination ExamineResult(Context& context, const LeaseRow& lease,
+                          const v1::BenchmarkResult& result);
 
 }  // namespace hailstone::benchmark

@@ -1,98 +1,105 @@
 #include "server/collatz/planner.h"
 
-#include "server/collatz/evidence.h"
-#include "server/collatz/plans.h"
+#include "server/collatz/blocks.h"
+#include "server/collatz/findings.h"
+#include "server/collatz/omissions.h"
+#include "server/collatz/plausibility.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
 
 namespace hailstone::collatz {
 namespace {
 
-class SearchPlanner final : public Planner {
+// Of each lease of a listing. They cost the writer a tenth of a millisecond.
+constexpr int kSpotChecks = 64;
+// The exhaustive engine covers some hundreds of times fewer numbers a second.
+constexpr double kExhaustiveSlowness = 64;
+
+class RangeSearchPlanner final : public Planner {
  public:
-  explicit SearchPlanner(Context& context) : context_(context) {}
-
-  int64_t Submit(const v1::SubmitRequest& request) override {
-    return SubmitSearch(context_, request);
+  CampaignId Submit(Context& context, const v1::SubmitRequest& request) const override {
+    return SubmitSearch(context, request);
   }
 
-  void Extend(const CampaignRow& campaign, const std::string& to) override {
-    ExtendSearch(context_, campaign.id, to);
+  void Extend(Context& context, const CampaignRow& campaign, const std::string& to) const override {
+    ExtendSearch(context, campaign.id, to);
   }
 
-  bool OpenBlock(const CampaignRow& campaign, const WorkerRow& /*worker*/) override {
-    return PlanNextBlock(context_, campaign.id);
+  bool OpenBlock(Context& context, const CampaignRow& campaign,
+                 const WorkerRow& /*worker*/) const override {
+    return PlanNextBlock(context, campaign);
   }
 
-  bool IsComplete(const CampaignRow& campaign) override {
-    return context_.db.Exists(
-        "SELECT 1 FROM collatz_campaigns WHERE campaign = ?1 AND planned_to >= hi AND NOT EXISTS ("
-        "SELECT 1 FROM blocks INDEXED BY unsearched_blocks WHERE campaign = ?1 "
-        "AND tasks_unreported > 0 AND NOT superseded)",
-        {campaign.id});
+  bool IsComplete(Context& context, const CampaignRow& campaign) const override {
+    return context.ledger.searches.IsWhollyPlanned(campaign.id) &&
+           !context.ledger.coverage.LowestUnsearched(campaign.id);
   }
 
-  double FirstLeaseWork(const BlockRow& block) override {
-    // The exhaustive engine covers some hundreds of times fewer numbers a second.
-    const bool bounded = PlanOf(block.id)->plan.engine == Engine::kBounded;
-    return context_.policy.first_lease_numbers / (bounded ? 1 : 64);
+  double FirstLeaseWork(Context& context, const BlockRow& block) const override {
+    const bool exhaustive = FrozenPlanOf(context, block.id)->plan.engine == Engine::kExhaustive;
+    return context.policy.first_lease_numbers / (exhaustive ? kExhaustiveSlowness : 1);
   }
 
-  uint32_t WriteOrder(const BlockRow& block, TaskRange tasks, v1::Lease& lease) override {
-    const auto frozen = PlanOf(block.id);
+  uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange tasks,
+                      v1::Lease& lease) const override {
+    const auto frozen = FrozenPlanOf(context, block.id);
     // Checksums can be compared only if every attempt takes them at the same step.
     const uint32_t steps =
         frozen->plan.lists_witnesses
-            ? frozen->rules.WitnessSteps(block.WorkOf(tasks), context_.policy.witnesses_per_lease)
-            : frozen->rules.LastStep();
+            ? frozen->rules->WitnessSteps(block.WorkOf(tasks), context.policy.witnesses_per_lease)
+            : frozen->rules->LastStep();
     *lease.mutable_collatz()->mutable_plan() = frozen->message;
     lease.mutable_collatz()->set_witness_steps(steps);
     return steps;
   }
 
-  Assessment Accept(const LeaseRow& lease, const v1::Progress& progress) override {
-    return {.falsehood = TakeFindings(context_, *PlanOf(lease.block), lease, progress)};
+  Examination Examine(Context& context, const LeaseRow& lease,
+                      const v1::Progress& progress) const override {
+    return ExamineFindings(context, lease, progress);
   }
 
-  std::optional<std::string> FindOmission(const LeaseRow& finder,
-                                          const LeaseRow& suspect) override {
-    return FindOmittedStart(context_.db, *PlanOf(finder.block), finder, suspect);
+  std::optional<std::string> FindOmission(Context& context, const LeaseRow& finder,
+                                          const LeaseRow& suspect) const override {
+    return collatz::FindOmission(context.ledger, *FrozenPlanOf(context, finder.block), finder,
+                                 suspect);
   }
 
-  Evidence WeighEvidence(const LeaseRow& lease) override {
-    return CountWitnesses(context_.db, *PlanOf(lease.block), lease);
+  std::optional<std::string> FindKnownOmission(Context& context,
+                                               const LeaseRow& suspect) const override {
+    return collatz::FindKnownOmission(context.ledger, *FrozenPlanOf(context, suspect.block),
+                                      suspect, kSpotChecks, context.random());
   }
 
-  void Describe(const CampaignRow& campaign, v1::Campaign& description) override {
-    *description.mutable_collatz() =
-        DescribeProgress(context_, campaign.id, /*open_ended=*/description.work_total() == 0);
+  CountEvidence WeighCount(Context& context, const LeaseRow& lease) const override {
+    const auto frozen = FrozenPlanOf(context, lease.block);
+    return collatz::WeighCount(*frozen, CountedIn(context.ledger, *frozen, lease, lease.reported));
   }
 
-  void Describe(const LeaseRow& lease, v1::Result& description) override {
-    Cursor row = context_.db.Query(
-        "SELECT task_id_kernel2, position, task_work, superseded, "
-        "EXISTS (SELECT 1 FROM audits WHERE (target = ?1 OR id = ?2) AND state = 'agreed') "
-        "FROM collatz_blocks JOIN blocks ON id = block WHERE block = ?3",
-        {lease.id, lease.audit, lease.block});
-    description.set_task_id_kernel2(row.Expect().Text());
-    description.set_block_start(ToDecimal(row.Wide()));
-    description.set_numbers(row.Real() * static_cast<double>(lease.reported.size()));
-    const bool voided = row.Bool() || lease.voided();
-    const char* verdict = row.Bool() ? "confirmed" : "reported";
-    description.set_verdict(voided ? "void" : lease.active() ? "running" : verdict);
+  std::optional<std::string> Review(Context& context, const LeaseRow& lease) const override {
+    const Ledger& ledger = context.ledger;
+    const auto frozen = FrozenPlanOf(context, lease.block);
+    if (lease.id == lease.origin) {
+      StoreHits(context, *frozen, lease, HitsAmong(*frozen, ledger.findings.WitnessesOf(lease.id)));
+    }
+    if (ledger.coverage.Load(lease.block).superseded) return std::nullopt;
+    return FindFault(ledger, *frozen, lease);
   }
 
- private:
-  std::shared_ptr<const FrozenPlan> PlanOf(int64_t block) { return plans_.Get(context_.db, block); }
+  void Describe(Context& context, const CampaignRow& campaign,
+                v1::Campaign& description) const override {
+    DescribeSearch(context.ledger, campaign, description);
+  }
 
-  Context& context_;
-  PlanCache plans_;
+  void Describe(Context& context, const LeaseRow& lease, v1::Result& description) const override {
+    DescribeAttempt(context.ledger, lease, description);
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<Planner> MakePlanner(Context& context) {
-  return std::make_unique<SearchPlanner>(context);
+const Planner& RangePlanner() {
+  static const RangeSearchPlanner kPlanner;
+  return kPlanner;
 }
 
 }  // namespace hailstone::collatz

@@ -1,12 +1,10 @@
+// The range planner, which serves every Question.
 #pragma once
 
-#include <memory>
-
-#include "server/context.h"
-#include "server/planner.h"
+#include "server/core/planner.h"
 
 namespace hailstone::collatz {
 
-std::unique_ptr<Planner> MakePlanner(Context& context);
+const Planner& RangePlanner();
 
 }  // namespace hailstone::collatz

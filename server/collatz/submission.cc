@@ -1,136 +1,176 @@
 #include "server/collatz/submission.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
-#include "server/campaigns.h"
-#include "server/collatz/question.h"
+#include "common/questions/questions.h"
+#include "server/campaigns/campaigns.h"
+#include "server/collatz/certainty.h"
+#include "server/collatz/frozen_plan.h"
 
 namespace hailstone::collatz {
 namespace {
 
+// A staircase that lacks a record is too low, and a search that leans on it loses records.
+absl::Status CheckAssumption(const Staircase& assumed, const std::vector<Stair>& known,
+                             const char* table) {
+  const std::optional<Stair> lacked = FindRefutation(known, assumed.stairs, assumed.frontier);
+  if (!lacked) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%s is not complete below %s: it lacks %s, whose delay of %d beats all its smaller starts",
+      table, ToDecimal(assumed.frontier), ToDecimal(lacked->n), lacked->delay));
+}
+
+absl::Status CheckOwnTable(const v1::Staircase& message, const Scope& scope) {
+  ASSIGN_OR_RETURN(const Staircase table, FromProto(message));
+  if (table.stairs.empty() || table.stairs.front().n != 1) {
+    return absl::InvalidArgumentError("the published records must start with 1");
+  }
+  for (const Stair& stair : table.stairs) {
+    const std::optional<Delays> delays = DelaysOf(stair.n, kDefaultStepBudget);
+    if (!delays || delays->In(scope.steps) != stair.delay) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("the published record %s does not have a %s delay of %d",
+                          ToDecimal(stair.n), NameOf(scope.steps), stair.delay));
+    }
+  }
+  return CheckAssumption(Below(table, scope.lo), PublishedStarts(scope.steps), "--published");
+}
+
 double TotalWork(const Question& question, const v1::CollatzJob& job) {
-  const auto numbers = static_cast<double>(question.hi - question.lo);
-  if (!question.selection) return job.to().empty() ? 0 : numbers;
-  const v1::TaskSelection& selection = *question.selection;
-  return numbers * static_cast<double>(selection.last_task() - selection.first_task() + 1) /
-         static_cast<double>(FromProto(selection.geometry()).TaskCount());
+  const bool open_ended = job.to().empty() && !question.ChosenTasks();
+  const Scope& scope = question.scope();
+  return open_ended ? 0 : static_cast<double>(scope.hi - scope.lo) * question.CoveredShare();
+}
+
+std::vector<RangeSearch> AllSearches(const Ledger& ledger) {
+  std::vector<RangeSearch> searches;
+  for (const CampaignId id : ledger.searches.All()) searches.push_back(LoadSearch(ledger, id));
+  return searches;
 }
 
 Basis PublishedBasis(const Staircase& table, Uint128 lo) {
   const Staircase below = Below(table, lo);
-  return {.source = "published", .frontier = below.frontier, .published = ToProto(below)};
+  return {.source = BasisSource::kPublished, .frontier = below.frontier, .published = below.stairs};
 }
 
-Basis ChooseBasis(Database& db, const Question& question, const v1::CollatzJob& job) {
-  if (question.lo == 1 || question.selection) return {};
-  if (job.has_published()) return PublishedBasis(OrFail(FromProto(job.published())), question.lo);
-  Basis best = PublishedBasis(PublishedRecords(question.steps), question.lo);
-  for (const int64_t id :
-       db.Ints("SELECT campaign FROM collatz_campaigns WHERE lo = ? AND steps = ?",
-               {Uint128{1}, NameOf(question.steps)})) {
-    const Uint128 proved = std::min(VerifiedTo(db, LoadSearch(db, id)), question.lo);
-    if (proved >= best.frontier) best = {.source = "ledger", .frontier = proved, .campaign = id};
+Basis ChooseBasis(const Ledger& ledger, const Question& question, const v1::CollatzJob& job) {
+  const Scope& scope = question.scope();
+  if (scope.lo == 1 || !question.LeansOnRecords()) return {};
+  if (job.has_published()) return PublishedBasis(OrFail(FromProto(job.published())), scope.lo);
+  Basis best = PublishedBasis(PublishedRecords(scope.steps), scope.lo);
+  for (const RangeSearch& search : AllSearches(ledger)) {
+    if (search.scope().lo != 1 || search.scope().steps != scope.steps) continue;
+    const Uint128 proved = std::min(VerifiedTo(ledger, search), scope.lo);
+    if (proved >= best.frontier && !Certainty(ledger, search).refutation()) {
+      best = {.source = BasisSource::kLedger, .frontier = proved, .campaign = search.id};
+    }
   }
   return best;
 }
 
-std::string SelectionBytes(const Question& question) {
-  return question.selection ? question.selection->SerializeAsString() : "";
-}
-
 // A block is covered only as a whole, so a short question must not wait on a long open one.
-bool AnswersSoonEnough(Database& db, const Search& search, const Question& asked) {
-  const Uint128 searched_to = SearchedTo(db, search);
+bool AnswersSoonEnough(const Ledger& ledger, const RangeSearch& search, const Scope& asked) {
+  const Uint128 searched_to = SearchedTo(ledger, search);
   if (asked.lo > searched_to) return false;
   if (asked.hi <= searched_to || asked.hi >= search.planned_to) return true;
-  Cursor last_block = db.Query(
-      "SELECT cb.hi FROM blocks b JOIN collatz_blocks cb ON cb.block = b.id WHERE b.campaign = ? "
-      "AND b.for_worker = 0 AND b.position < ? ORDER BY b.position DESC LIMIT 1",
-      {search.id, asked.hi});
-  return last_block.Expect().Wide() - searched_to <= 2 * (asked.hi - asked.lo);
+  const BlockId last = *ledger.coverage.LastBlockBelow(search.id, asked.hi);
+  return LoadPlan(ledger, last).hi - searched_to <= 2 * (asked.hi - asked.lo);
 }
 
-// A table that the user brought answers only those who bring the same one.
-bool SharesAssumptions(Context& context, int64_t campaign, const v1::CollatzJob& job) {
-  return campaigns::LoadJob(context, campaign).collatz().published().SerializeAsString() ==
-         job.published().SerializeAsString();
-}
-
-std::optional<Search> FindReusable(Context& context, const Question& asked,
-                                   const v1::CollatzJob& job) {
-  for (const int64_t id : context.db.Ints(
-           "SELECT campaign FROM collatz_campaigns WHERE steps = ? AND engine = ? "
-           "AND min_delay IS ? AND selection = ? AND lo <= ? ORDER BY planned_to DESC, campaign",
-           {NameOf(asked.steps), NameOf(asked.engine), asked.min_delay, Blob{SelectionBytes(asked)},
-            asked.lo})) {
-    Search search = LoadSearch(context.db, id);
-    if ((asked.lo != 1 && !SharesAssumptions(context, id, job)) ||
-        !AnswersSoonEnough(context.db, search, asked))
+std::optional<RangeSearch> FindReusable(const Ledger& ledger, const Question& question,
+                                        const v1::CollatzJob& job) {
+  const Scope& asked = question.scope();
+  std::vector<RangeSearch> searches = AllSearches(ledger);
+  std::ranges::stable_sort(searches, std::greater(), &RangeSearch::planned_to);
+  for (const RangeSearch& search : searches) {
+    // A table that the user brought answers only those who bring the same one.
+    const bool assumes_the_same = asked.lo == 1 || search.job.published().SerializeAsString() ==
+                                                       job.published().SerializeAsString();
+    if (search.question->Key() != question.Key() || search.scope().lo > asked.lo ||
+        !assumes_the_same || !AnswersSoonEnough(ledger, search, asked) ||
+        Certainty(ledger, search).refutation()) {
       continue;
+    }
     // An operator's word stands: a stopped campaign serves only with what it already has.
-    const std::string state = campaigns::Load(context, id).state;
-    if (state == "running" || state == "done" || asked.hi <= VerifiedTo(context.db, search))
-      return search;
-    if (state == "paused") {
+    const CampaignRow campaign = ledger.campaigns.Load(search.id);
+    if (!campaign.stopped() || asked.hi <= VerifiedTo(ledger, search)) return search;
+    if (campaign.state == CampaignState::kPaused) {
       throw Failure(absl::FailedPreconditionError(
           absl::StrFormat("campaign %d asks the same and is paused: resume it to go on, or cancel "
                           "it to start afresh",
-                          id)));
+                          search.id.value)));
     }
   }
   return std::nullopt;
 }
 
-void SetEnd(Context& context, int64_t campaign, const std::string& to) {
-  v1::Job job = campaigns::LoadJob(context, campaign);
+void SetEnd(Context& context, const RangeSearch& search, const std::string& to) {
+  v1::Job job;
+  *job.mutable_collatz() = search.job;
   job.mutable_collatz()->set_to(to);
-  const Question question = OrFail(ReadQuestion(job.collatz()));
-  context.db.Run("UPDATE collatz_campaigns SET hi = ? WHERE campaign = ?", {question.hi, campaign});
-  context.db.Run("UPDATE campaigns SET work_total = ? WHERE id = ?",
-                 {TotalWork(question, job.collatz()), campaign});
-  context.db.Run("UPDATE jobs SET job = ? WHERE campaign = ?",
-                 {Blob{job.SerializeAsString()}, campaign});
+  const auto question = OrFail(ReadQuestion(job.collatz()));
+  OrFail(*context.arithmetic.Get<absl::Status>("size " + job.SerializeAsString(), [&] {
+    return [question] { return question->CheckSize(); };
+  }));
+  context.ledger.searches.SetEnd(search.id, question->scope().hi);
+  context.ledger.campaigns.SetJob(search.id, job, TotalWork(*question, job.collatz()));
 }
 
 }  // namespace
 
-int64_t SubmitSearch(Context& context, const v1::SubmitRequest& request) {
+absl::Status ValidateJob(const v1::CollatzJob& job) {
+  ASSIGN_OR_RETURN(const auto question, ReadQuestion(job));
+  if (job.has_published()) RETURN_IF_ERROR(CheckOwnTable(job.published(), question->scope()));
+  return question->CheckSize();
+}
+
+CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
+  Ledger& ledger = context.ledger;
   const v1::CollatzJob& job = request.job().collatz();
-  const Question question = OrFail(ReadQuestion(job));
-  if (const auto reused = request.reuse() ? FindReusable(context, question, job) : std::nullopt) {
-    if (question.hi > reused->question.hi) SetEnd(context, reused->id, job.to());
+  const auto question = OrFail(ReadQuestion(job));
+  const Scope& scope = question->scope();
+  if (const auto reused = request.reuse() ? FindReusable(ledger, *question, job) : std::nullopt) {
+    if (scope.hi > reused->scope().hi) SetEnd(context, *reused, job.to());
     campaigns::Refresh(context, reused->id);
     return reused->id;
   }
-  const Basis basis = ChooseBasis(context.db, question, job);
-  const int64_t id =
-      campaigns::Create(context, request, "collatz", /*priority=*/0, TotalWork(question, job));
-  context.db.Run(
-      "INSERT INTO collatz_campaigns VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7, ?8, ?9, ?10, ?11)",
-      {id, NameOf(question.steps), NameOf(question.engine), question.min_delay, question.lo,
-       question.hi, basis.source, basis.frontier, IdOrNull(basis.campaign),
-       Blob{basis.published.SerializeAsString()}, Blob{SelectionBytes(question)}});
+  const Basis basis = ChooseBasis(ledger, *question, job);
+  if (basis.source == BasisSource::kPublished) {
+    OrFail(CheckAssumption({basis.published, basis.frontier}, ledger.stairs.Known(scope.steps),
+                           job.has_published() ? "--published" : "the built-in table of records"));
+    for (const Stair& start : basis.published) ledger.stairs.AddKnown(scope.steps, start);
+  }
+  const CampaignId id = campaigns::Create(context, request,
+                                          {.kind = "collatz",
+                                           .rule_version = question->RuleVersion(),
+                                           .work_total = TotalWork(*question, job)});
+  ledger.searches.Add(id, *question, job, basis);
+  if (job.has_published() && basis.source == BasisSource::kPublished) {
+    spdlog::info("campaign {} assumes that a user's own table has every record below {}", id.value,
+                 ToDecimal(basis.frontier));
+  }
   return id;
 }
 
-void ExtendSearch(Context& context, int64_t campaign, const std::string& to) {
-  const Search search = LoadSearch(context.db, campaign);
-  if (search.question.selection) {
+void ExtendSearch(Context& context, CampaignId campaign, const std::string& to) {
+  const RangeSearch search = LoadSearch(context.ledger, campaign);
+  if (search.question->ChosenTasks()) {
     throw Failure(absl::InvalidArgumentError(
         "a campaign of chosen blocks cannot be extended: submit the next blocks"));
   }
   // An open-ended campaign may be given an end, but no block is ever cut short.
-  const bool open_ended = campaigns::LoadJob(context, campaign).collatz().to().empty();
-  const Uint128 least = open_ended ? search.planned_to : search.question.hi;
+  const Uint128 least = search.job.to().empty() ? search.planned_to : search.scope().hi;
   if (OrFail(WideField("--to", to)) < least) {
     throw Failure(absl::InvalidArgumentError(
         absl::StrFormat("--to must be at least %s, which campaign %d already reaches",
-                        ToDecimal(least), campaign)));
+                        ToDecimal(least), campaign.value)));
   }
-  SetEnd(context, campaign, to);
+  SetEnd(context, search, to);
 }
 
 }  // namespace hailstone::collatz

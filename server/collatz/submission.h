@@ -2,11 +2,15 @@
 #pragma once
 
 #include "hailstone/v1/operator.pb.h"
-#include "server/context.h"
+#include "server/core/context.h"
 
 namespace hailstone::collatz {
 
-int64_t SubmitSearch(Context& context, const v1::SubmitRequest& request);
-void ExtendSearch(Context& context, int64_t campaign, const std::string& to);
+// All that can be said against a job without a ledger. It may take a second.
+absl::Status ValidateJob(const v1::CollatzJob& job);
+
+// The job must be valid.
+CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request);
+void ExtendSearch(Context& context, CampaignId campaign, const std::string& to);
 
 }  // namespace hailstone::collatz

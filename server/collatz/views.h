@@ -2,11 +2,12 @@
 #pragma once
 
 #include "hailstone/v1/operator.pb.h"
-#include "server/context.h"
+#include "server/ledger/ledger.h"
 
 namespace hailstone::collatz {
 
-v1::CollatzProgress DescribeProgress(Context& context, int64_t campaign, bool open_ended);
-v1::RecordsResponse ListRecords(Database& db, const v1::RecordsRequest& request);
+void DescribeSearch(const Ledger& ledger, const CampaignRow& campaign, v1::Campaign& description);
+void DescribeAttempt(const Ledger& ledger, const LeaseRow& lease, v1::Result& description);
+v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& request);
 
 }  // namespace hailstone::collatz

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/time/clock.h"
 #include "common/version.h"
-#include "server/collatz/plans.h"
-#include "server/collatz/search.h"
-#include "server/ledger/schema.h"
+#include "server/collatz/certainty.h"
+#include "server/collatz/frozen_plan.h"
 
 namespace hailstone {
 namespace {
@@ -24,53 +24,79 @@ Evidence StairsEvidence(const std::vector<collatz::Stair>& stairs, Uint128 lo, U
   return pairs;
 }
 
-Evidence CampaignEvidence(Database& db, int64_t campaign) {
-  const collatz::Search search = collatz::LoadSearch(db, campaign);
-  const collatz::Question& question = search.question;
-  const std::vector<collatz::Stair> stairs = collatz::KnownStairs(db, search, kStartLimit);
-  const Uint128 searched_to = collatz::SearchedTo(db, search);
-  Evidence tasks;
-  if (question.selection) {
-    tasks = {question.selection->first_task(), question.selection->last_task() + 1};
-  }
-  Cursor row = db.Query("SELECT audit_percent FROM campaigns WHERE id = ?", {campaign});
-  return {{"id", campaign},
-          {"steps", NameOf(question.steps)},
-          {"engine", NameOf(question.engine)},
-          {"min_delay", question.min_delay ? Evidence(*question.min_delay) : Evidence()},
-          {"chosen_tasks", tasks},
-          {"audit_percent", row.Expect().Real()},
-          {"from", ToDecimal(question.lo)},
-          {"to", ToDecimal(question.hi)},
+// A start that beats some of a campaign's own stairs, or refutes what it assumes, is all that a
+// checker needs of the ledger's other knowledge.
+std::vector<collatz::Stair> StartsBeyondItsOwn(const collatz::Certainty& certainty,
+                                               const std::vector<collatz::Stair>& stairs,
+                                               Uint128 limit) {
+  std::vector<collatz::Stair> starts = certainty.known();
+  std::erase_if(starts, [&](const collatz::Stair& start) {
+    return start.n >= limit || Reaches(stairs, start);
+  });
+  return starts;
+}
+
+Evidence BasisEvidence(const collatz::RangeSearch& search,
+                       const std::vector<collatz::Stair>& stairs) {
+  const Basis& basis = search.basis;
+  Evidence table;
+  if (basis.source == BasisSource::kPublished)
+    table = search.job.has_published() ? "user" : "built-in";
+  return {{"source", StateName(basis.source)},
+          {"campaign", basis.campaign ? Evidence(basis.campaign->value) : Evidence()},
+          {"frontier", ToDecimal(basis.frontier)},
+          {"records", StairsEvidence(stairs, 1, search.scope().lo)},
+          {"table", table}};
+}
+
+Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
+  const collatz::RangeSearch search = collatz::LoadSearch(ledger, campaign);
+  const collatz::Scope& scope = search.scope();
+  const collatz::Certainty certainty(ledger, search);
+  const Uint128 searched_to = collatz::SearchedTo(ledger, search);
+  const std::vector<collatz::Stair> stairs = collatz::StairsOf(ledger, search);
+  std::vector<collatz::Stair> others;
+  if (search.question->LeansOnRecords())
+    others = StartsBeyondItsOwn(certainty, stairs, searched_to);
+  std::vector<collatz::Stair> records = stairs;
+  std::erase_if(records, [&](const collatz::Stair& stair) { return Reaches(others, stair); });
+
+  const std::optional<uint32_t> min_delay = search.question->ListedDelay();
+  const std::optional<TaskRange> tasks = search.question->ChosenTasks();
+  return {{"id", campaign.value},
+          {"steps", NameOf(scope.steps)},
+          {"engine", NameOf(scope.engine)},
+          {"min_delay", min_delay ? Evidence(*min_delay) : Evidence()},
+          {"chosen_tasks", tasks ? Evidence{tasks->first, tasks->end} : Evidence()},
+          {"audit_percent", ledger.campaigns.Load(campaign).audit_percent},
+          {"from", ToDecimal(scope.lo)},
+          {"to", ToDecimal(scope.hi)},
           {"searched_to", ToDecimal(searched_to)},
-          {"verified_to", ToDecimal(collatz::VerifiedTo(db, search))},
-          {"assumes",
-           {{"source", search.basis.source},
-            {"campaign", search.basis.campaign == 0 ? Evidence() : Evidence(search.basis.campaign)},
-            {"frontier", ToDecimal(search.basis.frontier)},
-            {"records", StairsEvidence(stairs, 1, question.lo)}}},
-          {"records", StairsEvidence(stairs, question.lo, searched_to)}};
+          {"verified_to", ToDecimal(collatz::VerifiedTo(ledger, search))},
+          {"assumes", BasisEvidence(search, stairs)},
+          {"records", StairsEvidence(records, scope.lo, searched_to)},
+          {"known_starts", StairsEvidence(others, 1, kStartLimit)}};
 }
 
 }  // namespace
 
-std::string ManifestJson(Database& db, const std::vector<int64_t>& campaigns) {
+std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   Evidence manifest = {
       {"evidence_version", kEvidenceVersion},
       {"program_version", ProgramVersion()},
       {"schema_version", kSchemaVersion},
-      {"exported", db.Query("SELECT strftime('%Y-%m-%dT%H:%M:%SZ')").Expect().Text()},
+      {"exported", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())},
       {"campaigns", Evidence::array()}};
-  for (const int64_t id : campaigns) manifest["campaigns"].push_back(CampaignEvidence(db, id));
+  for (const CampaignId id : campaigns)
+    manifest["campaigns"].push_back(CampaignEvidence(ledger, id));
   return manifest.dump(1);
 }
 
-std::string PlanJson(Database& db, int64_t block) {
-  const collatz::Plan plan = collatz::LoadPlan(db, block);
-  Cursor row = db.Query("SELECT campaign, revision FROM v_blocks WHERE block = ?", {block});
-  return Evidence{{"block", block},
-                  {"campaign", row.Expect().Int()},
-                  {"revision", row.Int()},
+std::string PlanJson(const Ledger& ledger, BlockId block) {
+  const collatz::Plan plan = collatz::LoadPlan(ledger, block);
+  return Evidence{{"block", block.value},
+                  {"campaign", ledger.coverage.Load(block).campaign.value},
+                  {"revision", ledger.searches.LoadPlan(block).revision},
                   {"rule_version", plan.rule_version},
                   {"task_id_kernel2", ToDecimal(plan.block)},
                   {"lo", ToDecimal(plan.lo)},

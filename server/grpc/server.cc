@@ -14,7 +14,7 @@
 #include "common/limits.h"
 #include "os/process.h"
 #include "rpc/transport.h"
-#include "server/grpc/coordinator_thread.h"
+#include "server/coordinator_threads.h"
 #include "server/grpc/services.h"
 
 namespace hailstone {
@@ -78,8 +78,7 @@ void OfferHealthAndReflection() {
 }  // namespace
 
 struct GrpcServer::Parts {
-  Parts(Coordinator& coordinator, ServerIdentity prepared)
-      : identity(std::move(prepared)), thread(coordinator, [this] { identity.RenewIfDue(); }) {}
+  explicit Parts(ServerIdentity prepared) : identity(std::move(prepared)) {}
 
   Endpoint Advertised() const {
     Endpoint endpoint = identity.endpoint();
@@ -89,7 +88,7 @@ struct GrpcServer::Parts {
 
   int port = 0;
   ServerIdentity identity;
-  CoordinatorThread thread;
+  std::unique_ptr<CoordinatorThreads> threads;
   std::unique_ptr<grpc::Service> worker_service;
   std::unique_ptr<grpc::Service> operator_service;
   std::unique_ptr<grpc::Server> server;
@@ -102,9 +101,12 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Coordinator& coord
   os::AllowManyOpenFiles();
   ASSIGN_OR_RETURN(ServerIdentity identity, ServerIdentity::Prepare(options.folder, options.tls,
                                                                     AdvertisedAddress(options)));
-  auto parts = std::make_unique<Parts>(coordinator, std::move(identity));
-  parts->worker_service = MakeWorkerService(parts->thread);
-  parts->operator_service = MakeOperatorService(parts->thread, options.folder,
+  auto parts = std::make_unique<Parts>(std::move(identity));
+  ASSIGN_OR_RETURN(parts->threads, CoordinatorThreads::Start(coordinator, [&made = *parts] {
+                     made.identity.RenewIfDue();
+                   }));
+  parts->worker_service = MakeWorkerService(*parts->threads);
+  parts->operator_service = MakeOperatorService(*parts->threads, options.folder,
                                                 [&made = *parts] { return made.Advertised(); });
 
   grpc::ServerBuilder builder;

@@ -31,52 +31,62 @@ std::string TokenOf(const Context& context) {
   return value.substr(std::string_view(kBearerPrefix).size());
 }
 
+using Answer = std::function<void(const absl::Status&)>;
+
+// Has `post` hand the call on, with its token and the way to answer it.
+Reactor* Accept(Context* context, const std::function<void(const std::string&, Answer)>& post) {
+  Reactor* reactor = context->DefaultReactor();
+  if (const std::string token = TokenOf(*context); token.empty()) {
+    reactor->Finish({grpc::UNAUTHENTICATED, "the call has no `authorization: Bearer TOKEN`"});
+  } else {
+    post(token, [reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); });
+  }
+  return reactor;
+}
+
+using Queue = void (CoordinatorThreads::*)(CoordinatorCall);
 using TokenCall = std::function<absl::Status(Coordinator&, const std::string& token)>;
 
-Reactor* Enqueue(CoordinatorThread& thread, Context* context, size_t bytes, TokenCall call) {
-  Reactor* reactor = context->DefaultReactor();
-  std::string token = TokenOf(*context);
-  if (token.empty()) {
-    reactor->Finish({grpc::UNAUTHENTICATED, "the call has no `authorization: Bearer TOKEN`"});
-    return reactor;
-  }
-  thread.Post({.run =
-                   [context, token = std::move(token), call = std::move(call)](Coordinator& on) {
-                     return context->IsCancelled() ? absl::CancelledError() : call(on, token);
-                   },
-               .answer = [reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); },
-               .bytes = bytes});
-  return reactor;
+Reactor* Enqueue(CoordinatorThreads& threads, Queue queue, Context* context, size_t bytes,
+                 const TokenCall& call) {
+  return Accept(context, [&](const std::string& token, Answer answer) {
+    const auto run = [context, token, call](Coordinator& coordinator) {
+      return context->IsCancelled() ? absl::CancelledError() : call(coordinator, token);
+    };
+    (threads.*queue)({run, std::move(answer), bytes});
+  });
 }
 
 class WorkerService final : public v1::WorkerService::CallbackService {
  public:
-  explicit WorkerService(CoordinatorThread& thread) : thread_(thread) {}
+  explicit WorkerService(CoordinatorThreads& threads) : threads_(threads) {}
 
   Reactor* Hello(Context* context, const v1::HelloRequest* in, v1::HelloResponse* out) override {
-    return Serve(&Coordinator::Hello, context, in, out);
+    return Write(&Coordinator::Hello, context, in, out);
   }
   Reactor* Acquire(Context* context, const v1::AcquireRequest* in,
                    v1::AcquireResponse* out) override {
-    return Serve(&Coordinator::Acquire, context, in, out);
+    return Write(&Coordinator::Acquire, context, in, out);
   }
   Reactor* Report(Context* context, const v1::ReportRequest* in, v1::ReportResponse* out) override {
-    return Serve(&Coordinator::Report, context, in, out);
+    return Accept(context, [&](const std::string& token, Answer answer) {
+      threads_.Report(token, *in, *out, std::move(answer));
+    });
   }
   Reactor* Renew(Context* context, const v1::RenewRequest* in, v1::RenewResponse* out) override {
-    return Serve(&Coordinator::Renew, context, in, out);
+    return Write(&Coordinator::Renew, context, in, out);
   }
 
  private:
-  Reactor* Serve(auto method, Context* context, const auto* in, auto* out) {
-    return Enqueue(thread_, context, in->ByteSizeLong(),
+  Reactor* Write(auto method, Context* context, const auto* in, auto* out) {
+    return Enqueue(threads_, &CoordinatorThreads::Write, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
                      ASSIGN_OR_RETURN(*out, (coordinator.*method)(token, *in));
                      return absl::OkStatus();
                    });
   }
 
-  CoordinatorThread& thread_;
+  CoordinatorThreads& threads_;
 };
 
 // Sends a file and deletes itself.
@@ -107,36 +117,37 @@ class FileStream final : public grpc::ServerWriteReactor<v1::BackupChunk> {
 
 class OperatorService final : public v1::OperatorService::CallbackService {
  public:
-  OperatorService(CoordinatorThread& thread, DataFolder folder, std::function<Endpoint()> endpoint)
-      : thread_(thread), folder_(std::move(folder)), endpoint_(std::move(endpoint)) {}
+  OperatorService(CoordinatorThreads& threads, DataFolder folder,
+                  std::function<Endpoint()> endpoint)
+      : threads_(threads), folder_(std::move(folder)), endpoint_(std::move(endpoint)) {}
 
   Reactor* Submit(Context* context, const v1::SubmitRequest* in, v1::Campaign* out) override {
-    return Serve(&Coordinator::Submit, context, in, out);
+    return Serve(&CoordinatorThreads::Write, &Coordinator::Submit, context, in, out);
   }
   Reactor* Control(Context* context, const v1::ControlRequest* in, v1::Campaign* out) override {
-    return Serve(&Coordinator::Control, context, in, out);
+    return Serve(&CoordinatorThreads::Write, &Coordinator::Control, context, in, out);
   }
   Reactor* GetStatus(Context* context, const v1::StatusRequest* in,
                      v1::StatusResponse* out) override {
-    return Serve(&Coordinator::GetStatus, context, in, out);
+    return Serve(&CoordinatorThreads::Read, &Coordinator::GetStatus, context, in, out);
   }
   Reactor* ListRecords(Context* context, const v1::RecordsRequest* in,
                        v1::RecordsResponse* out) override {
-    return Serve(&Coordinator::ListRecords, context, in, out);
+    return Serve(&CoordinatorThreads::Read, &Coordinator::ListRecords, context, in, out);
   }
   Reactor* ListWorkers(Context* context, const v1::WorkersRequest* in,
                        v1::WorkersResponse* out) override {
-    return Serve(&Coordinator::ListWorkers, context, in, out);
+    return Serve(&CoordinatorThreads::Read, &Coordinator::ListWorkers, context, in, out);
   }
   Reactor* ListResults(Context* context, const v1::ResultsRequest* in,
                        v1::ResultsResponse* out) override {
-    return Serve(&Coordinator::ListResults, context, in, out);
+    return Serve(&CoordinatorThreads::Read, &Coordinator::ListResults, context, in, out);
   }
   Reactor* Revoke(Context* context, const v1::OwnerRequest* in, v1::Owner* out) override {
-    return Serve(&Coordinator::Revoke, context, in, out);
+    return Serve(&CoordinatorThreads::Write, &Coordinator::Revoke, context, in, out);
   }
   Reactor* Reinstate(Context* context, const v1::OwnerRequest* in, v1::Owner* out) override {
-    return Serve(&Coordinator::Reinstate, context, in, out);
+    return Serve(&CoordinatorThreads::Write, &Coordinator::Reinstate, context, in, out);
   }
 
   Reactor* Invite(Context* context, const v1::InviteRequest* in, v1::InviteResponse* out) override {
@@ -147,13 +158,13 @@ class OperatorService final : public v1::OperatorService::CallbackService {
       }
       return response;
     };
-    return Serve(invite, context, in, out);
+    return Serve(&CoordinatorThreads::Write, invite, context, in, out);
   }
 
   grpc::ServerWriteReactor<v1::BackupChunk>* Backup(Context* context,
                                                     const v1::BackupRequest* /*in*/) override {
     auto* stream = new FileStream;
-    thread_.Post(
+    threads_.Read(
         {.run = [token = TokenOf(*context)](
                     Coordinator& coordinator) { return coordinator.AuthorizeOperator(token); },
          .answer =
@@ -165,8 +176,8 @@ class OperatorService final : public v1::OperatorService::CallbackService {
   }
 
  private:
-  Reactor* Serve(auto method, Context* context, const auto* in, auto* out) {
-    return Enqueue(thread_, context, in->ByteSizeLong(),
+  Reactor* Serve(Queue queue, auto method, Context* context, const auto* in, auto* out) {
+    return Enqueue(threads_, queue, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
                      RETURN_IF_ERROR(coordinator.AuthorizeOperator(token));
                      ASSIGN_OR_RETURN(*out, std::invoke(method, coordinator, *in));
@@ -194,7 +205,7 @@ class OperatorService final : public v1::OperatorService::CallbackService {
     });
   }
 
-  CoordinatorThread& thread_;
+  CoordinatorThreads& threads_;
   const DataFolder folder_;
   const std::function<Endpoint()> endpoint_;
   std::atomic<bool> copying_ = false;
@@ -203,13 +214,13 @@ class OperatorService final : public v1::OperatorService::CallbackService {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeWorkerService(CoordinatorThread& thread) {
-  return std::make_unique<WorkerService>(thread);
+std::unique_ptr<grpc::Service> MakeWorkerService(CoordinatorThreads& threads) {
+  return std::make_unique<WorkerService>(threads);
 }
 
-std::unique_ptr<grpc::Service> MakeOperatorService(CoordinatorThread& thread, DataFolder folder,
+std::unique_ptr<grpc::Service> MakeOperatorService(CoordinatorThreads& threads, DataFolder folder,
                                                    std::function<Endpoint()> endpoint) {
-  return std::make_unique<OperatorService>(thread, std::move(folder), std::move(endpoint));
+  return std::make_unique<OperatorService>(threads, std::move(folder), std::move(endpoint));
 }
 
 }  // namespace hailstone

@@ -1,4 +1,4 @@
-// The two gRPC services. Each call waits its turn on the coordinator's thread without holding a
+// The two gRPC services. Each call waits its turn on the coordinator's threads without holding a
 // thread of its own.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 #include "common/data_folder.h"
 #include "rpc/join_string.h"
-#include "server/grpc/coordinator_thread.h"
+#include "server/coordinator_threads.h"
 
 namespace grpc {
 class Service;
@@ -15,10 +15,10 @@ class Service;
 
 namespace hailstone {
 
-std::unique_ptr<grpc::Service> MakeWorkerService(CoordinatorThread& thread);
+std::unique_ptr<grpc::Service> MakeWorkerService(CoordinatorThreads& threads);
 
 // `endpoint` says what invitations should point at.
-std::unique_ptr<grpc::Service> MakeOperatorService(CoordinatorThread& thread, DataFolder folder,
+std::unique_ptr<grpc::Service> MakeOperatorService(CoordinatorThreads& threads, DataFolder folder,
                                                    std::function<Endpoint()> endpoint);
 
 }  // namespace hailstone

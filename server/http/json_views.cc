@@ -4,8 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "common/benchmark/job.h"
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 #include "common/collatz/published.h"
+#include "common/questions/questions.h"
 #include "common/text.h"
 #include "common/version.h"
 
@@ -48,9 +49,10 @@ Json BlockView(const v1::OpenBlock& block) {
 }
 
 Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
-  return {{"steps", StepsName(job.has_tasks() ? v1::STEPS_SHORTCUT : job.steps())},
-          {"engine",
-           job.has_tasks() || job.engine() == v1::ENGINE_EXHAUSTIVE ? "exhaustive" : "bounded"},
+  const collatz::QuestionOr question = collatz::ReadQuestion(job);
+  const collatz::Scope scope = question.ok() ? (*question)->scope() : collatz::Scope();
+  return {{"steps", NameOf(scope.steps)},
+          {"engine", NameOf(scope.engine)},
           {"min_delay", NullUnless(job.has_min_delay(), job.min_delay())},
           {"from", progress.from()},
           {"to", NullUnless(!progress.to().empty(), progress.to())},
@@ -59,7 +61,11 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
           {"basis", progress.basis()},
           {"basis_frontier", progress.basis_frontier()},
           {"unresolved", progress.unresolved()},
-          {"open_blocks", ArrayOf(progress.open_blocks(), BlockView)}};
+          {"open_blocks", ArrayOf(progress.open_blocks(), BlockView)},
+          {"own_table", job.has_published() && progress.basis() == "published"},
+          {"refuted_by", NullUnless(!progress.refuted_by().empty(), progress.refuted_by())},
+          {"tasks_searched_to", progress.tasks_searched_to()},
+          {"tasks_verified_to", progress.tasks_verified_to()}};
 }
 
 Json CampaignView(const v1::Campaign& campaign) {
@@ -118,7 +124,8 @@ Json RecordView(const v1::Record& record) {
           {"standard", record.delay()},
           {"shortcut", record.shortcut_delay()},
           {"status", record.status()},
-          {"finder", Printable(record.finder())}};
+          {"finder", Printable(record.finder())},
+          {"awaits", NullUnless(!record.awaits().empty(), record.awaits())}};
 }
 
 Json BenchmarkView(const v1::Result& result) {

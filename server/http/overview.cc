@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 
 namespace hailstone {
 namespace {

@@ -14,49 +14,55 @@ PageCache::PageCache(Builder build)
     : build_(std::move(build)), thread_([this] { BuildWantedPages(); }) {}
 
 void PageCache::Get(const std::string& path, Receiver receive) {
-  std::unique_lock lock(mutex_);
-  Entry& entry = entries_[path];
-  if (closed_ || Clock::now() < entry.fresh_until) {
-    SharedPage page = closed_ ? StoppingPage() : entry.page;
-    lock.unlock();
-    return receive(std::move(page));
+  SharedPage page;
+  {
+    const MutexLock lock(mutex_);
+    Entry& entry = entries_[path];
+    if (!closed_ && Clock::now() >= entry.fresh_until) {
+      if (entry.waiting.empty()) wanted_.push_back(path);
+      entry.waiting.push_back(std::move(receive));
+      return changed_.NotifyAll();
+    }
+    page = closed_ ? StoppingPage() : entry.page;
   }
-  if (entry.waiting.empty()) wanted_.push_back(path);
-  entry.waiting.push_back(std::move(receive));
-  changed_.notify_one();
+  receive(std::move(page));
 }
 
 void PageCache::Close() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closed_ = true;
+    changed_.NotifyAll();
   }
-  changed_.notify_one();
   if (thread_.joinable()) thread_.join();
 }
 
 void PageCache::BuildWantedPages() {
   while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closed_ || !wanted_.empty(); });
-    if (wanted_.empty()) return;
-    const std::string path = std::move(wanted_.front());
-    wanted_.pop_front();
-    const bool closed = closed_;
-    lock.unlock();
-
-    const Clock::time_point start = Clock::now();
+    std::string path;
+    bool closed = false;
+    {
+      const MutexLock lock(mutex_);
+      while (!closed_ && wanted_.empty()) changed_.Wait(mutex_);
+      if (wanted_.empty()) return;
+      path = std::move(wanted_.front());
+      wanted_.pop_front();
+      closed = closed_;
+    }
+    const Clock::time_point begun = Clock::now();
     const SharedPage page = closed ? StoppingPage() : build_(path);
-
-    lock.lock();
-    Entry& entry = entries_[path];
-    entry.page = page;
-    entry.fresh_until =
-        start + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - start));
-    const std::vector<Receiver> waiting = std::exchange(entry.waiting, {});
-    lock.unlock();
-    for (const Receiver& receive : waiting) receive(page);
+    for (const Receiver& receive : Store(path, page, begun)) receive(page);
   }
+}
+
+std::vector<PageCache::Receiver> PageCache::Store(const std::string& path, SharedPage page,
+                                                  Clock::time_point begun) {
+  const MutexLock lock(mutex_);
+  Entry& entry = entries_[path];
+  entry.page = std::move(page);
+  entry.fresh_until =
+      begun + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - begun));
+  return std::exchange(entry.waiting, {});
 }
 
 }  // namespace hailstone

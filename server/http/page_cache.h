@@ -1,15 +1,14 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "common/mutex.h"
 #include "server/http/page.h"
 
 namespace hailstone {
@@ -41,13 +40,15 @@ class PageCache {
   };
 
   void BuildWantedPages();
+  // Gives those who waited for it.
+  std::vector<Receiver> Store(const std::string& path, SharedPage page, Clock::time_point begun);
 
   const Builder build_;
-  std::mutex mutex_;  // Guards the next three.
-  std::map<std::string, Entry> entries_;
-  std::deque<std::string> wanted_;
-  bool closed_ = false;
-  std::condition_variable changed_;
+  Mutex mutex_;
+  std::map<std::string, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::string> wanted_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  ConditionVariable changed_;
   std::thread thread_;
 };
 

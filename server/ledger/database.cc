@@ -101,6 +101,12 @@ std::string Cursor::Text() {
   return bytes == nullptr ? std::string() : std::string(bytes, size);
 }
 
+std::optional<std::string> Cursor::OptionalText() {
+  const bool null = NextIsNull();
+  std::string text = Text();
+  return null ? std::nullopt : std::optional(std::move(text));
+}
+
 Uint128 Cursor::Wide() {
   const std::optional<Uint128> value = FromDecimal(Text());
   if (!value) Damaged("a stored number is not one");
@@ -201,12 +207,6 @@ int64_t Database::Insert(std::string_view sql, SqlValues values) {
 int64_t Database::Int(std::string_view sql, SqlValues values) {
   Cursor row = Query(sql, values);
   return row.Next() ? row.Int() : 0;
-}
-
-std::vector<int64_t> Database::Ints(std::string_view sql, SqlValues values) {
-  std::vector<int64_t> all;
-  for (Cursor row = Query(sql, values); row.Next();) all.push_back(row.Int());
-  return all;
 }
 
 bool Database::InTransaction() const { return sqlite3_get_autocommit(connection_) == 0; }

@@ -15,6 +15,7 @@
 
 #include "common/uint128.h"
 #include "server/ledger/failure.h"
+#include "server/ledger/ids.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -30,6 +31,8 @@ class SqlValue {
  public:
   SqlValue(std::nullopt_t /*null*/) {}
   SqlValue(std::integral auto value) : value_(static_cast<int64_t>(value)) {}
+  template <typename Table>
+  SqlValue(Id<Table> id) : value_(id.value) {}
   SqlValue(Uint128 value);
   SqlValue(double value) : value_(value) {}
   SqlValue(const char* text) : value_(std::string(text)) {}
@@ -45,9 +48,6 @@ class SqlValue {
 };
 
 using SqlValues = std::initializer_list<SqlValue>;
-
-// Row ids start at 1, so the structs use 0 for "none" and the tables NULL.
-inline SqlValue IdOrNull(int64_t id) { return id == 0 ? SqlValue(std::nullopt) : SqlValue(id); }
 
 class Database;
 
@@ -65,10 +65,16 @@ class Cursor {
   bool NextIsNull() const;
   int64_t Int();
   std::optional<int64_t> OptionalInt();
+  template <typename RowId>
+  std::optional<RowId> OptionalId() {
+    const std::optional<int64_t> value = OptionalInt();
+    return value ? std::optional(RowId{*value}) : std::nullopt;
+  }
   uint32_t Uint32() { return static_cast<uint32_t>(Int()); }
   bool Bool() { return Int() != 0; }
   double Real();
   std::string Text();  // Blobs too.
+  std::optional<std::string> OptionalText();
   Uint128 Wide();
 
   template <typename Message>
@@ -118,7 +124,17 @@ class Database {
   bool Exists(std::string_view sql, SqlValues values = {}) { return Query(sql, values).Next(); }
   // The first column of the first row, or 0.
   int64_t Int(std::string_view sql, SqlValues values = {});
-  std::vector<int64_t> Ints(std::string_view sql, SqlValues values = {});
+  template <typename RowId>
+  std::optional<RowId> FirstId(std::string_view sql, SqlValues values = {}) {
+    Cursor row = Query(sql, values);
+    return row.Next() ? row.OptionalId<RowId>() : std::nullopt;
+  }
+  template <typename RowId>
+  std::vector<RowId> Ids(std::string_view sql, SqlValues values = {}) {
+    std::vector<RowId> ids;
+    for (Cursor row = Query(sql, values); row.Next();) ids.push_back({row.Int()});
+    return ids;
+  }
 
   bool InTransaction() const;
   int64_t TotalChanges() const;
@@ -139,5 +155,13 @@ class Database {
   sqlite3* connection_ = nullptr;
   std::unordered_map<std::string, std::vector<sqlite3_stmt*>, TextHash, std::equal_to<>> idle_;
 };
+
+template <typename Store, typename RowId>
+auto LoadEach(const Store& store, const std::vector<RowId>& ids) {
+  std::vector<decltype(store.Load(RowId{}))> rows;
+  rows.reserve(ids.size());
+  for (const RowId id : ids) rows.push_back(store.Load(id));
+  return rows;
+}
 
 }  // namespace hailstone

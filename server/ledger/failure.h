@@ -20,6 +20,18 @@ class Failure : public std::exception {
   absl::Status status_;
 };
 
+// A Failure that is the caller's own doing. A worker takes some codes to mean that it must give up,
+// so only these reach it with their code.
+class Refusal : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+// For a precondition. A breach is a bug, and undoes the call before it can harm the ledger.
+inline void Require(bool holds, const char* otherwise) {
+  if (!holds) throw Failure(absl::InternalError(otherwise));
+}
+
 inline void OrFail(const absl::Status& status) {
   if (!status.ok()) throw Failure(status);
 }

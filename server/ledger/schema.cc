@@ -4,8 +4,11 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "common/collatz/published.h"
 #include "common/data_folder.h"
 #include "os/files.h"
+#include "server/ledger/owner_store.h"
+#include "server/ledger/stair_store.h"
 
 namespace hailstone {
 
@@ -54,12 +57,23 @@ void UseWriteAheadLog(Database& database) {
   }
 }
 
+// What the migrations cannot work out in SQL. Doing it again changes nothing.
+void FillInFromCode(Database& database) {
+  OwnerStore(database).FoldNames();
+  for (const auto steps : {collatz::Steps::kStandard, collatz::Steps::kShortcut}) {
+    for (const collatz::Stair& start : collatz::PublishedStarts(steps)) {
+      StairStore(database).AddKnown(steps, start);
+    }
+  }
+}
+
 void Migrate(Database& database) {
   database.Script("BEGIN IMMEDIATE");
   for (int64_t next = VersionOf(database) + 1; next <= kSchemaVersion; ++next) {
     database.Script(
         std::string(MigrationSource(absl::StrFormat("ledger/migrations/%d.sql", next))));
   }
+  FillInFromCode(database);
   database.Script(absl::StrFormat("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
                                   kApplicationId, kSchemaVersion));
 }

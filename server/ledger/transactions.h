@@ -9,9 +9,10 @@ namespace hailstone {
 
 class Transactions {
  public:
-  // `before_commit` runs at the end of each transaction that changed something.
-  Transactions(Database& db, std::function<void()> before_commit)
-      : db_(db), before_commit_(std::move(before_commit)) {}
+  explicit Transactions(Database& db) : db_(db) {}
+
+  // `last_write` runs at the end of each transaction that changed something.
+  void BeforeCommit(std::function<void()> last_write) { before_commit_ = std::move(last_write); }
 
   // A Failure thrown by `body` undoes its writes. If SQLite has rolled back the whole batch, as it
   // may on a full disk, every later call in that batch fails too, and so does the batch.
@@ -23,7 +24,7 @@ class Transactions {
   static absl::Status Attempt(const std::function<void()>& body);
 
   Database& db_;
-  std::function<void()> before_commit_;
+  std::function<void()> before_commit_ = [] {};
   bool open_ = false;
   absl::Status batch_error_;
 };

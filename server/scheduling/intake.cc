@@ -4,14 +4,12 @@
 
 #include "absl/strings/str_format.h"
 #include "common/limits.h"
-#include "server/campaigns.h"
-#include "server/churn.h"
-#include "server/fleet.h"
-#include "server/scheduling/leases.h"
-#include "server/scheduling/spans.h"
-#include "server/trust/audits.h"
-#include "server/trust/referee.h"
-#include "server/trust/sanctions.h"
+#include "server/campaigns/campaigns.h"
+#include "server/fleet/churn.h"
+#include "server/fleet/standings.h"
+#include "server/fleet/workers.h"
+#include "server/scheduling/deadlines.h"
+#include "server/trust/hearings.h"
 
 namespace hailstone::intake {
 namespace {
@@ -29,14 +27,9 @@ v1::ReportResponse Answer(v1::ReportResponse::Outcome outcome, const std::string
   return response;
 }
 
-v1::ReportResponse Refuse(Context& context, const LeaseRow& lease, const std::string& reason) {
-  referee::Close(context, lease.id, reason);
-  return Answer(v1::ReportResponse::OUTCOME_REFUSED, reason);
-}
-
-void CheckOwnership(const LeaseRow& lease, int64_t owner) {
-  if (lease.owner != owner)
-    throw Failure(absl::PermissionDeniedError("the lease is another owner's"));
+void CheckOwnership(const LeaseRow& lease, OwnerId owner) {
+  if (lease.owner == owner) return;
+  throw Refusal(absl::PermissionDeniedError("the lease is another owner's"));
 }
 
 bool AreTimes(const v1::StageTimings& timings) {
@@ -64,166 +57,218 @@ const char* FindDefect(const LeaseRow& lease, const v1::ReportRequest& request) 
   return AreTimes(progress.timings()) ? nullptr : "a timing is not a plausible number of seconds";
 }
 
-// An ended row may be under audit, so late progress goes into a new one.
-LeaseRow Revive(Context& context, const BlockRow& block, LeaseRow lease) {
-  churn::CheckAllowance(context, lease.owner);
-  // It gets its open tasks back once, and only until it was due, or it could hold them for ever.
-  const bool regains_tasks = lease.id == lease.origin && lease.due_ms > context.clock.now_ms();
-  if (lease.due_ms && !regains_tasks) lease.due_ms = leases::NewDueTime(context);
-  lease.audit = 0;
-  LeaseRow revived = leases::Open(context, lease);
-  if (!regains_tasks) return revived;
-  for (const Span& span : spans::Within(context, block.id, revived.remainder())) {
-    if (span.state == SpanState::kOpen) {
-      spans::Set(context, block, span.tasks, SpanState::kLeased, revived.id);
-    }
-  }
-  return revived;
-}
-
-void MeasureWorker(Context& context, const BlockRow& block, const LeaseRow& lease) {
-  const double work = block.WorkOf(lease.reported);
-  if (work == 0) return;
-  context.db.Run(
-      "UPDATE workers SET rate = ?1, proven_work = max(iif(campaign = ?3, proven_work, 0), ?2), "
-      "campaign = ?3 WHERE id = ?4",
-      {work / std::max(lease.working_seconds, kShortestWorkSeconds), work, lease.campaign,
-       lease.worker});
-}
-
-void Credit(Context& context, const BlockRow& block, const LeaseRow& lease, TaskRange tasks) {
-  const int64_t claimed = spans::Claim(context, block, tasks, lease.id);
-  if (claimed == 0) return;
-  const int64_t now = context.clock.wall_seconds();
-  context.db.Run("UPDATE campaigns SET progress_at = ?1 WHERE id = ?2 AND progress_at IS NOT ?1",
-                 {now, lease.campaign});
-  context.db.Run(
-      "INSERT INTO throughput VALUES (?1, ?2) ON CONFLICT DO UPDATE SET work = work + ?2",
-      {now / 60, static_cast<double>(claimed) * block.task_work});
-}
-
-v1::ReportResponse TakeProgress(Context& context, const BlockRow& block, LeaseRow& lease,
-                                const v1::ReportRequest& request) {
-  if (const char* defect = FindDefect(lease, request)) return Refuse(context, lease, defect);
-  if (!lease.active()) lease = Revive(context, block, lease);
-  const Assessment assessment =
-      campaigns::PlannerOf(context, lease.campaign).Accept(lease, request.progress());
-  if (assessment.falsehood) {
-    sanctions::Convict(context, lease.standing, *assessment.falsehood);
-    return Refuse(context, lease, *assessment.falsehood);
-  }
-  const int64_t first_task = lease.reported.end;
-  lease = leases::Advance(context, lease, request.progress());
-  Credit(context, block, lease, {first_task, lease.reported.end});
-  MeasureWorker(context, block, lease);
-  if (lease.remainder().empty()) referee::Close(context, lease.id, "");
-  for (const Strike& strike : assessment.strikes) {
-    sanctions::Strike(context, strike.standing, strike.reason);
-  }
-  return Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
-}
-
-void TakeHandBack(Context& context, const BlockRow& block, const LeaseRow& lease,
-                  const std::string& declined) {
-  if (declined.empty() || !lease.active()) return referee::Close(context, lease.id, "handed back");
-  referee::Close(context, lease.id, "declined: " + declined);
-  if (campaigns::PlannerOf(context, lease.campaign).SettleRefusal(lease)) {
-    spans::Claim(context, block, lease.remainder(), lease.id);
-    spans::Move(context, lease, SpanState::kReported, SpanState::kVerified);
-  } else {
-    context.db.Run("INSERT OR IGNORE INTO declines VALUES (?, ?)", {lease.worker, lease.campaign});
-  }
-}
-
 bool IsNeededElsewhere(Context& context, const CampaignRow& current, const WorkerRow& worker) {
   return std::ranges::any_of(
-      context.db.Ints("SELECT id FROM campaigns WHERE state = 'running' AND priority > ?",
-                      {current.priority}),
-      [&](int64_t id) {
-        const CampaignRow urgent = campaigns::Load(context, id);
-        return campaigns::PlannerOf(context, urgent).IsWaitingFor(urgent, worker);
+      context.ledger.campaigns.RunningAbove(current.priority), [&](const CampaignRow& urgent) {
+        return campaigns::PlannerOf(context, urgent).IsWaitingFor(context, urgent, worker);
       });
 }
 
 // Whether the worker should go on with the lease. It may have lapsed and still be wanted.
 bool IsWanted(Context& context, const LeaseRow& lease, const WorkerRow& worker) {
+  const Ledger& ledger = context.ledger;
   if (lease.voided() || worker.quarantined) return false;
-  const CampaignRow campaign = campaigns::Load(context, lease.campaign);
-  if (campaign.state == "paused" || campaign.state == "cancelled" ||
-      spans::LoadBlock(context, lease.block).superseded ||
+  const CampaignRow campaign = ledger.campaigns.Load(lease.campaign);
+  if (campaign.stopped() || ledger.coverage.Load(lease.block).superseded ||
       IsNeededElsewhere(context, campaign, worker)) {
     return false;
   }
   // An overdue worker may be a task ahead of the one that took over, which must not stop for that.
-  return !spans::At(context, lease.block, lease.reported.end).done() ||
-         (lease.active() && (audits::IsOpen(context, lease.audit) ||
-                             spans::Holds(context, lease, SpanState::kLeased)));
+  return !ledger.coverage.At(lease.block, lease.reported.end).done() ||
+         (lease.active() &&
+          (ledger.audits.IsOpen(lease.audit) || ledger.coverage.Holds(lease, SpanState::kLeased)));
 }
 
-v1::ReportResponse TakeReport(Context& context, LeaseRow& lease, const WorkerRow& worker,
-                              const v1::ReportRequest& request) {
-  const BlockRow block = spans::LoadBlock(context, lease.block);
-  if (request.block_key() != block.key) {
-    return Answer(v1::ReportResponse::OUTCOME_REFUSED, "the report names another block");
-  }
-  if (request.has_progress() && request.sequence() < lease.sequence) {
-    return Answer(v1::ReportResponse::OUTCOME_REPEATED);
-  }
-  if (worker.quarantined) return Refuse(context, lease, "the device is quarantined");
-  if (lease.voided()) return Refuse(context, lease, "the lease is void");
-  if (block.superseded) return Refuse(context, lease, "the block has a new revision");
-  v1::ReportResponse response = request.has_progress()
-                                    ? TakeProgress(context, block, lease, request)
-                                    : Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
-  if (request.hand_back()) {
-    TakeHandBack(context, block, leases::Load(context, lease.id), request.declined());
-  }
-  return response;
+// The order is remembered, since its reason may have passed by the time that the worker obeys.
+bool MustStop(Context& context, const LeaseRow& lease, const WorkerRow& worker) {
+  if (IsWanted(context, lease, worker)) return false;
+  context.ledger.leases.MarkRecalled(lease.id);
+  return true;
 }
+
+// One report on one lease.
+class ReportIntake {
+ public:
+  ReportIntake(Context& context, LeaseRow lease, const v1::ReportRequest& request)
+      : context_(context),
+        ledger_(context.ledger),
+        request_(request),
+        lease_(std::move(lease)),
+        block_(ledger_.coverage.Load(lease_.block)),
+        worker_(ledger_.workers.Load(lease_.worker)) {}
+
+  v1::ReportResponse Take(const std::optional<Examination>& examination) {
+    // The last reports of a dead worker may come from the one that adopted its spool.
+    if (lease_.active() && !request_.hand_back()) fleet::NoteContact(context_, worker_);
+    v1::ReportResponse response = Respond(examination);
+    *response.mutable_standing() = fleet::DescribeStanding(ledger_, lease_.standing);
+    if (!response.stop() && !request_.hand_back() && !lease_.remainder().empty()) {
+      response.set_stop(MustStop(context_, lease_, worker_));
+    }
+    return response;
+  }
+
+ private:
+  v1::ReportResponse Respond(const std::optional<Examination>& examination) {
+    if (request_.block_key() != block_.key) {
+      return Answer(v1::ReportResponse::OUTCOME_REFUSED, "the report names another block");
+    }
+    if (request_.has_fault()) return TakeFault();
+    if (request_.has_progress() && request_.sequence() < lease_.sequence) {
+      return Answer(v1::ReportResponse::OUTCOME_REPEATED);
+    }
+    if (worker_.quarantined) return Refuse("the device is quarantined");
+    if (lease_.voided()) return Refuse("the lease is void");
+    if (block_.superseded) return Refuse("the block has a new revision", LeaseEnding::kWithdrawn);
+    v1::ReportResponse response = request_.has_progress()
+                                      ? TakeProgress(examination)
+                                      : Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
+    if (request_.hand_back()) TakeHandBack();
+    return response;
+  }
+
+  v1::ReportResponse Refuse(const std::string& reason, LeaseEnding ending = LeaseEnding::kRefused) {
+    hearings::EndLease(context_, lease_.id, ending, reason);
+    return Answer(v1::ReportResponse::OUTCOME_REFUSED, reason);
+  }
+
+  v1::ReportResponse TakeFault() {
+    churn::CheckAllowance(context_, lease_.owner);
+    const v1::DeviceFault& fault = request_.fault();
+    const std::optional<LeaseRow> doubted = ledger_.leases.Find(fault.first_doubted_lease_id());
+    const bool is_earlier =
+        doubted && doubted->worker == lease_.worker && doubted->origin < lease_.origin;
+    hearings::Retract(context_, is_earlier ? *doubted : lease_, fault.reason());
+    return Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
+  }
+
+  v1::ReportResponse TakeProgress(const std::optional<Examination>& examination) {
+    if (const char* defect = FindDefect(lease_, request_)) return Refuse(defect);
+    if (!examination) {
+      throw Refusal(absl::UnavailableError("the report overtook an earlier one: send it again"));
+    }
+    if (!lease_.active()) Revive();
+    if (const std::optional<Objection>& objection = examination->objection) {
+      hearings::RejectReport(context_, lease_, *objection);
+      return Refuse(objection->reason);
+    }
+    const Exposure exposure = examination->store(context_, lease_);
+    const int64_t first_task = lease_.reported.end;
+    lease_ = ledger_.leases.Advance(lease_, request_.progress(), NewDeadline(context_));
+    Credit({first_task, lease_.reported.end});
+    MeasurePace();
+    if (lease_.remainder().empty()) {
+      hearings::EndLease(context_, lease_.id, LeaseEnding::kFinished, "");
+    }
+    hearings::Pursue(context_, exposure);
+    return Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
+  }
+
+  void Revive() {
+    churn::CheckAllowance(context_, lease_.owner);
+    // It gets its open tasks back once, and only until it was due, or it could hold them for ever.
+    const bool regains_tasks = lease_.id == lease_.origin && lease_.due_ms > context_.now_ms();
+    if (lease_.due_ms && !regains_tasks) lease_.due_ms = NewDueTime(context_);
+    lease_.audit.reset();
+    lease_ = ledger_.leases.Open(lease_, context_.clock.wall_seconds(), NewDeadline(context_));
+    if (!regains_tasks) return;
+    for (const Span& span : ledger_.coverage.Within(block_.id, lease_.remainder())) {
+      if (span.state != SpanState::kOpen) continue;
+      ledger_.coverage.Set(block_, {span.tasks, SpanState::kLeased, lease_.id});
+    }
+  }
+
+  void Credit(TaskRange tasks) {
+    const int64_t claimed = ledger_.coverage.Claim(block_, tasks, lease_.id);
+    if (claimed == 0) return;
+    ledger_.campaigns.RecordProgress(lease_.campaign, context_.clock.wall_seconds(),
+                                     static_cast<double>(claimed) * block_.task_work);
+  }
+
+  void MeasurePace() {
+    const double work = block_.WorkOf(lease_.reported);
+    if (work == 0) return;
+    const double proven = worker_.pace.campaign == lease_.campaign ? worker_.pace.proven_work : 0;
+    ledger_.workers.SetPace(worker_.id,
+                            {.campaign = lease_.campaign,
+                             .rate = work / std::max(lease_.working_seconds, kShortestWorkSeconds),
+                             .proven_work = std::max(proven, work)});
+  }
+
+  void TakeHandBack() {
+    const LeaseRow lease = ledger_.leases.Load(lease_.id);
+    if (!lease.active()) return;
+    if (request_.declined().empty()) {
+      const bool ordered = lease.recalled || !IsWanted(context_, lease, worker_);
+      return hearings::EndLease(context_, lease.id,
+                                ordered ? LeaseEnding::kWithdrawn : LeaseEnding::kHandedBack,
+                                "handed back");
+    }
+    hearings::EndLease(context_, lease.id, LeaseEnding::kDeclined,
+                       "declined: " + request_.declined());
+    if (campaigns::PlannerOf(context_, lease.campaign).SettleRefusal(context_, lease)) {
+      ledger_.coverage.Claim(block_, lease.remainder(), lease.id);
+      ledger_.coverage.Move(lease, SpanState::kReported, SpanState::kVerified);
+    } else {
+      ledger_.workers.AddDecline(lease.worker, lease.campaign);
+    }
+  }
+
+  Context& context_;
+  Ledger& ledger_;
+  const v1::ReportRequest& request_;
+  LeaseRow lease_;
+  const BlockRow block_;
+  const WorkerRow worker_;
+};
 
 }  // namespace
 
-v1::ReportResponse Report(Context& context, int64_t owner, const v1::ReportRequest& request) {
-  if (request.declined().size() > kMaxReasonBytes) {
-    throw Failure(absl::InvalidArgumentError(
+std::optional<Examination> Examine(Context& context, OwnerId owner,
+                                   const v1::ReportRequest& request) {
+  if (std::max(request.declined().size(), request.fault().reason().size()) > kMaxReasonBytes) {
+    throw Refusal(absl::InvalidArgumentError(
         absl::StrFormat("the reason is longer than the limit of %d bytes", kMaxReasonBytes)));
   }
-  std::optional<LeaseRow> lease = leases::Find(context, request.lease_id());
-  if (!lease) return Answer(v1::ReportResponse::OUTCOME_REFUSED, "the ledger has no such lease");
+  if (!request.has_progress()) return std::nullopt;
+  const std::optional<LeaseRow> lease = context.ledger.leases.Find(request.lease_id());
+  if (!lease || lease->voided()) return std::nullopt;
   CheckOwnership(*lease, owner);
-  const WorkerRow worker = fleet::Load(context, lease->worker);
-  // The last reports of a dead worker may come from the one that adopted its spool.
-  if (lease->active() && !request.hand_back()) fleet::NoteContact(context, worker);
-
-  v1::ReportResponse response = TakeReport(context, *lease, worker, request);
-  *response.mutable_standing() = fleet::DescribeStanding(context, lease->standing);
-  if (!response.stop() && !request.hand_back() && !lease->remainder().empty()) {
-    response.set_stop(!IsWanted(context, *lease, worker));
-  }
-  return response;
+  if (FindDefect(*lease, request) != nullptr) return std::nullopt;
+  return campaigns::PlannerOf(context, lease->campaign)
+      .Examine(context, *lease, request.progress());
 }
 
-v1::RenewResponse Renew(Context& context, int64_t owner, const v1::RenewRequest& request) {
+v1::ReportResponse Report(Context& context, OwnerId owner, const v1::ReportRequest& request,
+                          const std::optional<Examination>& examination) {
+  std::optional<LeaseRow> lease = context.ledger.leases.Find(request.lease_id());
+  if (!lease) return Answer(v1::ReportResponse::OUTCOME_REFUSED, "the ledger has no such lease");
+  CheckOwnership(*lease, owner);
+  return ReportIntake(context, *std::move(lease), request).Take(examination);
+}
+
+v1::RenewResponse Renew(Context& context, OwnerId owner, const v1::RenewRequest& request) {
   if (request.lease_ids_size() > kMaxRenewals) {
-    throw Failure(absl::InvalidArgumentError(
+    throw Refusal(absl::InvalidArgumentError(
         absl::StrFormat("lease_ids is past the limit of %d", kMaxRenewals)));
   }
+  Ledger& ledger = context.ledger;
   const WorkerRow worker = fleet::Identify(context, owner, request.worker_id());
   v1::RenewResponse response;
   for (const std::string& id : request.lease_ids()) {
-    const std::optional<LeaseRow> lease = leases::Find(context, id);
+    const std::optional<LeaseRow> lease = ledger.leases.Find(id);
     if (lease) CheckOwnership(*lease, owner);
-    if (lease && !lease->remainder().empty() && IsWanted(context, *lease, worker)) {
-      leases::Renew(context, *lease);
-    } else {
+    if (!lease || lease->remainder().empty() || MustStop(context, *lease, worker)) {
       response.add_stop_lease_ids(id);
+    } else {
+      ledger.leases.Renew(lease->id, NewDeadline(context));
     }
   }
   if (request.leaving()) {
-    fleet::NoteDeparture(context, worker.id);
+    ledger.workers.MarkGone(worker.id);
     campaigns::RefreshRunning(context);
   }
-  *response.mutable_standing() = fleet::DescribeStanding(context, worker.standing);
+  *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
   return response;
 }
 

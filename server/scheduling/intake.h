@@ -1,12 +1,19 @@
 // Takes in what workers say about their leases.
 #pragma once
 
+#include <optional>
+
 #include "hailstone/v1/worker.pb.h"
-#include "server/context.h"
+#include "server/core/planner.h"
 
 namespace hailstone::intake {
 
-v1::ReportResponse Report(Context& context, int64_t owner, const v1::ReportRequest& request);
-v1::RenewResponse Renew(Context& context, int64_t owner, const v1::RenewRequest& request);
+// The slow half of a report, which only reads. Nothing if it has no progress that could be taken.
+std::optional<Examination> Examine(Context& context, OwnerId owner,
+                                   const v1::ReportRequest& request);
+v1::ReportResponse Report(Context& context, OwnerId owner, const v1::ReportRequest& request,
+                          const std::optional<Examination>& examination);
+
+v1::RenewResponse Renew(Context& context, OwnerId owner, const v1::RenewRequest& request);
 
 }  // namespace hailstone::intake

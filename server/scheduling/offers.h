@@ -5,17 +5,15 @@
 #include <set>
 #include <string>
 
-#include "server/context.h"
-#include "server/rows.h"
+#include "server/core/context.h"
 
 namespace hailstone::offers {
 
 struct Offer {
-  int64_t block = 0;
+  BlockId block;
   Uint128 position = 0;
   TaskRange tasks;
-  int64_t audit = 0;
-  int64_t queued_piece = 0;
+  std::optional<AuditPiece> audit = {};
 };
 
 // `held` is the ids of the leases that the worker is still working on.
@@ -23,6 +21,6 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
                           const std::set<std::string>& held);
 
 // Whether work that is not on offer now may yet come to this worker.
-bool MayInherit(Context& context, const CampaignRow& campaign, const WorkerRow& worker);
+bool MayInherit(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker);
 
 }  // namespace hailstone::offers

@@ -1,18 +1,19 @@
 #include "server/scheduling/scheduler.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <set>
 
 #include "absl/strings/str_format.h"
 #include "common/limits.h"
-#include "server/campaigns.h"
-#include "server/churn.h"
-#include "server/fleet.h"
-#include "server/scheduling/leases.h"
+#include "server/campaigns/campaigns.h"
+#include "server/fleet/churn.h"
+#include "server/fleet/standings.h"
+#include "server/fleet/workers.h"
+#include "server/scheduling/deadlines.h"
 #include "server/scheduling/offers.h"
-#include "server/scheduling/spans.h"
-#include "server/trust/audits.h"
-#include "server/trust/referee.h"
+#include "server/trust/hearings.h"
 
 namespace hailstone::scheduler {
 namespace {
@@ -23,46 +24,50 @@ constexpr double kMaxGrowth = 256;
 // The end of a block is shared out in halves, down to this part of a full lease.
 constexpr double kSmallestShare = 1.0 / 8;
 constexpr size_t kMaxHeldIds = 256;
+constexpr int kOverduePerCall = 16;
+constexpr int kLapsedPerTick = 2000;
+constexpr int64_t kComplaintIntervalMs = 60'000;
 
-void TakeBack(Context& context, int64_t lease, const char* note) {
-  context.db.Run(
-      "UPDATE workers SET proven_work = 0 WHERE id = (SELECT worker FROM leases WHERE id = ?)",
-      {lease});
-  referee::Close(context, lease, note);
+// The worker starts again with small leases.
+void TakeBack(Context& context, LeaseId lease, LeaseEnding ending) {
+  WorkerStore& workers = context.ledger.workers;
+  WorkerRow worker = workers.Load(context.ledger.leases.Load(lease).worker);
+  worker.pace.proven_work = 0;
+  workers.SetPace(worker.id, worker.pace);
+  hearings::EndLease(context, lease, ending, StateName(ending));
 }
 
 // The slow worker is not stopped: its late reports count for as long as it is ahead of the other.
 void DuplicateOverdueWork(Context& context, const WorkerRow& asker) {
-  for (const int64_t lease : context.db.Ints(
-           "SELECT id FROM leases INDEXED BY active_by_due WHERE state = 'active' AND due_ms < ? "
-           "AND worker <> ? LIMIT 16",
-           {context.clock.now_ms(), asker.id})) {
-    TakeBack(context, lease, "overdue");
+  for (const LeaseId lease :
+       context.ledger.leases.Overdue(context.now_ms(), asker.id, kOverduePerCall)) {
+    TakeBack(context, lease, LeaseEnding::kOverdue);
   }
 }
 
 // Returns how many leases the worker really holds.
 size_t CloseLostLeases(Context& context, const WorkerRow& worker,
-                       const v1::AcquireRequest& request) {
-  const auto& held = request.held_lease_ids();
+                       const std::set<std::string>& held) {
   size_t kept = 0;
-  for (const LeaseRow& lease : leases::ActiveOf(context, worker.id)) {
-    if (std::find(held.begin(), held.end(), lease.public_id) != held.end()) {
+  for (const LeaseRow& lease : context.ledger.leases.ActiveOf(worker.id)) {
+    if (held.contains(lease.public_id)) {
       ++kept;
     } else {
-      referee::Close(context, lease.id, "lost on the way");
+      hearings::EndLease(context, lease.id,
+                         lease.recalled ? LeaseEnding::kWithdrawn : LeaseEnding::kLost,
+                         "lost on the way");
     }
   }
   return kept;
 }
 
-TaskRange SizeLease(Context& context, const BlockRow& block, TaskRange open,
-                    const WorkerRow& worker) {
+TaskRange SizeLease(Context& context, const Planner& planner, const BlockRow& block, TaskRange open,
+                    const Pace& pace) {
   if (block.task_work == 0) return open;
-  double work = campaigns::PlannerOf(context, block.campaign).FirstLeaseWork(block);
-  if (worker.campaign == block.campaign && worker.rate > 0) {
-    work = std::min(worker.rate * static_cast<double>(context.policy.lease_target_ms) / 1000,
-                    std::max(work, worker.proven_work * kMaxGrowth));
+  double work = planner.FirstLeaseWork(context, block);
+  if (pace.campaign == block.campaign && pace.rate > 0) {
+    work = std::min(pace.rate * static_cast<double>(context.policy.lease_target_ms) / 1000,
+                    std::max(work, pace.proven_work * kMaxGrowth));
   }
   if (open.end == block.tasks.end && context.live_workers > 1) {
     work = std::clamp(block.WorkOf(open) / 2, work * kSmallestShare, work);
@@ -74,77 +79,93 @@ TaskRange SizeLease(Context& context, const BlockRow& block, TaskRange open,
 
 v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                 const offers::Offer& offer) {
-  const BlockRow block = spans::LoadBlock(context, offer.block);
-  const TaskRange tasks = SizeLease(context, block, offer.tasks, worker);
+  Ledger& ledger = context.ledger;
+  const Planner& planner = campaigns::PlannerOf(context, campaign);
+  const BlockRow block = ledger.coverage.Load(offer.block);
+  const TaskRange tasks = SizeLease(context, planner, block, offer.tasks, worker.pace);
   v1::Lease lease;
   lease.set_id(context.RandomHex(2));
-  lease.set_campaign_id(campaign.id);
+  lease.set_campaign_id(campaign.id.value);
   lease.set_kind(campaign.kind);
   lease.set_block_key(block.key);
   lease.set_first_task(tasks.first);
   lease.set_end_task(tasks.end);
   lease.set_report_interval_ms(fleet::CallIntervalMs(context));
 
-  LeaseRow row;
-  row.public_id = lease.id();
-  row.campaign = campaign.id;
-  row.block = block.id;
-  row.worker = worker.id;
-  row.owner = worker.owner;
-  row.standing = worker.standing;
-  row.audit = offer.audit;
-  row.reported = {tasks.first, tasks.first};
-  row.end_task = tasks.end;
-  row.terms = campaigns::PlannerOf(context, campaign).WriteOrder(block, tasks, lease);
-  if (block.for_worker == 0) row.due_ms = leases::NewDueTime(context);
-  const int64_t id = leases::Open(context, row).id;
-  if (offer.audit != 0) {
-    audits::Dequeue(context, offer.queued_piece, tasks.end);
+  LeaseRow row{.public_id = lease.id(),
+               .campaign = campaign.id,
+               .block = block.id,
+               .worker = worker.id,
+               .owner = worker.owner,
+               .standing = worker.standing,
+               .reported = {tasks.first, tasks.first},
+               .end_task = tasks.end,
+               .witness_steps = planner.WriteOrder(context, block, tasks, lease)};
+  if (offer.audit) row.audit = offer.audit->audit;
+  if (!block.reserved_for) row.due_ms = NewDueTime(context);
+  row = ledger.leases.Open(row, context.clock.wall_seconds(), NewDeadline(context));
+  if (offer.audit) {
+    ledger.audits.Dequeue(offer.audit->id, tasks.end);
   } else {
-    spans::Set(context, block, tasks, SpanState::kLeased, id);
+    ledger.coverage.Set(block, {tasks, SpanState::kLeased, row.id});
   }
-  context.db.Run("UPDATE workers SET employed = 1 WHERE id = ? AND NOT employed", {worker.id});
+  ledger.workers.MarkEmployed(worker.id);
   return lease;
 }
 
-bool MayServe(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
+bool MayServe(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker,
               const v1::AcquireRequest& request) {
-  return (request.campaign_id() == 0 || std::cmp_equal(request.campaign_id(), campaign.id)) &&
-         worker.Does(campaign.kind) &&
-         !context.db.Exists("SELECT 1 FROM declines WHERE worker = ? AND campaign = ?",
-                            {worker.id, campaign.id});
+  return (request.campaign_id() == 0 || std::cmp_equal(request.campaign_id(), campaign.id.value)) &&
+         worker.CanDo(campaign) && !ledger.workers.HasDeclined(worker.id, campaign.id);
+}
+
+// A campaign that cannot be planned is passed over, so that the others go on.
+void ServeOrPassOver(Context& context, const CampaignRow& campaign,
+                     const std::function<void()>& serve) {
+  const absl::Status served = context.ledger.transactions.Run(/*writes=*/true, serve);
+  if (served.ok()) return;
+  if (absl::IsUnavailable(served) || absl::IsResourceExhausted(served)) throw Failure(served);
+  if (context.now_ms() < context.next_complaint_ms) return;
+  context.next_complaint_ms = context.now_ms() + kComplaintIntervalMs;
+  spdlog::error("campaign {} cannot be served: {}", campaign.id.value,
+                std::string(served.message()));
 }
 
 }  // namespace
 
-v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRequest& request) {
+v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRequest& request) {
   if (std::cmp_greater(request.held_lease_ids_size(), kMaxHeldIds)) {
-    throw Failure(absl::InvalidArgumentError(
+    throw Refusal(absl::InvalidArgumentError(
         absl::StrFormat("held_lease_ids is past the limit of %d", kMaxHeldIds)));
   }
+  Ledger& ledger = context.ledger;
   churn::CheckAllowance(context, owner);
-  const int64_t worker_id = fleet::Identify(context, owner, request.worker_id()).id;
-  context.db.Run("UPDATE workers SET focused = ?1 WHERE id = ?2 AND focused <> ?1",
-                 {request.campaign_id() != 0, worker_id});
-  WorkerRow worker = fleet::Load(context, worker_id);
-  const size_t held = CloseLostLeases(context, worker, request);
+  WorkerRow worker = fleet::Identify(context, owner, request.worker_id());
+  if (const bool focused = request.campaign_id() != 0; focused != worker.focused) {
+    ledger.workers.SetFocused(worker.id, focused);
+  }
+  const std::set<std::string> held_ids(request.held_lease_ids().begin(),
+                                       request.held_lease_ids().end());
+  const size_t held = CloseLostLeases(context, worker, held_ids);
   if (!worker.quarantined) DuplicateOverdueWork(context, worker);
   // Closing a lease may have convicted this very device.
-  worker = fleet::Load(context, worker_id);
+  worker = ledger.workers.Load(worker.id);
 
   v1::AcquireResponse response;
-  *response.mutable_standing() = fleet::DescribeStanding(context, worker.standing);
+  *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
   bool idle = held == 0;
   if (!worker.quarantined && held < kMaxLeasesPerWorker) {
-    const std::set<std::string> held_ids(request.held_lease_ids().begin(),
-                                         request.held_lease_ids().end());
-    for (const CampaignRow& campaign : campaigns::InService(context)) {
-      if (!MayServe(context, campaign, worker, request)) continue;
-      if (const auto offer = offers::Find(context, campaign, worker, held_ids)) {
-        *response.mutable_lease() = Issue(context, campaign, worker, *offer);
-        return response;
-      }
-      idle = idle && !offers::MayInherit(context, campaign, worker);
+    for (const CampaignRow& campaign : campaigns::InService(ledger)) {
+      if (!MayServe(ledger, campaign, worker, request)) continue;
+      ServeOrPassOver(context, campaign, [&] {
+        if (const auto offer = offers::Find(context, campaign, worker, held_ids)) {
+          v1::Lease lease = Issue(context, campaign, worker, *offer);
+          response.mutable_lease()->Swap(&lease);
+        } else {
+          idle = idle && !offers::MayInherit(ledger, campaign, worker);
+        }
+      });
+      if (response.has_lease()) return response;
     }
   }
   response.set_idle(idle);
@@ -154,21 +175,16 @@ v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRe
 }
 
 void CloseLapsedLeases(Context& context) {
-  for (const int64_t lease : context.db.Ints(
-           "SELECT id FROM leases WHERE state = 'active' AND deadline_ms < ? LIMIT 2000",
-           {context.clock.now_ms()})) {
-    TakeBack(context, lease, "lapsed");
+  for (const LeaseId lease : context.ledger.leases.Lapsed(context.now_ms(), kLapsedPerTick)) {
+    TakeBack(context, lease, LeaseEnding::kLapsed);
   }
 }
 
-void DismissWorkersOf(Context& context, int64_t owner, const std::string& note) {
-  for (const int64_t lease : context.db.Ints("SELECT id FROM leases INDEXED BY active_by_worker "
-                                             "WHERE state = 'active' AND ? IN (0, owner)",
-                                             {owner})) {
-    referee::Close(context, lease, note);
+void DismissWorkersOf(Context& context, std::optional<OwnerId> owner, const std::string& note) {
+  for (const LeaseId lease : context.ledger.leases.ActiveOf(owner)) {
+    hearings::EndLease(context, lease, LeaseEnding::kWithdrawn, note);
   }
-  context.db.Run("UPDATE workers SET seen_ms = NULL WHERE ? IN (0, owner) AND seen_ms IS NOT NULL",
-                 {owner});
+  context.ledger.workers.MarkAllGone(owner);
 }
 
 }  // namespace hailstone::scheduler

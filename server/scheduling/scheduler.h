@@ -1,15 +1,18 @@
 // Hands out leases, and takes back those that their workers cannot be left with.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "hailstone/v1/worker.pb.h"
-#include "server/context.h"
+#include "server/core/context.h"
 
 namespace hailstone::scheduler {
 
-v1::AcquireResponse Acquire(Context& context, int64_t owner, const v1::AcquireRequest& request);
+v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRequest& request);
 
 void CloseLapsedLeases(Context& context);
-// Takes back the owner's leases, or everyone's if `owner` is 0.
-void DismissWorkersOf(Context& context, int64_t owner, const std::string& note);
+// Takes back the owner's leases, or everyone's if there is no owner.
+void DismissWorkersOf(Context& context, std::optional<OwnerId> owner, const std::string& note);
 
 }  // namespace hailstone::scheduler

@@ -2,15 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "absl/strings/str_format.h"
-#include "server/campaigns.h"
-#include "server/fleet.h"
-#include "server/scheduling/leases.h"
-#include "server/scheduling/spans.h"
-#include "server/trust/audits.h"
-#include "server/trust/sanctions.h"
 
 namespace hailstone::referee {
 namespace {
@@ -18,171 +11,232 @@ namespace {
 // Past probation, each confirmed lease multiplies the audit share by this.
 constexpr double kTrustGain = 0.75;
 
-// The shortfall is a CUSUM of (kExpectedShare · expected − seen) witnesses. With 100 a lease, one
-// empty lease raises the alarm, and so do about 18 that each lack a tenth.
+// The shortfall is a CUSUM of (kExpectedShare · expected − seen) witnesses. An honest device's
+// chance of reaching h from 0 is about e^(-h/10). With 100 a lease, one that drops a tenth of its
+// work gains 5 a lease.
 constexpr double kExpectedShare = 0.95;
-constexpr double kShortfallAlarm = 90;
+constexpr double kShortfallToAudit = 90;
+constexpr double kShortfallToConvict = 260;
 
-bool RaisesShortfallAlarm(Context& context, const LeaseRow& lease) {
-  const auto [expected, seen] = campaigns::PlannerOf(context, lease.campaign).WeighEvidence(lease);
-  context.db.Run("UPDATE standings SET shortfall = max(shortfall + ?, 0) WHERE id = ?",
-                 {kExpectedShare * expected - seen, lease.standing});
-  return context.db.Run("UPDATE standings SET shortfall = 0 WHERE id = ? AND shortfall > ?",
-                        {lease.standing, kShortfallAlarm}) > 0;
-}
-
-bool DeservesAudit(Context& context, const LeaseRow& lease) {
-  const double floor = campaigns::Load(context, lease.campaign).audit_percent / 100;
-  if (floor >= 1) return true;
-  const v1::Standing standing = fleet::DescribeStanding(context, lease.standing);
-  if (standing.trusted()) return false;
-  const double past_probation = static_cast<double>(standing.confirmed_leases()) + 1 -
-                                static_cast<double>(context.policy.probation_leases);
-  return RaisesShortfallAlarm(context, lease) ||
-         context.Chance(std::max(floor, std::pow(kTrustGain, past_probation)));
-}
-
-std::set<int64_t> OtherAttempts(Context& context, const LeaseRow& lease) {
-  std::set<int64_t> others;
-  for (const Span& span : spans::Within(context, lease.block, lease.reported)) {
-    if (!span.done() || span.lease == lease.id) continue;
-    others.insert(span.lease);
-    for (const int64_t audit : audits::OfTarget(context, span.lease, "agreed")) {
-      for (const LeaseRow& auditor : audits::LeasesOf(context, audit)) others.insert(auditor.id);
-    }
-  }
-  if (lease.audit != 0) others.insert(audits::TargetOf(context, lease.audit).id);
-  return others;
-}
+constexpr int64_t kStrikesToConvict = 2;
 
 // The lease goes even if an audit agreed with it.
-void Condemn(Context& context, const LeaseRow& lease, const std::string& reason) {
-  sanctions::Convict(context, lease.standing, reason);
-  sanctions::Void(context, lease.id, reason);
+Ruling Condemn(const LeaseRow& lease, const std::string& reason) {
+  return {Convict{lease.standing, reason}, Void{lease.id, reason}};
 }
 
-void Compare(Context& context, const LeaseRow& lease, const LeaseRow& other) {
-  Planner& planner = campaigns::PlannerOf(context, lease.campaign);
-  const std::optional<std::string> ours = planner.FindOmission(other, lease);
-  const std::optional<std::string> theirs = planner.FindOmission(lease, other);
-  if (ours) Condemn(context, lease, *ours);
-  if (theirs) Condemn(context, other, *theirs);
-  const bool tallies_clash = lease.reported == other.reported && lease.tally != other.tally;
-  if (!ours && !theirs && tallies_clash && lease.audit == 0 && !other.active()) {
-    spans::Move(context, other, SpanState::kVerified, SpanState::kReported);
-    audits::Start(context, other);
-  }
+Shortfall ShortfallAfter(const AuditNeed& evidence) {
+  const Shortfall& before = evidence.standing.shortfall;
+  const CampaignId campaign = evidence.lease.campaign;
+  // Two campaigns may search one range, and its bad luck must not count twice towards a conviction.
+  const double carried = before.campaign == campaign
+                             ? before.witnesses
+                             : std::min(before.witnesses, kShortfallToAudit);
+  return {std::fdim(carried + kExpectedShare * evidence.count.expected, evidence.count.seen),
+          campaign};
 }
 
-Tally TallyOf(const std::vector<LeaseRow>& round) {
-  Tally sum;
-  for (const LeaseRow& lease : round) sum = sum + lease.tally;
+// Confirmed work vouches for leases of its own size, so small ones buy no trust for large ones.
+double AuditShare(const AuditNeed& evidence) {
+  const StandingRow& standing = evidence.standing;
+  const double confirmed = std::min(static_cast<double>(standing.confirmed_leases),
+                                    standing.confirmed_work / evidence.work);
+  const double past_probation = confirmed + 1 - static_cast<double>(evidence.probation_leases);
+  return std::max(evidence.audit_percent / 100, std::pow(kTrustGain, past_probation));
+}
+
+bool DeservesAudit(const AuditNeed& evidence, const Shortfall& shortfall) {
+  const bool falls_short = shortfall.witnesses > kShortfallToAudit;
+  if (evidence.audit_percent >= 100) return true;
+  // A trusted owner on its own is not made to wait for an audit that nobody can do.
+  if (evidence.standing.trusted) return falls_short && evidence.auditor_is_connected;
+  return falls_short || evidence.dice < AuditShare(evidence);
+}
+
+CountedSum SumOf(const Pieces& pieces) {
+  CountedSum sum;
+  for (const LeaseRow& piece : pieces) sum = sum + piece.sum;
   return sum;
 }
 
-bool IsOneDevice(const std::vector<LeaseRow>& round) {
+bool IsOneDevice(const Pieces& pieces) {
   return std::ranges::all_of(
-      round, [&](const LeaseRow& lease) { return lease.standing == round.front().standing; });
+      pieces, [&](const LeaseRow& piece) { return piece.standing == pieces.front().standing; });
 }
 
-// `wrong` together gave a tally that two other computations contradict.
-void Outvote(Context& context, const std::vector<LeaseRow>& wrong, Tally right) {
-  if (wrong.empty() || !IsOneDevice(wrong)) return;
+bool ShareAnOwner(const Pieces& pieces, const Pieces& others) {
+  return std::ranges::find_first_of(pieces, others, {}, &LeaseRow::owner, &LeaseRow::owner) !=
+         pieces.end();
+}
+
+// `wrong` together gave a sum that two other computations contradict.
+Ruling Outvote(const Pieces& wrong, CountedSum right) {
+  if (wrong.empty() || !IsOneDevice(wrong)) return {};
   const LeaseRow& first = wrong.front();
   const std::string reason = absl::StrFormat(
       "two other owners contradict its checksum for the tasks from %d in attempt %d",
-      first.reported.first, first.id);
+      first.reported.first, first.id.value);
+  Ruling ruling;
   // Any two idlers agree that there was nothing, so that majority convicts nobody.
-  if (right.count != 0) sanctions::Convict(context, first.standing, reason);
-  for (const LeaseRow& lease : wrong) sanctions::Void(context, lease.id, reason);
+  if (right.count != 0) ruling.emplace_back(Convict{first.standing, reason});
+  for (const LeaseRow& lease : wrong) ruling.emplace_back(Void{lease.id, reason});
+  return ruling;
 }
 
-bool ShareAnOwner(const std::vector<LeaseRow>& round, const std::vector<LeaseRow>& other) {
-  return std::ranges::find_first_of(round, other, {}, &LeaseRow::owner, &LeaseRow::owner) !=
-         round.end();
-}
-
-// A disputed audit by several devices is right if each of its pieces has passed an audit.
-void OutvoteIfPiecesHold(Context& context, int64_t audit) {
-  const LeaseRow target = audits::TargetOf(context, audit);
-  const std::vector<LeaseRow> round = audits::LeasesOf(context, audit);
-  const auto passed = [&](const LeaseRow& lease) {
-    return !audits::OfTarget(context, lease.id, "agreed").empty();
-  };
-  if (std::ranges::count(audits::OfTarget(context, target.id, "disputed"), audit) > 0 &&
-      !target.voided() && std::ranges::all_of(round, passed)) {
-    Outvote(context, {target}, TallyOf(round));
+Ruling Confirm(const OpenAudit& evidence) {
+  const LeaseRow& target = evidence.target;
+  Ruling ruling = {SetAuditState{evidence.audit, AuditState::kAgreed},
+                   MoveTasks{target.id, SpanState::kReported, SpanState::kConfirmed},
+                   MoveTasks{target.id, SpanState::kVerified, SpanState::kConfirmed},
+                   AddConfirmed{target.id, 1}};
+  if (evidence.shortfall.witnesses > kShortfallToAudit) {
+    ruling.emplace_back(SetShortfall{target.standing, {}});
   }
-}
-
-void Confirm(Context& context, int64_t audit, const LeaseRow& target) {
-  audits::SetState(context, audit, "agreed");
-  spans::Move(context, target, SpanState::kReported, SpanState::kConfirmed);
-  spans::Move(context, target, SpanState::kVerified, SpanState::kConfirmed);
-  context.db.Run("UPDATE standings SET confirmed_leases = confirmed_leases + 1 WHERE id = ?",
-                 {target.standing});
-  for (const int64_t dispute : audits::OfTarget(context, target.id, "disputed")) {
-    Outvote(context, audits::LeasesOf(context, dispute), target.tally);
-  }
-  if (target.audit != 0) OutvoteIfPiecesHold(context, target.audit);
-}
-
-// Witnesses were compared as each piece ended, so only the tallies are left to settle.
-void ConcludeIfComplete(Context& context, int64_t audit) {
-  const LeaseRow target = audits::TargetOf(context, audit);
-  const std::vector<LeaseRow> round = audits::LeasesOf(context, audit);
-
-  int64_t tasks = 0;
-  for (const LeaseRow& lease : round) tasks += lease.reported.size();
-  if (tasks < target.reported.size()) return;
-
-  const Tally tally = TallyOf(round);
-  if (tally == target.tally) return Confirm(context, audit, target);
-  const std::vector<int64_t> disputes = audits::OfTarget(context, target.id, "disputed");
-  audits::SetState(context, audit, "disputed");
-  // One owner in both rounds could have shifted both sums alike.
-  if (std::ranges::any_of(disputes, [&](int64_t dispute) {
-        const std::vector<LeaseRow> earlier = audits::LeasesOf(context, dispute);
-        return TallyOf(earlier) == tally && !ShareAnOwner(earlier, round);
-      })) {
-    return Outvote(context, {target}, tally);
-  }
-  if (IsOneDevice(round)) return audits::Start(context, target);
-  // A sum does not say which of several devices erred, so each one's piece is audited instead.
-  for (const LeaseRow& lease : round) audits::Start(context, lease);
-  OutvoteIfPiecesHold(context, audit);
+  for (const Pieces& pieces : evidence.disputed_before) Append(ruling, Outvote(pieces, target.sum));
+  if (target.audit) ruling.emplace_back(HearSplitDispute{*target.audit});
+  return ruling;
 }
 
 }  // namespace
 
-void Close(Context& context, int64_t lease, const std::string& note) {
-  const LeaseRow row = leases::Load(context, lease);
-  if (!row.active()) return;
-  leases::Release(context, row, note);
-  const BlockRow block = spans::LoadBlock(context, row.block);
-  if (row.reported.empty() || block.superseded) return;
+Ruling Judge(const EndedLease& evidence) {
+  const LeaseRow& lease = evidence.lease;
+  if (lease.reported.empty() || evidence.block.superseded) return {};
+  if (evidence.block.reserved_for) {
+    return {MoveTasks{lease.id, SpanState::kReported, SpanState::kVerified}};
+  }
   // Its turn to be voided has not come yet.
-  if (fleet::DescribeStanding(context, row.standing).quarantined() && block.for_worker == 0)
-    return sanctions::Void(context, lease, "the device is quarantined");
-  if (block.for_worker != 0) {
-    return spans::Move(context, row, SpanState::kReported, SpanState::kVerified);
-  }
+  if (evidence.quarantined) return {Void{lease.id, "the device is quarantined"}};
+  Ruling ruling = {HearOmission{lease.id}, HearComparisons{lease.id}, ClaimTasks{lease.id},
+                   HearAuditNeed{lease.id}};
+  if (lease.audit) ruling.emplace_back(HearAudit{*lease.audit});
+  return ruling;
+}
 
-  for (const int64_t id : OtherAttempts(context, row)) {
-    const LeaseRow other = leases::Load(context, id);
-    if (!other.voided()) Compare(context, row, other);
-    if (leases::Load(context, lease).voided()) return;
+Ruling Judge(const Omission& evidence) {
+  return evidence.left_out ? Condemn(evidence.lease, *evidence.left_out) : Ruling{};
+}
+
+Ruling Judge(const Comparison& evidence) {
+  const auto& [lease, other, lease_left_out, other_left_out] = evidence;
+  Ruling ruling;
+  if (lease_left_out) Append(ruling, Condemn(lease, *lease_left_out));
+  if (other_left_out) Append(ruling, Condemn(other, *other_left_out));
+  // An audit's own sums are heard when all its pieces are in.
+  const bool sums_clash = lease.reported == other.reported && lease.sum != other.sum;
+  if (!ruling.empty() || !sums_clash || lease.audit || other.active()) return ruling;
+  return {MoveTasks{other.id, SpanState::kVerified, SpanState::kReported}, StartAudit{other.id}};
+}
+
+Ruling Judge(const AuditNeed& evidence) {
+  const LeaseRow& lease = evidence.lease;
+  Ruling ruling;
+  const Shortfall shortfall = ShortfallAfter(evidence);
+  if (shortfall != evidence.standing.shortfall) {
+    ruling.emplace_back(SetShortfall{lease.standing, shortfall});
   }
-  // Takes over what a convicted attempt has just lost.
-  spans::Claim(context, block, row.reported, lease);
-  if (spans::Holds(context, row, SpanState::kReported)) {
-    if (DeservesAudit(context, row)) {
-      audits::Start(context, row);
-    } else {
-      spans::Move(context, row, SpanState::kReported, SpanState::kVerified);
+  if (shortfall.witnesses > kShortfallToConvict) {
+    Append(ruling, Condemn(lease, "its leases have held far too few witnesses"));
+  } else if (DeservesAudit(evidence, shortfall)) {
+    ruling.emplace_back(StartAudit{lease.id});
+  } else {
+    ruling.emplace_back(MoveTasks{lease.id, SpanState::kReported, SpanState::kVerified});
+  }
+  return ruling;
+}
+
+// Witnesses were compared as each piece ended, so only the sums are left to settle.
+Ruling Judge(const OpenAudit& evidence) {
+  const LeaseRow& target = evidence.target;
+  const Pieces& pieces = evidence.pieces;
+  int64_t tasks = 0;
+  for (const LeaseRow& piece : pieces) tasks += piece.reported.size();
+  if (tasks < target.reported.size()) return {};
+  const CountedSum sum = SumOf(pieces);
+  if (sum == target.sum) return Confirm(evidence);
+
+  Ruling ruling = {SetAuditState{evidence.audit, AuditState::kDisputed}};
+  // One owner in both audits could have shifted both sums alike.
+  const auto seconds_it = [&](const Pieces& earlier) {
+    return SumOf(earlier) == sum && !ShareAnOwner(earlier, pieces);
+  };
+  if (std::ranges::any_of(evidence.disputed_before, seconds_it)) {
+    Append(ruling, Outvote({target}, sum));
+  } else if (IsOneDevice(pieces)) {
+    ruling.emplace_back(StartAudit{target.id});
+  } else {
+    for (const LeaseRow& piece : pieces) ruling.emplace_back(StartAudit{piece.id});
+    ruling.emplace_back(HearSplitDispute{evidence.audit});
+  }
+  return ruling;
+}
+
+Ruling Judge(const SplitDispute& evidence) {
+  if (evidence.audit.state != AuditState::kDisputed || evidence.target.voided() ||
+      !evidence.each_piece_passed_an_audit) {
+    return {};
+  }
+  return Outvote({evidence.target}, SumOf(evidence.pieces));
+}
+
+// An audit is worth no more than its worst auditor.
+Ruling Judge(const Withdrawal& evidence) {
+  const LeaseRow& target = evidence.target;
+  Ruling ruling;
+  if (evidence.audit.state != AuditState::kCancelled) {
+    ruling.emplace_back(SetAuditState{evidence.audit.id, AuditState::kCancelled});
+  }
+  if (target.voided()) return ruling;
+  if (evidence.audit.state == AuditState::kAgreed) {
+    ruling.emplace_back(AddConfirmed{target.id, -1});
+    if (evidence.target_quarantined) {
+      ruling.emplace_back(Void{target.id, evidence.reason});
+      return ruling;
     }
+    ruling.emplace_back(MoveTasks{target.id, SpanState::kConfirmed, SpanState::kReported});
   }
-  if (audits::IsOpen(context, row.audit)) ConcludeIfComplete(context, row.audit);
+  ruling.emplace_back(StartAudit{target.id});
+  return ruling;
+}
+
+// A trusted device that counts too little has broken, not lied. It was still working at some point
+// of its last fruitful lease, which clears what came before that one.
+Ruling Judge(const RejectedReport& evidence) {
+  const bool broke = evidence.objection.kind == Objection::kImpossible && evidence.standing.trusted;
+  return {Convict{evidence.standing.id, evidence.objection.reason,
+                  broke ? evidence.last_fruitful : LeaseId{}}};
+}
+
+// The first puts the device back on probation.
+Ruling Judge(const WrongAnswer& evidence) {
+  Ruling ruling = {AddStrike{evidence.standing.id}};
+  if (evidence.standing.strikes + 1 >= kStrikesToConvict) {
+    ruling.emplace_back(Convict{evidence.standing.id, evidence.reason});
+  }
+  return ruling;
+}
+
+Ruling Judge(const Conviction& evidence) {
+  const auto& [id, reason, doubted_from] = evidence.charge;
+  const StandingRow& convicted = *std::ranges::find(evidence.standings, id, &StandingRow::id);
+  if (convicted.doubted_from && *convicted.doubted_from <= doubted_from) return {};
+
+  Ruling ruling;
+  const bool is_new = !convicted.quarantine_reason;
+  const bool takes_owner = is_new && evidence.owner.faults + 1 >= evidence.faults_per_owner;
+  if (is_new) ruling.emplace_back(AddFault{evidence.owner.id, takes_owner, reason});
+  // All are in quarantine before any lease is voided, since that may lead to more hearings.
+  Ruling voids;
+  for (const StandingRow& standing : evidence.standings) {
+    // The same device under another driver.
+    const bool is_same = standing.model == convicted.model;
+    const LeaseId from = takes_owner ? LeaseId{} : doubted_from;
+    if (standing.doubted_from && *standing.doubted_from <= from) continue;
+    if (is_same) ruling.emplace_back(Quarantine{standing.id, reason, from});
+    if (is_same || takes_owner) voids.emplace_back(VoidUnconfirmed{standing.id, from, reason});
+  }
+  Append(ruling, voids);
+  return ruling;
 }
 
 }  // namespace hailstone::referee

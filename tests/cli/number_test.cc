@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/trajectory.h"
 #include "common/collatz/walk.h"

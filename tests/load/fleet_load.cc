@@ -1,5 +1,6 @@
 // 10,000 workers, each on its own TLS connection, report real witnesses to a coordinator in
-// another process as fast as it acknowledges them.
+// another process as fast as it acknowledges them. Each does a new lease, and then audits
+// another's.
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -26,7 +27,7 @@ namespace {
 constexpr int kWorkers = 10'000;
 constexpr int kOwners = 20;
 constexpr int kThreads = 100;
-// A minute's lease with a report every five seconds. Each worker does one, and starts its next.
+// A minute's lease with a report every five seconds.
 constexpr int kReportsPerLease = 12;
 constexpr Uint128 kLoadFrom = Uint128{1} << 50;
 
@@ -41,7 +42,7 @@ void Serve(const DataFolder& folder, FILE* joins, int quit) {
   const auto coordinator = Must(Coordinator::Open(options));
   v1::SubmitRequest request;
   *request.mutable_job()->mutable_collatz() =
-      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(2.1 * kWorkers * LeaseNumbers()));
+      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(3.1 * kWorkers * LeaseNumbers()));
   Must(coordinator->Submit(request));
   std::vector<std::string> tokens;
   for (int owner = 0; owner < kOwners; ++owner) {
@@ -76,6 +77,7 @@ class LoadWorker {
 
   void PrepareReports(ModelDevice& device) {
     const TaskRange tasks = TasksOf(lease_);
+    reports_.clear();
     for (int part = 0; part < kReportsPerLease; ++part) {
       v1::Progress progress =
           device.Compute(lease_, {tasks.first + tasks.size() * part / kReportsPerLease,
@@ -134,24 +136,30 @@ void Drive(FILE* joins) {
   std::printf("%d workers joined in %.1f s\n", kWorkers, ForAll(workers, &LoadWorker::Join));
 
   ModelDevice device(SurveyOnDevice);
-  for (LoadWorker& worker : workers) worker.PrepareReports(device);
-  double seconds = 0;
-  for (int part = 0; part < kReportsPerLease; ++part) {
-    seconds += ForAll(workers, [&](LoadWorker& worker) { worker.Report(part); });
+  for (const char* round : {"new leases", "audits"}) {
+    for (LoadWorker& worker : workers) worker.PrepareReports(device);
+    double seconds = 0;
+    for (int part = 0; part < kReportsPerLease; ++part) {
+      seconds += ForAll(workers, [&](LoadWorker& worker) { worker.Report(part); });
+    }
+    std::printf("%s: %.0f durable reports a second, over %.1f s\n", round,
+                kWorkers * kReportsPerLease / seconds, seconds);
   }
-  std::printf("%.0f durable reports a second, over %.1f s\n", kWorkers * kReportsPerLease / seconds,
-              seconds);
 }
 
 void PrintFootprint(const DataFolder& folder, const rusage& usage) {
   const auto db = OpenLedger(folder.Ledger(), AccessMode::kRead);
   const auto bytes = static_cast<double>(
       db->Int("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"));
-  std::printf("%.1f witnesses a lease\n",
-              static_cast<double>(db->Int("SELECT count(*) FROM witnesses")) / kWorkers);
+  const int64_t leases = db->Int("SELECT count(*) FROM leases WHERE ending = 'finished'");
+  const int64_t agreed = db->Int("SELECT count(*) FROM audits WHERE state = 'agreed'");
+  std::printf("%ld leases finished, with %ld witnesses each, and %ld audits agreed\n", leases,
+              db->Int("SELECT count(*) FROM witnesses") / leases, agreed);
+  if (agreed < kWorkers / 2) throw std::runtime_error("too few audits for a fair measurement");
   std::printf("the coordinator peaked at %ld MiB, and used %ld s of CPU\n", usage.ru_maxrss / 1024,
               usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
-  std::printf("the ledger holds %.2f MB for each 60 leases\n", bytes / kWorkers * 60 / 1e6);
+  std::printf("the ledger holds %.2f MB for each 60 leases\n",
+              bytes / static_cast<double>(leases) * 60 / 1e6);
 }
 
 int RunFleetLoad() {

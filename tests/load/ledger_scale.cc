@@ -20,9 +20,9 @@ void CloneFirstLease(Database& db, int64_t copies) {
       "WITH RECURSIVE task(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM task WHERE i < ?) "
       "INSERT INTO leases (public_id, campaign, block, worker, owner, standing, first_task, "
       "next_task, "
-      "end_task, terms, sequence, state, issued_at, deadline_ms) SELECT "
+      "end_task, witness_steps, sequence, state, issued_at, deadline_ms) SELECT "
       "lower(hex(randomblob(16))), "
-      "campaign, block, worker, owner, standing, i, i + 1, i + 1, terms, sequence, state, "
+      "campaign, block, worker, owner, standing, i, i + 1, i + 1, witness_steps, sequence, state, "
       "issued_at, "
       "deadline_ms FROM task, (SELECT * FROM leases WHERE id = 1)",
       {copies});

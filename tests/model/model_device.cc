@@ -72,6 +72,7 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Condu
   std::map<Uint128, collatz::Delays> hits;
   int64_t task = -1;
   bool skipping = false;
+  bool drops_one = conduct == Conduct::kDropsOneStart;
   for (auto start = std::ranges::lower_bound(starts, tasks.first, {}, &Start::task);
        start != starts.end() && start->task < tasks.end; ++start) {
     if (std::exchange(task, start->task) != start->task) {
@@ -79,7 +80,11 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Condu
                  (conduct == Conduct::kSkipsATenth && random() % 10 == 0);
     }
     if (skipping || start->last_alive_step < lease.collatz().witness_steps()) continue;
-    if (start->delays.In(plan.steps) >= plan.min_delay) hits[start->n] = start->delays;
+    if (start->delays.In(plan.steps) >= plan.min_delay) {
+      hits[start->n] = start->delays;
+    } else if (std::exchange(drops_one, false)) {
+      continue;
+    }
     if (plan.lists_witnesses) {
       progress.mutable_collatz()->add_witnesses(ToDecimal(start->n));
     } else {

@@ -11,8 +11,8 @@
 
 #include "common/collatz/delay.h"
 #include "common/collatz/rules.h"
+#include "common/task_range.h"
 #include "hailstone/v1/worker.pb.h"
-#include "server/rows.h"
 
 namespace hailstone {
 
@@ -20,9 +20,10 @@ enum class Conduct {
   kHonest,
   kSkipsATenth,
   kFindsNothing,
+  kDropsOneStart,  // The first that is no hit, which leaves its count plausible.
   kForgesARecord,
   kInventsResults,  // A false witness, or a random checksum.
-  kWithholdsHits,   // Gives every witness, and no hit.
+  kWithholdsHits,   // Counts every start, and gives no hit.
 };
 
 class ModelDevice {

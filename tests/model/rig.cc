@@ -6,7 +6,8 @@
 #include "common/collatz/delay.h"
 #include "common/collatz/published.h"
 #include "common/version.h"
-#include "server/ledger_check.h"
+#include "server/ledger/database.h"
+#include "server/verify/ledger_check.h"
 
 namespace hailstone {
 
@@ -23,6 +24,10 @@ void Rig::Restart(const std::function<void()>& while_down) {
                                          .clock = [this] { return wall_ms_; },
                                          .random = [this] { return random_(); }}));
 }
+
+void Rig::ForgetPublishedStarts() { Alter("DELETE FROM known_starts"); }
+
+void Rig::Alter(const std::string& sql) const { Database(ledger(), /*create=*/false).Script(sql); }
 
 void Rig::Wait(int64_t seconds) {
   for (int64_t second = 0; second < seconds; ++second) {
@@ -100,16 +105,22 @@ v1::Campaign Rig::Campaign(uint64_t id) {
 
 v1::Standing Rig::StandingOf(const Member& member) { return Renew(member).standing(); }
 
-std::vector<Uint128> Rig::Records(uint64_t campaign) {
+std::vector<v1::Record> Rig::Answer(uint64_t campaign) {
   v1::RecordsRequest request;
   request.set_campaign_id(campaign);
-  request.set_limit(7);
-  std::vector<Uint128> starts;
+  request.set_limit(17);
+  std::vector<v1::Record> records;
   do {
     const v1::RecordsResponse page = Must(coordinator_->ListRecords(request));
-    for (const v1::Record& record : page.records()) starts.push_back(*FromDecimal(record.n()));
+    records.insert(records.end(), page.records().begin(), page.records().end());
     request.set_from(page.next_from());
   } while (!request.from().empty());
+  return records;
+}
+
+std::vector<Uint128> Rig::Records(uint64_t campaign) {
+  std::vector<Uint128> starts;
+  for (const v1::Record& record : Answer(campaign)) starts.push_back(*FromDecimal(record.n()));
   return starts;
 }
 

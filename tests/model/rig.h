@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/task_range.h"
 #include "server/coordinator.h"
-#include "server/rows.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_checks.h"
 
@@ -23,9 +23,12 @@ class Rig {
   explicit Rig(Policy policy = {}, uint64_t seed = 1);
 
   Coordinator* operator->() { return coordinator_.get(); }
+  Coordinator& operator*() { return *coordinator_; }
   std::filesystem::path ledger() const { return folder_.path() / "ledger.sqlite"; }
 
   void Restart(const std::function<void()>& while_down = [] {});
+  // Empties the known starts, so that only an audit can show that a published record was withheld.
+  void ForgetPublishedStarts();
   // Lets time pass, a tick a second.
   void Wait(int64_t seconds);
   void JumpClock(int64_t seconds) { wall_ms_ += 1000 * seconds; }
@@ -47,8 +50,11 @@ class Rig {
   v1::Campaign Campaign(uint64_t id = 1);
   v1::Standing StandingOf(const Member& member);
   std::vector<Uint128> Records(uint64_t campaign = 1);
+  std::vector<v1::Record> Answer(uint64_t campaign = 1);
   std::vector<v1::Result> Results();
   std::vector<std::string> Problems() const;
+  // Runs SQL on the ledger, as an older release or an accident might have left it.
+  void Alter(const std::string& sql) const;
 
  private:
   ScratchFolder folder_;

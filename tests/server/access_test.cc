@@ -109,40 +109,79 @@ TEST_F(AccessTest, TooManyFindingsAreRefusedUnread) {
   EXPECT_FALSE(rig_.StandingOf(ann_).quarantined());
 }
 
-TEST(OwnerLimitsTest, OneOwnersFloodLeavesOthersServed) {
-  Rig rig({.requests_per_second_per_owner = 10});
-  const Member ann = rig.Join("ann");
-  const Member bob = rig.Join("bob");
-  int served = 0;
-  while (served < 100 && rig->Hello(ann.token, ann.hello).ok()) ++served;
-  EXPECT_LT(served, 20);
-  EXPECT_THAT(rig->Hello(ann.token, ann.hello), FailsWith(Code::kResourceExhausted, "a second"));
-  EXPECT_TRUE(rig->Hello(bob.token, bob.hello).ok());
-  rig.Wait(1);
-  EXPECT_TRUE(rig->Hello(ann.token, ann.hello).ok());
+TEST_F(AccessTest, NamesThatLookAlikeAreOneOwner) {
+  DoAll({ann_});
+  for (const char* name : {"Ann", "ann ", " ANN", "\uff41nn", "a\u200bnn"}) {
+    const Member twin = rig_.Join(name);
+    EXPECT_EQ(rig_.StandingOf(twin).owner(), "ann");
+    EXPECT_FALSE(rig_.Ask(twin).has_lease());
+  }
+  EXPECT_THROW(rig_.Join("Local "), std::runtime_error);
+  EXPECT_THROW(rig_.Join(" \u200b"), std::runtime_error);
 }
 
-TEST(OwnerLimitsTest, DroppingLeasesWithoutEndIsSlowedToOneASecond) {
-  Rig rig({.max_workers_per_owner = 2});
-  rig.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
-  const Member ann = rig.Join("ann");
+TEST_F(AccessTest, LookAlikesOfAnOlderLedgerNeverAuditEachOther) {
+  const Member twin = rig_.Join("twin");
+  rig_.Alter("UPDATE owners SET name = 'Ann', folded_name = 'ann' WHERE name = 'twin'");
+  DoAll({ann_});
+  EXPECT_FALSE(rig_.Ask(twin).has_lease());
+  EXPECT_TRUE(rig_.Ask(rig_.Join("bob")).has_lease());
+}
+
+class OwnerLimitsTest : public CoordinatorFixture {
+ protected:
+  OwnerLimitsTest()
+      : CoordinatorFixture({.max_workers_per_owner = 2, .requests_per_second_per_owner = 10}) {}
+};
+
+TEST_F(OwnerLimitsTest, OneOwnersFloodLeavesOthersServed) {
+  const Member ann = rig_.Join("ann");
+  const Member bob = rig_.Join("bob");
+  int served = 0;
+  while (served < 100 && rig_->Hello(ann.token, ann.hello).ok()) ++served;
+  EXPECT_LT(served, 20);
+  EXPECT_THAT(rig_->Hello(ann.token, ann.hello), FailsWith(Code::kResourceExhausted, "a second"));
+  EXPECT_TRUE(rig_->Hello(bob.token, bob.hello).ok());
+  rig_.Wait(1);
+  EXPECT_TRUE(rig_->Hello(ann.token, ann.hello).ok());
+}
+
+TEST_F(OwnerLimitsTest, DroppingLeasesWithoutEndIsSlowedToOneASecond) {
+  rig_.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
+  const Member ann = rig_.Join("ann");
   v1::AcquireRequest request;
   request.set_worker_id(ann.hello.worker_id());
-  for (int lease = 0; lease < 8; ++lease) rig.Take(ann);
-  EXPECT_THAT(rig->Acquire(ann.token, request),
+  for (int lease = 0; lease < 8; ++lease) rig_.Take(ann);
+  EXPECT_THAT(rig_->Acquire(ann.token, request),
               FailsWith(Code::kResourceExhausted, "unfinished leases"));
-  rig.Wait(1);
-  EXPECT_TRUE(rig->Acquire(ann.token, request).ok());
+  rig_.Wait(1);
+  EXPECT_TRUE(rig_->Acquire(ann.token, request).ok());
 }
 
-TEST(OwnerLimitsTest, LiveWorkersAreLimited) {
-  Rig rig({.max_workers_per_owner = 2});
-  Member third = rig.Sibling(rig.Join("ann"));
+TEST_F(OwnerLimitsTest, HandBacksThatTheCoordinatorOrderedCostNothing) {
+  rig_.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
+  const Member ann = rig_.Join("ann");
+  const Member bob = rig_.Join("bob");
+  for (int round = 0; round < 40; ++round) {
+    if (round % 2 == 0) rig_.Wait(1);
+    rig_.Renew(bob);
+    const v1::Lease lease = rig_.Take(ann);
+    // Nor are the tasks kept from it for having left them.
+    EXPECT_EQ(lease.first_task(), 0);
+    rig_.Control(1, v1::ControlRequest::ACTION_PAUSE);
+    ASSERT_EQ(rig_.Renew(ann, {lease}).stop_lease_ids_size(), 1);
+    rig_.Control(1, v1::ControlRequest::ACTION_RESUME);
+    rig_.Send(ann, HandBack(lease));
+  }
+}
+
+TEST_F(OwnerLimitsTest, LiveWorkersAreLimited) {
+  Member third = rig_.Sibling(rig_.Join("ann"));
   third.hello.set_worker_id("third");
-  EXPECT_THAT(rig->Hello(third.token, third.hello),
+  EXPECT_THAT(rig_->Hello(third.token, third.hello),
               FailsWith(Code::kResourceExhausted, "2 live workers"));
-  rig.Wait(21);
-  EXPECT_TRUE(rig->Hello(third.token, third.hello).ok());
+  rig_.Wait(21);
+  EXPECT_TRUE(rig_->Hello(third.token, third.hello).ok());
 }
 
 }  // namespace

@@ -59,6 +59,8 @@ class CoordinatorFixture : public testing::Test {
     return leases;
   }
 
+  bool IsQuarantined(const Member& member) { return rig_.StandingOf(member).quarantined(); }
+
   Rig rig_;
   std::mt19937_64 random_{1};
 };

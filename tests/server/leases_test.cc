@@ -87,7 +87,8 @@ TEST_F(LeasesTest, ALateReportIsUsedWhereTheWorkIsStillOpen) {
 TEST_F(LeasesTest, ALateReportIsComparedWhereTheWorkIsDone) {
   const v1::Lease late = rig_.Take(ann_);
   rig_.Wait(31);
-  DoOne(bob_, Conduct::kFindsNothing);
+  DoOne(bob_, Conduct::kDropsOneStart);
+  ASSERT_FALSE(IsQuarantined(bob_));
   Report(ann_, late, 0, TasksOf(late));
   EXPECT_TRUE(rig_.StandingOf(bob_).quarantined());
   EXPECT_EQ(rig_.StandingOf(ann_).credit(), kBlockNumbers / 4);
@@ -183,22 +184,6 @@ TEST_F(LeasesTest, AWorkerIsNotIdleWhileItMayInherit) {
   EXPECT_TRUE(rig_.Ask(bob_).idle());
 }
 
-TEST(MassDeathTest, AThousandWorkersDyingAtOnceStallNothing) {
-  Rig rig({.lease_timeout_ms = 30'000});
-  rig.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
-  const Member cluster = rig.Join("cluster");
-  for (int wave = 0; wave < 4; ++wave) {
-    rig.Wait(1);
-    Must(rig->Batch([&] {
-      for (int worker = 0; worker < 250; ++worker) rig.Take(rig.Sibling(cluster));
-    }));
-  }
-  EXPECT_EQ(rig.Campaign().active_leases(), 1000);
-  rig.Wait(31);
-  EXPECT_EQ(rig.Campaign().active_leases(), 0);
-  EXPECT_EQ(rig.Take(rig.Sibling(cluster)).first_task(), 0);
-}
-
 TEST_F(LeasesTest, DeclinedWorkGoesToAnotherDeviceOnly) {
   rig_.Send(ann_, HandBack(rig_.Take(ann_), "too little memory"));
   EXPECT_TRUE(rig_.Ask(ann_).idle());
@@ -233,6 +218,80 @@ TEST_F(LeasesTest, ATricklerCannotStopTheWorkerThatTakesOver) {
   const v1::Lease taken_over = rig_.Take(bob_);
   Report(ann_, held, 0, {0, 1});
   EXPECT_THAT(rig_.Renew(bob_, {taken_over}).stop_lease_ids(), testing::IsEmpty());
+}
+
+TEST_F(LeasesTest, AWorkerGetsOnlyWorkWhoseRulesItKnows) {
+  Member newer = ann_;
+  newer.hello.add_rule_versions(2);
+  newer = rig_.Sibling(newer);
+  EXPECT_TRUE(rig_.Ask(newer).idle());
+  rig_.Alter("UPDATE campaigns SET rule_version = 2");
+  // It named none, as the first workers did.
+  EXPECT_TRUE(rig_.Ask(ann_).idle());
+  rig_.Alter("UPDATE campaigns SET rule_version = 1");
+  newer.hello.add_rule_versions(1);
+  EXPECT_EQ(rig_.Take(rig_.Sibling(newer)).collatz().plan().rule_version(), 1);
+}
+
+TEST_F(LeasesTest, ACampaignThatCannotBePlannedStopsNoWorkerAndNoOtherCampaign) {
+  rig_.Alter(
+      "CREATE TABLE kept AS SELECT basis_staircase FROM collatz_campaigns;"
+      "UPDATE collatz_campaigns SET basis_staircase = x'120130'");
+  EXPECT_TRUE(rig_.Ask(ann_).idle());
+  rig_.Alter(
+      "UPDATE collatz_campaigns SET basis_staircase = (SELECT * FROM kept);"
+      "UPDATE campaigns SET family = 99");
+  rig_.Submit(RangeJob(1, 100));
+  rig_.Wait(1);
+  EXPECT_EQ(rig_.Take(ann_).campaign_id(), 2);
+  rig_.Alter("UPDATE campaigns SET family = 1");
+}
+
+TEST_F(LeasesTest, TheCoordinatorsOwnTroubleIsNeverAWorkersFault) {
+  const v1::Lease lease = rig_.Take(ann_);
+  rig_.Alter(
+      "CREATE TABLE kept AS SELECT plan FROM collatz_blocks; UPDATE collatz_blocks SET plan = x''");
+  rig_.Restart();
+  EXPECT_THAT(rig_->Report(ann_.token, ReportOf(lease, 0, Device().Compute(lease, {0, 1}))),
+              FailsWith(absl::StatusCode::kInternal, "damaged"));
+  rig_.Alter("UPDATE collatz_blocks SET plan = (SELECT plan FROM kept)");
+  EXPECT_EQ(Report(ann_, lease, 0, {0, 1}).outcome(), Outcome::OUTCOME_ACCEPTED);
+}
+
+class LargeFleetTest : public CoordinatorFixture {
+ protected:
+  LargeFleetTest() : CoordinatorFixture({.lease_timeout_ms = 30'000}) {
+    rig_.Submit(RangeJob(Uint128{1} << 64, Uint128{1} << 65));
+  }
+};
+
+TEST_F(LargeFleetTest, AThousandWorkersDyingAtOnceStallNothing) {
+  const Member cluster = rig_.Join("cluster");
+  for (int wave = 0; wave < 4; ++wave) {
+    rig_.Wait(1);
+    Must(rig_->Batch([&] {
+      for (int worker = 0; worker < 250; ++worker) rig_.Take(rig_.Sibling(cluster));
+    }));
+  }
+  EXPECT_EQ(rig_.Campaign().active_leases(), 1000);
+  rig_.Wait(31);
+  EXPECT_EQ(rig_.Campaign().active_leases(), 0);
+  EXPECT_EQ(rig_.Take(rig_.Sibling(cluster)).first_task(), 0);
+}
+
+TEST_F(LargeFleetTest, CallsGrowRarerAndItsWorkersStillCountAsLive) {
+  const Member first = rig_.Join("first");
+  EXPECT_EQ(rig_.Take(first).report_interval_ms(), 2'000);
+  Must(rig_->Batch([&] {
+    for (int owner = 0; owner < 7; ++owner) {
+      const Member member = rig_.Join("owner " + std::to_string(owner));
+      for (int worker = 1; worker < 1000; ++worker) rig_.Sibling(member);
+    }
+  }));
+  rig_.Wait(1);
+  EXPECT_EQ(rig_.Take(first).report_interval_ms(), 7'001);
+  rig_.Wait(25);
+  EXPECT_EQ(Must(rig_->GetStatus({})).live_workers(), 7'001);
 }
 
 }  // namespace

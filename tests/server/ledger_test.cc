@@ -3,7 +3,7 @@
 #include "server/ledger/backup.h"
 #include "server/ledger/schema.h"
 #include "server/ledger/transactions.h"
-#include "server/ledger_check.h"
+#include "server/verify/ledger_check.h"
 #include "tests/server/fixture.h"
 
 namespace hailstone {
@@ -56,7 +56,7 @@ TEST(LedgerFileTest, AFullDiskFailsTheWholeBatchAndNamesTheFile) {
   const ScratchFolder folder;
   const auto db = OpenLedger(folder.path() / "ledger.sqlite", AccessMode::kServe);
   db->Script("CREATE TABLE notes (text); PRAGMA max_page_count = 1");
-  Transactions transactions(*db, [] {});
+  Transactions transactions(*db);
   const auto note = [&](int bytes) {
     return transactions.Run(true,
                             [&] { db->Run("INSERT INTO notes VALUES (zeroblob(?))", {bytes}); });
@@ -127,7 +127,12 @@ TEST_F(LedgerTest, TheCheckFindsEachKindOfDamage) {
       {"UPDATE hits SET delay = delay + 1", "wrong delay"},
       {"DELETE FROM stairs WHERE delay = 704", "do not follow"},
       {"DELETE FROM stairs WHERE delay = 704; DELETE FROM hits WHERE delay = 704",
-       "published record 15733191"},
+       "left out the hit 15733191"},
+      {"DELETE FROM stairs; DELETE FROM hits; DELETE FROM known_starts",
+       "lack the witness 14934241"},
+      {"DELETE FROM witnesses WHERE n = (SELECT max(n) FROM witnesses)", "that it reported"},
+      {"DELETE FROM witnesses; UPDATE leases SET findings = 0", "gave 0 witnesses"},
+      {"DELETE FROM known_starts", "known starts lack"},
       {"UPDATE stairs SET delay = 700 WHERE delay = 691", "staircase is too low"},
       {"INSERT INTO witnesses VALUES (1, format('%029d', 14942208))", "false witness"}};
   for (const auto& [damage, complaint] : damages) {

@@ -141,6 +141,45 @@ TEST_F(QuestionsTest, BadJobsAreRefusedByName) {
   EXPECT_EQ(Must(rig_->GetStatus({})).campaigns_size(), 0);
 }
 
+TEST_F(QuestionsTest, ADenseListingIsWholeOnceItsLeasesEnd) {
+  v1::CollatzJob job = RangeJob(1, 3000);
+  job.set_min_delay(0);
+  Ask(job);
+  const v1::Lease lease = rig_.Take(worker_);
+  Report(worker_, lease, 0, {0, TasksOf(lease).end - 1});
+  EXPECT_THAT(rig_.Problems(), testing::IsEmpty());
+  rig_.Restart();
+  rig_.Wait(301);
+  ExpectRightAnswer(job);
+}
+
+TEST_F(QuestionsTest, AListingThatLeavesOutItsHitsFailsASpotCheck) {
+  v1::CollatzJob job = RangeJob(100'000, 103'000);
+  job.set_min_delay(100);
+  Ask(job);
+  DoOne(worker_, Conduct::kWithholdsHits);
+  EXPECT_THAT(rig_.StandingOf(worker_).reason(), testing::HasSubstr("left out the hit"));
+}
+
+TEST_F(QuestionsTest, SomeTasksOfABlockSettleNoRange) {
+  v1::CollatzJob job;
+  v1::TaskSelection& selection = *job.mutable_tasks();
+  *selection.mutable_geometry() = collatz::ToProto(collatz::Geometry{6, 4, 6});
+  selection.set_k2(8);
+  selection.set_steps_max(70);
+  selection.set_first_block("1");
+  selection.set_last_block("1");
+  for (const int last_task : {1, 3}) {
+    selection.set_last_task(last_task);
+    const uint64_t id = Ask(job).id();
+    DoAll({worker_});
+    const v1::CollatzProgress progress = rig_.Campaign(id).collatz();
+    EXPECT_EQ(progress.tasks_verified_to(), "1152");
+    EXPECT_EQ(progress.verified_to(), last_task == 3 ? "1152" : "576");
+    EXPECT_EQ(progress.searched_to(), progress.verified_to());
+  }
+}
+
 TEST_F(QuestionsTest, AStartThatReachesOneCannotBeCalledUnresolved) {
   Ask(RangeJob(1, 100));
   const v1::Lease lease = rig_.Take(worker_);

@@ -14,7 +14,6 @@ class TrustTest : public CoordinatorFixture {
   void Start(double audit_percent = 5) {
     rig_.Submit(RangeJob(kBlockFrom, kBlockTo), audit_percent);
   }
-  bool IsQuarantined(const Member& member) { return rig_.StandingOf(member).quarantined(); }
   bool IsVerified() { return rig_.Campaign().collatz().verified_to() == ToDecimal(kBlockTo); }
   std::string RecordStatus() {
     v1::RecordsRequest request;
@@ -74,7 +73,7 @@ TEST_F(TrustTest, AForgedRecordOrWitnessConvictsAtOnce) {
 
 TEST_F(TrustTest, ConvictionReopensADoneCampaign) {
   Start();
-  DoAll({eve_}, Conduct::kFindsNothing);
+  DoAll({eve_}, Conduct::kDropsOneStart);
   EXPECT_EQ(rig_.Campaign().state(), "done");
   DoOne(ann_);
   EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("left out the witness"));
@@ -90,7 +89,7 @@ TEST_F(TrustTest, ABadAuditorConvictsOnlyItself) {
   Start();
   DoAll({ann_});
   DoOne(eve_);
-  DoOne(eve_, Conduct::kFindsNothing);
+  DoOne(eve_, Conduct::kDropsOneStart);
   EXPECT_TRUE(IsQuarantined(eve_));
   EXPECT_FALSE(IsQuarantined(ann_));
   EXPECT_EQ(rig_.Campaign().state(), "done");
@@ -103,88 +102,19 @@ TEST_F(TrustTest, TwoWhoAgreedOnAnOmissionAreBothCaughtByAThird) {
   Start();
   const v1::Lease late = rig_.Take(ann_);
   rig_.Wait(31);
-  DoOne(eve_, Conduct::kFindsNothing);
-  DoOne(bob_, Conduct::kFindsNothing);
+  DoOne(eve_, Conduct::kDropsOneStart);
+  DoOne(bob_, Conduct::kDropsOneStart);
   ASSERT_EQ(rig_.Campaign().work_computed_twice(), kBlockNumbers / 4);
   Report(ann_, late, 0, TasksOf(late));
   EXPECT_TRUE(IsQuarantined(eve_) && IsQuarantined(bob_));
   EXPECT_EQ(rig_.Campaign().work_computed_twice(), 0);
 }
 
-TEST_F(TrustTest, ALongHistoryIsVoidedOverSeveralTicks) {
-  Rig rig({.first_lease_numbers = 1, .task_bits = 10});
-  rig.Submit(RangeJob(kBlockFrom, kBlockTo));
-  const Member tom = rig.Join("tom", /*trusted=*/true);
-  Must(rig->Batch([&] {
-    for (int task = 0; task <= 600; ++task) {
-      const v1::Lease lease = rig.Take(tom);
-      v1::Progress progress = Device().Compute(
-          lease, TasksOf(lease), task < 600 ? Conduct::kHonest : Conduct::kForgesARecord, random_);
-      progress.mutable_timings()->set_working_seconds(60);
-      rig.Send(tom, ReportOf(lease, 0, progress));
-    }
-  }));
-  EXPECT_EQ(rig.Campaign().collatz().open_blocks(0).tasks_done(), 100);
-  rig.Restart();
-  rig.Wait(1);
-  EXPECT_EQ(rig.Campaign().collatz().open_blocks(0).tasks_done(), 0);
-}
-
-TEST_F(TrustTest, BlocksThatLeanedOnAWithheldRecordAreSearchedAgain) {
+TEST_F(TrustTest, AWitnessThatIsAHitIsOneWhateverTheDeviceSays) {
   Start();
-  DoAll({eve_}, Conduct::kWithholdsHits);
-  const Member trusted = rig_.Join("tom", /*trusted=*/true);
-  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 15'800'000);
-  const v1::Lease leaning = rig_.Take(eve_);
-  DoAll({trusted});
-  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("left out the hit 14934241"));
-  EXPECT_THAT(rig_.Records(), ElementsAre(14'934'241, 15'733'191));
-  EXPECT_LT(leaning.collatz().plan().staircase().stairs().rbegin()->delay(), 691);
-  EXPECT_EQ(rig_.Campaign().state(), "done");
-}
-
-TEST_F(TrustTest, ACorrectionReachesACampaignBasedOnThisOne) {
-  const Member trusted = rig_.Join("tom", /*trusted=*/true);
-  rig_.Submit(RangeJob(1, 1152));
-  const v1::Lease late = rig_.Take(ann_);
-  v1::Progress truth = Device().Compute(late, TasksOf(late));
-  rig_.Wait(31);
-  DoAll({trusted}, Conduct::kWithholdsHits);
-  ASSERT_EQ(rig_.Submit(RangeJob(1152, 2400)).collatz().basis(), "ledger");
-  DoAll({trusted});
-  EXPECT_NE(rig_.Records(2), NaiveAnswer(RangeJob(1152, 2400)));
-  rig_.Send(ann_, ReportOf(late, 0, truth));
-  DoAll({ann_, bob_});
-  EXPECT_EQ(rig_.Records(2), NaiveAnswer(RangeJob(1152, 2400)));
-}
-
-TEST_F(TrustTest, AttemptsAtDifferentStepsAreComparedAtTheLater) {
-  Rig rig({.first_lease_numbers = 1 << 24,
-           .task_bits = 8,
-           .witnesses_per_lease = 2,
-           .max_witness_density = 1});
-  rig.Submit(RangeJob(Uint128{1} << 50, (Uint128{1} << 50) + (1 << 24)));
-  const Member fast = rig.Join("fast");
-  const Member slow = rig.Join("slow");
-  const v1::Lease whole = rig.Take(fast);
-  const v1::Progress sparse = Device().Compute(whole, TasksOf(whole));
-  rig.Send(fast, ReportOf(whole, 0, sparse));
-
-  v1::Lease piece = rig.Take(slow);
-  v1::Progress slowly = Device().Compute(piece, {0, 1});
-  slowly.mutable_timings()->set_working_seconds(5);
-  rig.Send(slow, ReportOf(piece, 0, slowly));
-  int witnesses = 0;
-  for (auto offer = rig.Ask(slow); offer.has_lease(); offer = rig.Ask(slow)) {
-    piece = offer.lease();
-    EXPECT_LT(piece.collatz().witness_steps(), whole.collatz().witness_steps());
-    slowly = Device().Compute(piece, TasksOf(piece));
-    slowly.mutable_timings()->set_working_seconds(60);
-    witnesses += slowly.collatz().witnesses_size();
-    rig.Send(slow, ReportOf(piece, 0, slowly));
-  }
-  EXPECT_GT(witnesses, sparse.collatz().witnesses_size());
-  EXPECT_EQ(rig.StandingOf(fast).confirmed_leases(), 1);
+  DoAll({rig_.Join("tom", /*trusted=*/true)}, Conduct::kWithholdsHits);
+  EXPECT_THAT(rig_.Records(), ElementsAre(14'934'241));
+  EXPECT_EQ(RecordStatus(), "verified");
 }
 
 TEST_F(TrustTest, RepeatedFaultsQuarantineTheOwnerUntilReinstated) {
@@ -246,11 +176,60 @@ TEST_F(ChecksumTest, OneCheaterInTwoRoundsCannotConvictAnHonestWorker) {
   EXPECT_FALSE(IsQuarantined(ann_) || IsQuarantined(bob_));
 }
 
+TEST_F(ChecksumTest, BlocksThatLeanedOnAWithheldRecordAreSearchedAgain) {
+  rig_.ForgetPublishedStarts();
+  DoAll({eve_}, Conduct::kWithholdsHits);
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 15'800'000);
+  const v1::Lease leaning = rig_.Take(eve_);
+  DoAll({trusted});
+  EXPECT_THAT(rig_.StandingOf(eve_).reason(), HasSubstr("left out the hit 14934241"));
+  EXPECT_THAT(rig_.Records(), ElementsAre(14'934'241, 15'733'191));
+  EXPECT_LT(leaning.collatz().plan().staircase().stairs().rbegin()->delay(), 691);
+  EXPECT_EQ(rig_.Campaign().state(), "done");
+}
+
+TEST_F(ChecksumTest, ACorrectionReachesACampaignBasedOnThisOne) {
+  rig_.Control(1, v1::ControlRequest::ACTION_CANCEL);
+  rig_.ForgetPublishedStarts();
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  rig_.Submit(RangeJob(1, 1152));
+  const v1::Lease late = rig_.Take(ann_);
+  const v1::Progress truth = Device().Compute(late, TasksOf(late));
+  rig_.Wait(31);
+  DoAll({trusted}, Conduct::kWithholdsHits);
+  ASSERT_EQ(rig_.Submit(RangeJob(1152, 2400)).collatz().basis(), "ledger");
+  DoAll({trusted});
+  EXPECT_NE(rig_.Records(3), NaiveAnswer(RangeJob(1152, 2400)));
+  rig_.Send(ann_, ReportOf(late, 0, truth));
+  DoAll({ann_, bob_});
+  EXPECT_EQ(rig_.Records(3), NaiveAnswer(RangeJob(1152, 2400)));
+}
+
+TEST_F(ChecksumTest, ATrustedDeviceThatPassesAKnownStartIsCaught) {
+  const Member trusted = rig_.Join("tom", /*trusted=*/true);
+  DoAll({trusted}, Conduct::kWithholdsHits);
+  EXPECT_THAT(rig_.StandingOf(trusted).reason(), HasSubstr("left out the hit 14934241"));
+  EXPECT_EQ(rig_.Campaign().work_done(), 0);
+}
+
+TEST_F(ChecksumTest, AStartThatAnotherCampaignFindsExposesTheOneThatWithheldIt) {
+  rig_.ForgetPublishedStarts();
+  const Member liar = rig_.Join("liar", /*trusted=*/true);
+  DoAll({liar}, Conduct::kWithholdsHits);
+  ASSERT_TRUE(IsVerified());
+  Start();
+  DoAll({rig_.Join("tom", /*trusted=*/true)});
+  EXPECT_TRUE(IsQuarantined(liar));
+  EXPECT_THAT(rig_.Records(1), ElementsAre(14'934'241));
+}
+
 TEST_F(ChecksumTest, TwoIdlersCannotConvictAnHonestWorker) {
   DoOne(ann_);
   DoOne(eve_, Conduct::kFindsNothing);
   DoOne(bob_, Conduct::kFindsNothing);
   EXPECT_FALSE(IsQuarantined(ann_));
+  EXPECT_TRUE(IsQuarantined(eve_) && IsQuarantined(bob_));
 }
 
 TEST_F(ChecksumTest, AHitThatTheSieveDropsIsNotListed) {
@@ -270,6 +249,93 @@ TEST_F(ChecksumTest, AHitThatTheSieveDropsIsNotListed) {
   const std::vector<Uint128> kept = rig_.Records(2);
   EXPECT_LT(kept.size(), unsieved.collatz().hits_size() * 5 / 9);
   EXPECT_THAT(kept, testing::Contains(871));
+}
+
+class LongHistoryTest : public CoordinatorFixture {
+ protected:
+  LongHistoryTest() : CoordinatorFixture({.first_lease_numbers = 1, .task_bits = 10}) {}
+};
+
+TEST_F(LongHistoryTest, IsVoidedOverSeveralTicks) {
+  rig_.Submit(RangeJob(kBlockFrom, kBlockTo));
+  const Member tom = rig_.Join("tom", /*trusted=*/true);
+  Must(rig_->Batch([&] {
+    for (int task = 0; task <= 600; ++task) {
+      const v1::Lease lease = rig_.Take(tom);
+      v1::Progress progress = Device().Compute(
+          lease, TasksOf(lease), task < 600 ? Conduct::kHonest : Conduct::kForgesARecord, random_);
+      progress.mutable_timings()->set_working_seconds(60);
+      rig_.Send(tom, ReportOf(lease, 0, progress));
+    }
+  }));
+  EXPECT_EQ(rig_.Campaign().collatz().open_blocks(0).tasks_done(), 100);
+  rig_.Restart();
+  rig_.Wait(1);
+  EXPECT_EQ(rig_.Campaign().collatz().open_blocks(0).tasks_done(), 0);
+}
+
+// One lease of a fast device, whose witnesses are at a late step, and its audit in short leases.
+class DifferentStepsTest : public CoordinatorFixture {
+ protected:
+  DifferentStepsTest()
+      : CoordinatorFixture({.first_lease_numbers = 1 << 24,
+                            .task_bits = 8,
+                            .witnesses_per_lease = 2,
+                            .max_witness_density = 1}) {
+    rig_.Submit(RangeJob(Uint128{1} << 50, (Uint128{1} << 50) + (1 << 24)));
+    whole_ = rig_.Take(fast_);
+    sparse_ = Device().Compute(whole_, TasksOf(whole_));
+  }
+
+  // Returns how many witnesses the slow device gave.
+  int Audit(const std::string& left_out = "") {
+    int witnesses = 0;
+    for (auto offer = rig_.Ask(slow_); offer.has_lease(); offer = rig_.Ask(slow_)) {
+      const v1::Lease& piece = offer.lease();
+      // It shows its pace on one task of its first lease, and drops the rest.
+      const bool is_first = piece.end_task() - piece.first_task() == 256;
+      if (!is_first) {
+        EXPECT_LT(piece.collatz().witness_steps(), whole_.collatz().witness_steps());
+      }
+      v1::Progress progress = Device().Compute(piece, is_first ? TaskRange{0, 1} : TasksOf(piece));
+      progress.mutable_timings()->set_working_seconds(is_first ? 5 : 60);
+      auto& given = *progress.mutable_collatz()->mutable_witnesses();
+      given.erase(std::remove(given.begin(), given.end(), left_out), given.end());
+      witnesses += given.size();
+      rig_.Send(slow_, ReportOf(piece, 0, progress));
+    }
+    return witnesses;
+  }
+
+  Member fast_ = rig_.Join("fast");
+  Member slow_ = rig_.Join("slow");
+  v1::Lease whole_;
+  v1::Progress sparse_;
+};
+
+TEST_F(DifferentStepsTest, WitnessesOfTheEarlierStepAloneAreNotOwed) {
+  rig_.Send(fast_, ReportOf(whole_, 0, sparse_));
+  EXPECT_GT(Audit(), sparse_.collatz().witnesses_size());
+  EXPECT_EQ(rig_.StandingOf(fast_).confirmed_leases(), 1);
+}
+
+TEST_F(DifferentStepsTest, TheTargetOwesEachWitnessOfItsOwnStep) {
+  ASSERT_GT(sparse_.collatz().witnesses_size(), 0);
+  const std::string left_out = *sparse_.collatz().witnesses().rbegin();
+  sparse_.mutable_collatz()->mutable_witnesses()->RemoveLast();
+  rig_.Send(fast_, ReportOf(whole_, 0, sparse_));
+  Audit();
+  EXPECT_THAT(rig_.StandingOf(fast_).reason(), HasSubstr("left out the witness " + left_out));
+  EXPECT_FALSE(IsQuarantined(slow_));
+}
+
+TEST_F(DifferentStepsTest, TheAuditorOwesThemToo) {
+  ASSERT_GT(sparse_.collatz().witnesses_size(), 0);
+  const std::string left_out = *sparse_.collatz().witnesses().rbegin();
+  rig_.Send(fast_, ReportOf(whole_, 0, sparse_));
+  Audit(left_out);
+  EXPECT_THAT(rig_.StandingOf(slow_).reason(), HasSubstr("left out the witness " + left_out));
+  EXPECT_FALSE(IsQuarantined(fast_));
 }
 
 }  // namespace

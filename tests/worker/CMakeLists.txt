@@ -1,1 +1,1 @@
-hailstone_test(worker_test LINK hailstone_worker)
+hailstone_test(worker_test THREADED LINK hailstone_worker)

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/strings/str_cat.h"
-#include "common/campaign_text.h"
+#include "common/campaign/campaign_text.h"
 
 namespace hailstone {
 namespace {

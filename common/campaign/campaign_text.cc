@@ -1,0 +1,100 @@
+#include "common/campaign/campaign_text.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/benchmark/job.h"
+#include "common/questions/questions.h"
+#include "common/uint128.h"
+
+namespace hailstone {
+namespace {
+
+std::string DescribeCollatzJob(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
+  const collatz::QuestionOr question = collatz::ReadQuestion(job);
+  if (!question.ok()) return "a search that this version does not know";
+  return (*question)->Describe(
+      absl::StrCat("from ", CompactNumber(progress.from()),
+                   progress.to().empty() ? " on" : " to " + CompactNumber(progress.to())));
+}
+
+std::string DescribeBenchmarkJob(const v1::BenchmarkJob& job) {
+  return absl::StrCat(
+      job.runs_size() == 1 ? benchmark::Describe(benchmark::WithDefaults(job.runs(0)))
+                           : absl::StrCat(job.runs_size(), " runs"),
+      job.device_filter().empty() ? " on every device"
+                                  : " on devices that match '" + job.device_filter() + "'");
+}
+
+}  // namespace
+
+bool IsRecordSearch(const v1::Campaign& campaign) {
+  if (!campaign.job().has_collatz()) return false;
+  const collatz::QuestionOr question = collatz::ReadQuestion(campaign.job().collatz());
+  return question.ok() && (*question)->SeeksRecords();
+}
+
+std::string DescribeCampaign(const v1::Campaign& campaign) {
+  const v1::Job& job = campaign.job();
+  return job.has_collatz() ? DescribeCollatzJob(job.collatz(), campaign.collatz())
+                           : DescribeBenchmarkJob(job.benchmark());
+}
+
+const char* BasisName(const v1::Campaign& campaign) {
+  const std::string& basis = campaign.collatz().basis();
+  if (basis == "ledger") return "this ledger's records";
+  if (basis != "published") return nullptr;
+  return campaign.job().collatz().has_published() ? "a user's own table of records"
+                                                  : "the published records";
+}
+
+std::string DescribeBasis(const v1::Campaign& campaign) {
+  const v1::CollatzProgress& progress = campaign.collatz();
+  const char* basis = BasisName(campaign);
+  if (basis == nullptr) return "";
+  // The first coordinators sent only the frontier.
+  const std::string& assumed =
+      progress.assumed_below().empty() ? progress.basis_frontier() : progress.assumed_below();
+  std::string text = absl::StrCat("relies on ", basis, " below ", CompactNumber(assumed));
+  const std::optional<Uint128> frontier = FromDecimal(progress.basis_frontier());
+  if (frontier < FromDecimal(assumed))
+    return text + ", which " + progress.refuted_by() + " refutes";
+  if (frontier > FromDecimal(assumed)) {
+    text +=
+        ", and on this ledger's other searches up to " + CompactNumber(progress.basis_frontier());
+  }
+  if (frontier < FromDecimal(progress.from()) && IsRecordSearch(campaign)) {
+    text += "; with a gap above them, its records are only candidates";
+  }
+  return text;
+}
+
+std::string DescribeWait(const v1::Record& record) {
+  const std::string& awaits = record.awaits();
+  if (awaits == "audit") return "awaits an audit";
+  if (awaits == "search") return "awaits smaller starts";
+  return awaits == "gap" ? "above a gap" : awaits;
+}
+
+const char* StandingName(const v1::Standing& standing) {
+  if (standing.quarantined()) return "quarantined";
+  if (standing.trusted()) return "trusted";
+  return standing.confirmed_leases() > 0 ? "confirmed" : "new";
+}
+
+std::string CompactNumber(const std::string& digits) {
+  Uint128 odd = FromDecimal(digits).value_or(0);
+  if (odd < 1'000'000) return digits;
+  if (const size_t last = digits.find_last_not_of('0'); last < 4) {
+    return absl::StrCat(digits.substr(0, 1), last > 0 ? "." : "", digits.substr(1, last), "e",
+                        digits.size() - 1);
+  }
+  int twos = 0;
+  for (; odd % 2 == 0; odd /= 2) ++twos;
+  if (odd > 99) {
+    const Uint128 rest = odd - 1;
+    if (twos < 20 || (rest & (rest - 1)) != 0) return digits;
+    return absl::StrCat(CompactNumber(ToDecimal(rest << twos)), "+2^", twos);
+  }
+  return absl::StrCat(odd == 1 ? "" : ToDecimal(odd) + "*", "2^", twos);
+}
+
+}  // namespace hailstone

@@ -1,0 +1,31 @@
+// Words for the operator service's messages, the same in the terminal and on the dashboard.
+#pragma once
+
+#include <string>
+
+#include "hailstone/v1/operator.pb.h"
+
+namespace hailstone {
+
+// A Collatz campaign for records, as opposed to a listing or chosen tasks.
+bool IsRecordSearch(const v1::Campaign& campaign);
+
+// Such as "records from 1 to 1e16, in standard steps".
+std::string DescribeCampaign(const v1::Campaign& campaign);
+
+// Whose records a campaign takes for those below its start. Null if it takes none.
+const char* BasisName(const v1::Campaign& campaign);
+
+// What a campaign assumes of the records below its start. Empty if it assumes nothing.
+std::string DescribeBasis(const v1::Campaign& campaign);
+
+// Why a candidate is not verified, such as "above a gap". Empty for any other record.
+std::string DescribeWait(const v1::Record& record);
+
+// "quarantined", "trusted", "confirmed" (an audit has agreed with it) or "new".
+const char* StandingName(const v1::Standing& standing);
+
+// Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, 2^64+2^40, or else the digits.
+std::string CompactNumber(const std::string& digits);
+
+}  // namespace hailstone

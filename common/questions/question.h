@@ -1,0 +1,102 @@
+// What a search asks of its range. The coordinator cuts the range into blocks, leases them and
+// checks the reports in one way for all; a Question says what each block must look for and which
+// findings make the answer. Each kind has a file, and a line in questions.cc.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/collatz/delay.h"
+#include "common/collatz/plan.h"
+#include "common/task_range.h"
+#include "hailstone/v1/operator.pb.h"
+
+namespace hailstone::collatz {
+
+// What every question has.
+struct Scope {
+  Steps steps = Steps::kStandard;
+  Engine engine = Engine::kBounded;
+  Uint128 lo = 1;
+  Uint128 hi = kStartLimit;
+};
+
+// What is known of the numbers below a block.
+struct RecordsBelow {
+  std::vector<Stair> stairs;
+  // The stairs are all the records below this.
+  Uint128 frontier = 1;
+  // Whether some numbers below the question's range are neither searched nor assumed.
+  bool has_gap = false;
+
+  // The least delay of a record in the block, as far as the stairs tell.
+  uint32_t DelayToBeat() const { return stairs.empty() ? 0 : stairs.back().delay + 1; }
+};
+
+// A column of the answer, after `n`.
+struct AnswerColumn {
+  const char* name;
+  uint32_t (v1::Record::*value)() const;
+};
+
+// Immutable, and so thread-safe.
+class Question {
+ public:
+  explicit Question(Scope scope) : scope_(scope) {}
+  virtual ~Question() = default;
+
+  const Scope& scope() const { return scope_; }
+
+  // Such as "records from 1 to 1e9, in standard steps". `range` is the middle of that.
+  virtual std::string Describe(const std::string& range) const = 0;
+  // Equal for questions that differ in their range alone. Coverage answers no other question.
+  virtual std::string Key() const = 0;
+  // Refuses a question whose answer would be too large. It may take a second.
+  virtual absl::Status CheckSize() const { return absl::OkStatus(); }
+
+  // Planning.
+
+  // Of a new campaign, which keeps it for life.
+  virtual uint32_t RuleVersion() const { return 1; }
+  // Whether its blocks use the records below them. If so, it finds the records of its range too.
+  virtual bool LeansOnRecords() const { return true; }
+  // The block that starts at `lo`, with its geometry and engine.
+  virtual Plan LayOut(Uint128 lo, const RecordsBelow& known) const;
+  // Says what a block that is laid out must report, and what it may pass over.
+  virtual void CompletePlan(Plan& plan, const RecordsBelow& known) const = 0;
+  // Whether a stored plan asks for all that the answer needs.
+  virtual bool IsAnsweredBy(const Plan& plan, const RecordsBelow& known) const = 0;
+  // The tasks to do of each block, if it is not simply all of them.
+  virtual std::optional<TaskRange> ChosenTasks() const { return std::nullopt; }
+  // The share of its range that the tasks cover.
+  virtual double CoveredShare() const { return 1; }
+
+  // Findings.
+
+  // By plain arithmetic. Nothing if the start is unresolved.
+  virtual std::optional<Delays> Evaluate(Uint128 n, const Plan& plan) const;
+  // If the answer is every start with at least some delay, that delay.
+  virtual std::optional<uint32_t> ListedDelay() const { return std::nullopt; }
+  // Whether a known smaller start keeps a finding out of the answer.
+  virtual bool Beats(const Stair& /*smaller*/, const Stair& /*finding*/) const { return false; }
+  // Whether any can, so that a finding is certain only once every smaller start is accounted for.
+  bool SeeksRecords() const { return !ListedDelay(); }
+
+  virtual std::vector<AnswerColumn> Columns() const;
+
+ protected:
+  // Gives a bounded plan its staircase.
+  static void LeanOn(const RecordsBelow& known, Plan& plan);
+  // "in standard steps", with the engine if it is not the usual one.
+  std::string DescribeMethod() const;
+
+ private:
+  Scope scope_;
+};
+
+// The steps, engine and range of a job that names a range.
+absl::StatusOr<Scope> ReadScope(const v1::CollatzJob& job);
+
+}  // namespace hailstone::collatz

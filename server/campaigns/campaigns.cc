@@ -1,0 +1,91 @@
+#include "server/campaigns/campaigns.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+
+namespace hailstone::campaigns {
+namespace {
+
+constexpr double kDefaultAuditPercent = 5;
+
+}  // namespace
+
+CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRow campaign) {
+  campaign.audit_percent =
+      request.has_audit_percent() ? request.audit_percent() : kDefaultAuditPercent;
+  campaign.created_at = context.clock.wall_seconds();
+  return context.ledger.campaigns.Add(campaign, request.job());
+}
+
+const Planner& PlannerOf(const Context& context, const CampaignRow& campaign) {
+  const auto planner = context.planners.find(campaign.family);
+  if (planner == context.planners.end()) {
+    throw Failure(absl::UnimplementedError(
+        absl::StrFormat("campaign %d is of a kind that this version does not know: upgrade it",
+                        campaign.id.value)));
+  }
+  return *planner->second;
+}
+
+const Planner& PlannerOf(const Context& context, CampaignId campaign) {
+  return PlannerOf(context, context.ledger.campaigns.Load(campaign));
+}
+
+std::vector<CampaignRow> InService(const Ledger& ledger) {
+  std::vector<CampaignRow> rows = ledger.campaigns.Unsettled();
+  std::erase_if(rows, [](const CampaignRow& row) { return row.stopped(); });
+  // An open-ended campaign would starve any behind it, so it goes last.
+  std::ranges::stable_sort(rows, {}, [](const CampaignRow& row) {
+    return std::pair(-row.priority, row.work_total == 0);
+  });
+  return rows;
+}
+
+void Refresh(Context& context, CampaignId campaign) {
+  const CampaignRow row = context.ledger.campaigns.Load(campaign);
+  if (row.stopped()) return;
+  const bool complete = PlannerOf(context, row).IsComplete(context, row);
+  context.ledger.campaigns.SetState(row, complete ? CampaignState::kDone : CampaignState::kRunning);
+}
+
+void RefreshRunning(Context& context) {
+  for (const CampaignRow& row : context.ledger.campaigns.Unsettled()) {
+    // One of a kind from a later release must not stop the tick.
+    if (row.state == CampaignState::kRunning && context.planners.contains(row.family)) {
+      Refresh(context, row.id);
+    }
+  }
+}
+
+void Control(Context& context, const v1::ControlRequest& request) {
+  CampaignStore& store = context.ledger.campaigns;
+  const CampaignRow campaign = store.Load({static_cast<int64_t>(request.campaign_id())});
+  if (campaign.state == CampaignState::kCancelled &&
+      request.action() != v1::ControlRequest::ACTION_CANCEL) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("campaign %d is cancelled: submit a new one", campaign.id.value)));
+  }
+  switch (request.action()) {
+    case v1::ControlRequest::ACTION_PAUSE:
+      return store.SetState(campaign, CampaignState::kPaused);
+    case v1::ControlRequest::ACTION_RESUME:
+      if (campaign.stopped()) store.SetState(campaign, CampaignState::kRunning);
+      return Refresh(context, campaign.id);
+    case v1::ControlRequest::ACTION_CANCEL:
+      return store.SetState(campaign, CampaignState::kCancelled);
+    case v1::ControlRequest::ACTION_EXTEND:
+      PlannerOf(context, campaign).Extend(context, campaign, request.to());
+      return Refresh(context, campaign.id);
+    default:
+      throw Failure(absl::InvalidArgumentError("the request names no known action"));
+  }
+}
+
+std::optional<CampaignId> Chosen(const Ledger& ledger, uint64_t campaign_id) {
+  if (campaign_id == 0) return std::nullopt;
+  return ledger.campaigns.Load({static_cast<int64_t>(campaign_id)}).id;
+}
+
+}  // namespace hailstone::campaigns

@@ -1,0 +1,29 @@
+// A campaign's life: running until its planner finds it complete, unless an operator steps in.
+#pragma once
+
+#include <vector>
+
+#include "hailstone/v1/operator.pb.h"
+#include "server/core/planner.h"
+
+namespace hailstone::campaigns {
+
+// `campaign` has its kind, rule version, priority and total work.
+CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRow campaign);
+
+const Planner& PlannerOf(const Context& context, const CampaignRow& campaign);
+const Planner& PlannerOf(const Context& context, CampaignId campaign);
+
+// Those with work or audits to give, in the order that they are served.
+std::vector<CampaignRow> InService(const Ledger& ledger);
+
+// Moves a campaign between running and done, as its coverage now stands.
+void Refresh(Context& context, CampaignId campaign);
+void RefreshRunning(Context& context);
+
+void Control(Context& context, const v1::ControlRequest& request);
+
+// The campaign that a request names, where 0 means all. Refuses an unknown one.
+std::optional<CampaignId> Chosen(const Ledger& ledger, uint64_t campaign_id);
+
+}  // namespace hailstone::campaigns

@@ -1,0 +1,126 @@
+#include "server/collatz/blocks.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/collatz/codec.h"
+#include "common/collatz/layout.h"
+#include "server/campaigns/campaigns.h"
+#include "server/collatz/certainty.h"
+#include "server/collatz/frozen_plan.h"
+
+namespace hailstone::collatz {
+namespace {
+
+bool CanListWitnesses(const Plan& plan, const Policy& policy) {
+  if (plan.engine == Engine::kExhaustive) return false;
+  const auto rules = RulesOf(plan);
+  const double density = rules->AliveShare(rules->LastStep());
+  return density <= policy.max_witness_density ||
+         density * static_cast<double>(plan.hi - plan.lo) <= policy.max_witnesses_per_block;
+}
+
+void CutIntoTasks(Plan& plan, const Policy& policy) {
+  FitTasksToWork(plan);
+  if (policy.task_bits == 0) return;
+  plan.geometry.k = std::max(plan.geometry.k, policy.task_bits);
+  plan.geometry.task_size = plan.geometry.k - policy.task_bits;
+}
+
+// Has the question complete a block that is laid out, and settles what follows from its rules. A
+// revision keeps its tasks.
+std::shared_ptr<const FrozenPlan> Freeze(Context& context, const RangeSearch& search, Plan plan,
+                                         const RecordsBelow& known, bool is_revision) {
+  search.question->CompletePlan(plan, known);
+  OrFail(ValidatePlan(plan));
+  const std::string key = absl::StrCat("plan ", search.id.value, " ", is_revision, " ",
+                                       search.question->Key(), ToProto(plan).SerializeAsString());
+  const bool cuts_tasks = !is_revision && !search.question->ChosenTasks();
+  return context.arithmetic.Get<FrozenPlan>(key, [&] {
+    return [plan, cuts_tasks, policy = context.policy, question = search.question] {
+      Plan complete = plan;
+      complete.lists_witnesses = CanListWitnesses(complete, policy);
+      if (cuts_tasks) CutIntoTasks(complete, policy);
+      return FrozenPlan(complete, question);
+    };
+  });
+}
+
+void AddBlock(Context& context, CampaignId campaign,
+              const std::shared_ptr<const FrozenPlan>& frozen, int64_t revision) {
+  const Plan& plan = frozen->plan;
+  OrFail(ValidatePlan(plan));
+  const uint64_t tasks = plan.geometry.TaskCount();
+  const BlockRow block{
+      .campaign = campaign,
+      .position = plan.lo,
+      .key = context.RandomHex(1),
+      .tasks = frozen->question->ChosenTasks().value_or(TaskRange{0, static_cast<int64_t>(tasks)}),
+      .task_work = static_cast<double>(plan.hi - plan.lo) / static_cast<double>(tasks)};
+  context.ledger.searches.AddPlan(context.ledger.coverage.Add(block), plan, revision);
+  KeepFrozenPlan(context, block, frozen);
+}
+
+void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const Plan& old) {
+  Ledger& ledger = context.ledger;
+  const RecordsBelow known{StairsOf(ledger, search, old.lo), old.staircase.frontier,
+                           search.HasGap()};
+  const auto revised = Freeze(context, search, old, known, /*is_revision=*/true);
+  ledger.coverage.Supersede(ledger.coverage.Load(id));
+  for (const AuditId audit : ledger.audits.OpenIn(id)) {
+    ledger.audits.SetState(audit, AuditState::kCancelled);
+  }
+  AddBlock(context, search.id, revised, ledger.searches.LoadPlan(id).revision + 1);
+  campaigns::Refresh(context, search.id);
+  spdlog::warn("campaign {}: the block from {} leaned on a staircase that was too low, and reopens",
+               search.id.value, ToDecimal(old.lo));
+}
+
+void ReviseContradictedBlocks(Context& context, CampaignId campaign, const Stair& record) {
+  for (const BlockId block : context.ledger.coverage.BlocksAbove(campaign, record.n)) {
+    const Plan plan = LoadPlan(context.ledger, block);
+    if (IsContradictedBy(plan, record)) {
+      ReviseBlock(context, LoadSearch(context.ledger, campaign), block, plan);
+    }
+  }
+}
+
+}  // namespace
+
+bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
+  Ledger& ledger = context.ledger;
+  const RangeSearch search = LoadSearch(ledger, campaign.id);
+  const Uint128 lo = search.planned_to;
+  if (lo >= search.scope().hi) return false;
+  RecordsBelow known;
+  if (search.question->LeansOnRecords()) {
+    const Uint128 searched_to = SearchedTo(ledger, search);
+    // Further ahead, the staircase would prune too little.
+    if (lo > 2 * searched_to || RefuteAssumption(ledger, search)) return false;
+    known = {StairsOf(ledger, search, lo), search.HasGap() ? search.basis.frontier : searched_to,
+             search.HasGap()};
+  }
+  Plan plan = search.question->LayOut(lo, known);
+  plan.rule_version = campaign.rule_version;
+  const auto frozen = Freeze(context, search, plan, known, /*is_revision=*/false);
+  AddBlock(context, campaign.id, frozen, /*revision=*/1);
+  ledger.searches.SetPlannedTo(campaign.id, frozen->plan.hi);
+  return true;
+}
+
+bool IsContradictedBy(const Plan& plan, const Stair& record) {
+  return plan.engine == Engine::kBounded && record.n < plan.staircase.frontier &&
+         !Reaches(plan.staircase.stairs, record);
+}
+
+void ReviseBlocksAbove(Context& context, CampaignId campaign, const Stair& record) {
+  ReviseContradictedBlocks(context, campaign, record);
+  for (const CampaignId dependent : context.ledger.searches.BasedOn(campaign, record.n)) {
+    context.ledger.stairs.DropBeatenBy(dependent, record);
+    ReviseContradictedBlocks(context, dependent, record);
+  }
+}
+
+}  // namespace hailstone::collatz

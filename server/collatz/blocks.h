@@ -1,0 +1,19 @@
+// Cuts a range into blocks, freezing each one's plan as it is first needed, and revises those whose
+// staircase proves low.
+#pragma once
+
+#include "server/collatz/range_search.h"
+#include "server/core/context.h"
+
+namespace hailstone::collatz {
+
+// False at the campaign's end, while the staircase is too far behind, or if it is refuted.
+bool PlanNextBlock(Context& context, const CampaignRow& campaign);
+
+// Whether `plan` ruled starts out by assuming that no such number exists.
+bool IsContradictedBy(const Plan& plan, const Stair& record);
+
+// Searches again every block, of this campaign or one based on it, that `record` contradicts.
+void ReviseBlocksAbove(Context& context, CampaignId campaign, const Stair& record);
+
+}  // namespace hailstone::collatz

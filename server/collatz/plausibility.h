@@ -1,0 +1,37 @@
+// What a run of tasks must come to, worked out without doing them. An honest device is never found
+// at fault here: a verdict is exact, or its chance is below 10^-11.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/collatz/frozen_plan.h"
+#include "server/core/planner.h"
+
+namespace hailstone::collatz {
+
+// A lease's counted starts: its witnesses, or the count that stands for them.
+struct CountedStarts {
+  TaskRange tasks;
+  uint32_t witness_steps = 0;
+  uint64_t count = 0;
+};
+
+// As the ledger has them, for some of the lease's tasks if it lists witnesses, and else for all.
+CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& lease,
+                        TaskRange tasks);
+
+// Says why the tasks cannot have that many counted starts, if they cannot.
+std::optional<std::string> FindImpossibleCount(const FrozenPlan& frozen,
+                                               const CountedStarts& counted);
+
+// The count and the least that it should be on average, both scaled so that their difference is
+// no more scattered than that of a Poisson count. Zeros where it is no evidence.
+CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted);
+
+// Up to `wanted` starts of the tasks, drawn evenly and independently.
+std::vector<Uint128> SampleStarts(const Plan& plan, TaskRange tasks, int wanted, uint64_t seed);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,54 @@
+#include "server/collatz/range_search.h"
+
+#include <utility>
+
+#include "common/questions/questions.h"
+
+namespace hailstone::collatz {
+namespace {
+
+void AppendStairs(const std::vector<Stair>& more, std::vector<Stair>& stairs) {
+  for (const Stair& stair : more) {
+    if (stairs.empty() || stair.delay > stairs.back().delay) stairs.push_back(stair);
+  }
+}
+
+}  // namespace
+
+RangeSearch LoadSearch(const Ledger& ledger, CampaignId campaign) {
+  SearchRow row = ledger.searches.Load(campaign);
+  v1::CollatzJob job = ledger.campaigns.LoadJob(campaign).collatz();
+  auto question = OrFail(ReadQuestion(job));
+  return {std::move(row), std::move(job), std::move(question)};
+}
+
+Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search) {
+  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
+  return lowest ? lowest->position : search.planned_to;
+}
+
+Uint128 VerifiedTo(const Ledger& ledger, const SearchRow& search) {
+  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnverified(search.id);
+  return lowest ? lowest->position : search.planned_to;
+}
+
+std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search, Uint128 limit) {
+  const Basis& basis = search.basis;
+  // Read afresh, so that a correction to that campaign reaches this one.
+  std::vector<Stair> stairs =
+      basis.campaign ? ledger.stairs.OfCampaign(*basis.campaign, basis.frontier) : basis.published;
+  std::erase_if(stairs, [&](const Stair& stair) { return stair.n >= limit; });
+  AppendStairs(ledger.stairs.OfCampaign(search.id, limit), stairs);
+  return stairs;
+}
+
+bool AddStair(Ledger& ledger, CampaignId campaign, const Stair& hit) {
+  // The plan's threshold may date from before a correction to the basis.
+  const Basis basis = ledger.searches.Load(campaign).basis;
+  if (basis.campaign && Reaches(ledger.stairs.OfCampaign(*basis.campaign, basis.frontier), hit)) {
+    return false;
+  }
+  return ledger.stairs.Add(campaign, hit);
+}
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,35 @@
+// A Collatz campaign: its question, how far it has come, and the records that it knows.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/questions/question.h"
+#include "server/ledger/ledger.h"
+
+namespace hailstone::collatz {
+
+struct RangeSearch : SearchRow {
+  v1::CollatzJob job;
+  std::shared_ptr<const Question> question;
+
+  const Scope& scope() const { return question->scope(); }
+  // As it was submitted. Other searches may have covered the gap since.
+  bool HasGap() const { return question->LeansOnRecords() && basis.frontier < scope().lo; }
+};
+
+// Refuses an unknown id as bad input.
+RangeSearch LoadSearch(const Ledger& ledger, CampaignId campaign);
+
+// Below these, all the tasks that it asks for are reported, or verified.
+Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search);
+Uint128 VerifiedTo(const Ledger& ledger, const SearchRow& search);
+
+// The basis and the campaign's own hits below `limit`, less those that a smaller one matches.
+std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search,
+                            Uint128 limit = kStartLimit);
+
+// Returns whether the hit beats every smaller one of the campaign.
+bool AddStair(Ledger& ledger, CampaignId campaign, const Stair& hit);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "server/core/arithmetic.h"
+#include "server/core/policy.h"
+#include "server/core/service_clock.h"
+#include "server/ledger/ledger.h"
+
+namespace hailstone {
+
+class Planner;
+
+// What one thread of the coordinator works with. The parts are plain functions over it, since their
+// state is in the ledger.
+struct Context {
+  Ledger& ledger;
+  Policy policy;
+  std::function<uint64_t()> random;
+  Arithmetic arithmetic;
+  std::map<v1::Job::KindCase, const Planner*> planners;
+  ServiceClock clock = {};
+
+  // A restart forgets the rest, at no risk.
+  int64_t live_workers = 0;                           // As of the last tick.
+  std::map<OwnerId, int64_t> churn_paid_off_ms = {};  // See server/fleet/churn.h.
+  int64_t next_complaint_ms = 0;                      // Of a campaign that cannot be served.
+
+  int64_t now_ms() const { return clock.now().service_ms; }
+  std::string RandomHex(int words) const;
+  // From 0 to below 1.
+  double RandomShare() const;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,109 @@
+// All that the coordinator knows about a family of jobs. Leasing and trust go through this
+// interface and never ask which family it is.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hailstone/v1/operator.pb.h"
+#include "server/core/context.h"
+
+namespace hailstone {
+
+// Why a report cannot be taken.
+struct Objection {
+  enum Kind {
+    kFalsehood,   // It states something provably false.
+    kImpossible,  // The tasks cannot come to so little, as when a device has stopped computing.
+  };
+
+  Kind kind = kFalsehood;
+  std::string reason;
+};
+
+// A wrong answer that costs no coverage.
+struct Strike {
+  StandingId standing;
+  std::string reason;
+};
+
+// What a report shows about earlier ones, its own device's or others'.
+struct Exposure {
+  std::vector<Strike> strikes = {};
+  std::vector<LeaseId> suspects = {};  // They may have left out something that it found.
+};
+
+struct Examination {
+  std::optional<Objection> objection = {};
+  // Stores the findings, if there is no objection. It is quick, and may run on another thread.
+  std::function<Exposure(Context&, const LeaseRow&)> store = {};
+};
+
+// How many starts a lease should have counted at the least, on average, and how many it did.
+struct CountEvidence {
+  double expected = 0;
+  double seen = 0;
+};
+
+// It has no state, so every thread shares one.
+class Planner {
+ public:
+  virtual ~Planner() = default;
+
+  // Starts a campaign for a valid request, or finds one to reuse.
+  virtual CampaignId Submit(Context& context, const v1::SubmitRequest& request) const = 0;
+  virtual void Extend(Context& context, const CampaignRow& campaign,
+                      const std::string& to) const = 0;
+
+  // Adds a block that `worker` may do. False if there is none now.
+  virtual bool OpenBlock(Context& context, const CampaignRow& campaign,
+                         const WorkerRow& worker) const = 0;
+  // Whether `worker` should give up work of a lower priority for this campaign.
+  virtual bool IsWaitingFor(Context& /*context*/, const CampaignRow& /*campaign*/,
+                            const WorkerRow& /*worker*/) const {
+    return false;
+  }
+  virtual bool IsComplete(Context& context, const CampaignRow& campaign) const = 0;
+
+  // How much work the slowest device does in a few seconds.
+  virtual double FirstLeaseWork(Context& /*context*/, const BlockRow& /*block*/) const { return 0; }
+  // Fills in the lease's order, and returns the step of its witnesses if it has any.
+  virtual uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange tasks,
+                              v1::Lease& lease) const = 0;
+
+  // Recomputes the progress that continues `lease`, and writes nothing.
+  virtual Examination Examine(Context& context, const LeaseRow& lease,
+                              const v1::Progress& progress) const = 0;
+  // True if a device's refusal settles the lease's tasks; otherwise they go to another device.
+  virtual bool SettleRefusal(Context& /*context*/, const LeaseRow& /*lease*/) const {
+    return false;
+  }
+
+  // The rest of the judging concerns only blocks that anyone may do.
+
+  // Describes a finding of `finder` that `suspect` provably left out of the tasks both reported.
+  virtual std::optional<std::string> FindOmission(Context& /*context*/, const LeaseRow& /*finder*/,
+                                                  const LeaseRow& /*suspect*/) const {
+    return std::nullopt;
+  }
+  // The same for what the coordinator knows, or can find by a spot check, without another attempt.
+  virtual std::optional<std::string> FindKnownOmission(Context& /*context*/,
+                                                       const LeaseRow& /*suspect*/) const {
+    return std::nullopt;
+  }
+  virtual CountEvidence WeighCount(Context& /*context*/, const LeaseRow& /*lease*/) const {
+    return {};
+  }
+  // Holds a lease that an earlier release accepted to today's checks. Says why it fails them.
+  virtual std::optional<std::string> Review(Context& /*context*/, const LeaseRow& /*lease*/) const {
+    return std::nullopt;
+  }
+
+  virtual void Describe(Context& context, const CampaignRow& campaign,
+                        v1::Campaign& description) const = 0;
+  virtual void Describe(Context& context, const LeaseRow& lease, v1::Result& description) const = 0;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,13 @@
+// Limits how often an owner starts workers and leaves leases unfinished. Each costs a row, and an
+// unfinished lease also costs some other worker a short one.
+#pragma once
+
+#include "server/core/context.h"
+
+namespace hailstone::churn {
+
+void Charge(Context& context, OwnerId owner);
+// Throws a Refusal that is worth retrying if the owner is past its limit.
+void CheckAllowance(Context& context, OwnerId owner);
+
+}  // namespace hailstone::churn

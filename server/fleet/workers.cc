@@ -1,0 +1,146 @@
+#include "server/fleet/workers.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "common/limits.h"
+#include "common/version.h"
+#include "server/core/paging.h"
+#include "server/fleet/churn.h"
+#include "server/fleet/standings.h"
+
+namespace hailstone::fleet {
+namespace {
+
+constexpr int kMaxKinds = 16;
+// Contact is written no more often than this, so that an idle fleet hardly touches the disk.
+constexpr int64_t kContactResolutionMs = 3'000;
+constexpr int64_t kDayMs = 86'400'000;
+
+// The interval grows with the fleet, so that all of it reports about this often.
+constexpr int64_t kFleetCallsPerSecond = 1'000;
+constexpr int64_t kShortestCallIntervalMs = 2'000;
+// A lease keeps the interval that it was issued with, and its worker must not look dead for that.
+constexpr int64_t kIntervalFallPerTickMs = 100;
+
+void CheckProtocolVersion(uint32_t version) {
+  if (version >= kOldestProtocolVersion && version <= kProtocolVersion) return;
+  const bool old = version < kOldestProtocolVersion;
+  throw Refusal(absl::FailedPreconditionError(absl::StrFormat(
+      "this worker is too %s for the coordinator (protocol %d; Hailstone %s serves %d to %d): %s",
+      old ? "old" : "new", version, ProgramVersion(), kOldestProtocolVersion, kProtocolVersion,
+      old ? "upgrade the worker" : "ask the operator to upgrade, or run that version")));
+}
+
+void CheckLength(const char* what, const std::string& text) {
+  if (text.size() > kMaxNameBytes) {
+    throw Refusal(absl::InvalidArgumentError(
+        absl::StrFormat("%s is longer than the limit of %d bytes", what, kMaxNameBytes)));
+  }
+}
+
+void CheckHello(const v1::HelloRequest& request) {
+  CheckProtocolVersion(request.protocol_version());
+  if (request.worker_id().empty()) throw Refusal(absl::InvalidArgumentError("worker_id is empty"));
+  CheckLength("worker_id", request.worker_id());
+  CheckLength("the worker's name", request.name());
+  CheckLength("the program's version", request.program_version());
+  CheckLength("the device's model", request.device().model());
+  CheckLength("the device's vendor", request.device().vendor());
+  CheckLength("the device's driver", request.device().driver());
+  if (request.kinds_size() > kMaxKinds) {
+    throw Refusal(absl::InvalidArgumentError(
+        absl::StrFormat("a worker names more job kinds than the limit of %d", kMaxKinds)));
+  }
+  for (const std::string& kind : request.kinds()) CheckLength("a job kind", kind);
+}
+
+void CheckRoomForWorker(const Context& context, OwnerId owner) {
+  if (context.ledger.workers.CountSeenSince(context.clock.live_since_ms(), owner) >=
+      context.policy.max_workers_per_owner) {
+    throw Refusal(absl::ResourceExhaustedError(
+        absl::StrFormat("this owner has reached the limit of %d live workers",
+                        context.policy.max_workers_per_owner)));
+  }
+}
+
+bool IsLive(const Context& context, const WorkerRow& worker) {
+  return worker.seen_ms > context.clock.live_since_ms();
+}
+
+}  // namespace
+
+StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& request) {
+  CheckHello(request);
+  if (context.ledger.workers.Find(owner, request.worker_id())) {
+    return Identify(context, owner, request.worker_id()).standing;
+  }
+  CheckRoomForWorker(context, owner);
+  churn::CheckAllowance(context, owner);
+  churn::Charge(context, owner);
+  const StandingId standing = StandingOf(context.ledger, owner, request.device());
+  context.ledger.workers.Add(owner, standing, request, context.clock.now());
+  return standing;
+}
+
+WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id) {
+  const std::optional<WorkerId> id = context.ledger.workers.Find(owner, public_id);
+  if (!id) throw Refusal(absl::NotFoundError("this worker has not said Hello"));
+  WorkerRow worker = context.ledger.workers.Load(*id);
+  if (!IsLive(context, worker)) CheckRoomForWorker(context, owner);
+  NoteContact(context, worker);
+  return worker;
+}
+
+void NoteContact(Context& context, const WorkerRow& worker) {
+  if (worker.seen_ms && context.now_ms() - *worker.seen_ms < kContactResolutionMs) return;
+  context.ledger.workers.MarkSeen(worker.id, context.clock.now());
+}
+
+void SurveyFleet(Context& context) {
+  ServiceClock& clock = context.clock;
+  context.live_workers = context.ledger.workers.CountSeenSince(clock.live_since_ms());
+  const int64_t wanted_ms = std::max(context.live_workers * 1000 / kFleetCallsPerSecond,
+                                     clock.call_interval_ms() - kIntervalFallPerTickMs);
+  // A lease is heard of at least once on its way.
+  clock.set_call_interval_ms(std::min(wanted_ms, context.policy.lease_target_ms / 2));
+  context.ledger.workers.DeleteUnemployed(
+      {.service_ms = clock.now().service_ms - kDayMs, .wall_ms = clock.now().wall_ms - kDayMs});
+}
+
+uint32_t CallIntervalMs(const Context& context) {
+  return static_cast<uint32_t>(
+      std::min(std::max(context.clock.call_interval_ms(), kShortestCallIntervalMs),
+               context.policy.lease_timeout_ms / 4));
+}
+
+bool HasWorkerFor(const Context& context, const CampaignRow& campaign,
+                  const WorkerStore::Excluded& excluded) {
+  return context.ledger.workers.AnySeenSince(context.clock.live_since_ms(), campaign, excluded);
+}
+
+v1::Worker Describe(const Context& context, WorkerId worker) {
+  const Ledger& ledger = context.ledger;
+  const WorkerRow row = ledger.workers.Load(worker);
+  v1::Worker description = ledger.workers.LoadIntroduction(worker);
+  description.set_id(worker.value);
+  *description.mutable_standing() = DescribeStanding(ledger, row.standing);
+  description.set_rate(row.pace.rate);
+  description.set_last_contact_at(row.seen_at);
+  description.set_live(IsLive(context, row));
+  description.set_active_leases(ledger.leases.CountActive(worker));
+  return description;
+}
+
+v1::WorkersResponse List(const Context& context, const v1::WorkersRequest& request) {
+  const size_t limit = PageSize(request.limit(), 1'000);
+  const std::vector<WorkerId> ids =
+      context.ledger.workers.Page(IdUnlessZero<WorkerId>(request.page_token()),
+                                  IdUnlessZero<CampaignId>(request.campaign_id()), limit);
+  v1::WorkersResponse response;
+  for (const WorkerId id : ids) *response.add_workers() = Describe(context, id);
+  if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  return response;
+}
+
+}  // namespace hailstone::fleet

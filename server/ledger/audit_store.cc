@@ -1,0 +1,132 @@
+#include "server/ledger/audit_store.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+
+namespace hailstone {
+namespace {
+
+// How far down the queue one request looks.
+constexpr int kPiecesConsidered = 32;
+
+// Owners whose names fold alike count as one. ?2 is the auditor.
+constexpr char kSameOwners[] =
+    "(SELECT id FROM owners WHERE folded_name = (SELECT folded_name FROM owners WHERE id = ?2))";
+
+std::string PiecesQuery(const char* rows) {
+  return absl::StrCat(
+      "SELECT q.id, q.audit, q.block, q.position, q.first_task, q.end_task, q.owner, q.vendor, "
+      "q.queued_ms, l.owner, l.avoided_until_ms "
+      "FROM (SELECT * FROM audit_queue WHERE campaign = ?1 ",
+      rows, " LIMIT ", kPiecesConsidered,
+      ") q LEFT JOIN leases l ON l.id = q.last_lease WHERE q.owner NOT IN ", kSameOwners,
+      " AND NOT EXISTS (SELECT 1 FROM audits this "
+      "CROSS JOIN audits earlier ON earlier.target = this.target "
+      "CROSS JOIN leases e ON e.audit = earlier.id "
+      "WHERE this.id = q.audit AND earlier.state = 'disputed' AND e.owner IN ",
+      kSameOwners, " AND max(e.first_task, q.first_task) < min(e.next_task, q.end_task))");
+}
+
+}  // namespace
+
+AuditRow AuditStore::Load(AuditId audit) const {
+  Cursor row = db_.Query(
+      "SELECT target, campaign, a.state FROM audits a JOIN leases l ON l.id = a.target "
+      "WHERE a.id = ?",
+      {audit});
+  return {.id = audit,
+          .target = {row.Expect().Int()},
+          .campaign = {row.Int()},
+          .state = StateNamed<AuditState>(row.Text())};
+}
+
+bool AuditStore::IsOpen(std::optional<AuditId> audit) const {
+  return audit && db_.Exists("SELECT 1 FROM audits WHERE id = ? AND state = 'open'", {audit});
+}
+
+std::vector<AuditId> AuditStore::OfTarget(LeaseId target, AuditState state) const {
+  return db_.Ids<AuditId>("SELECT id FROM audits WHERE target = ? AND state = ?",
+                          {target, StateName(state)});
+}
+
+std::vector<AuditId> AuditStore::OpenIn(BlockId block) const {
+  return db_.Ids<AuditId>(
+      "SELECT a.id FROM audits a JOIN leases l ON l.id = a.target "
+      "WHERE a.state = 'open' AND l.block = ?",
+      {block});
+}
+
+std::vector<AuditPiece> AuditStore::QueuedFor(CampaignId campaign, OwnerId auditor) const {
+  // The lowest may all be this owner's own, a million of them; the other two step over those.
+  static const std::array<std::string, 3> kQueries = {
+      PiecesQuery("ORDER BY position, first_task"),
+      PiecesQuery("AND owner > ?2 ORDER BY owner, position, first_task"),
+      PiecesQuery("AND owner < ?2 ORDER BY owner, position, first_task")};
+  std::vector<AuditPiece> pieces;
+  for (const std::string& query : kQueries) {
+    for (Cursor row = db_.Query(query, {campaign, auditor}); row.Next();) {
+      pieces.push_back(
+          {.id = {row.Int()},
+           .audit = {row.Int()},
+           .block = {row.Int()},
+           .position = row.Wide(),
+           .tasks = {.first = row.Int(), .end = row.Int()},
+           .audited_owner = {row.Int()},
+           .audited_vendor = row.Text(),
+           .queued_ms = row.Int(),
+           .abandonment = {.owner = row.OptionalId<OwnerId>(), .avoided_until_ms = row.Int()}});
+    }
+    if (!pieces.empty()) break;
+  }
+  return pieces;
+}
+
+bool AuditStore::AnyUnderWayFor(CampaignId campaign, OwnerId auditor) const {
+  return db_.Exists(
+      "SELECT 1 FROM leases l INDEXED BY active_by_block JOIN audits a ON a.id = l.audit "
+      "JOIN leases target ON target.id = a.target "
+      "WHERE l.campaign = ? AND l.state = 'active' AND a.state = 'open' AND target.owner <> ?",
+      {campaign, auditor});
+}
+
+void AuditStore::Start(const LeaseRow& target, int64_t now_ms) {
+  Require(!target.active() && !target.reported.empty(), "an audit's target is not complete");
+  const AuditId audit{
+      db_.Insert("INSERT INTO audits (target, state) VALUES (?, 'open')", {target.id})};
+  campaigns_.AddOpenAudits(target.campaign, 1);
+  Enqueue(audit, target.reported, now_ms, std::nullopt);
+}
+
+void AuditStore::Requeue(const LeaseRow& auditor, int64_t now_ms) {
+  Enqueue(*auditor.audit, auditor.remainder(), now_ms, auditor.id);
+}
+
+void AuditStore::Enqueue(AuditId audit, TaskRange tasks, int64_t now_ms,
+                         std::optional<LeaseId> last_lease) {
+  db_.Run(
+      "INSERT INTO audit_queue (audit, campaign, block, position, first_task, end_task, owner, "
+      "vendor, queued_ms, last_lease) "
+      "SELECT a.id, l.campaign, l.block, b.position, ?, ?, l.owner, s.vendor, ?, ? FROM audits a "
+      "JOIN leases l ON l.id = a.target JOIN blocks b ON b.id = l.block "
+      "JOIN standings s ON s.id = l.standing WHERE a.id = ?",
+      {tasks.first, tasks.end, now_ms, last_lease, audit});
+}
+
+void AuditStore::Dequeue(AuditPieceId piece, int64_t end_task) {
+  if (db_.Run("DELETE FROM audit_queue WHERE id = ? AND end_task = ?", {piece, end_task}) > 0)
+    return;
+  db_.Run("UPDATE audit_queue SET first_task = ? WHERE id = ?", {end_task, piece});
+}
+
+void AuditStore::SetState(AuditId audit, AuditState state) {
+  const AuditRow row = Load(audit);
+  RequireTransition(row.state, state);
+  if (row.state == AuditState::kOpen) {
+    campaigns_.AddOpenAudits(row.campaign, -1);
+    db_.Run("DELETE FROM audit_queue WHERE audit = ?", {audit});
+  }
+  db_.Run("UPDATE audits SET state = ? WHERE id = ?", {StateName(state), audit});
+}
+
+}  // namespace hailstone

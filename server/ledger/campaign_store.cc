@@ -1,0 +1,102 @@
+#include "server/ledger/campaign_store.h"
+
+#include "absl/strings/str_format.h"
+
+namespace hailstone {
+
+CampaignRow CampaignStore::Load(CampaignId campaign) const {
+  Cursor row = db_.Query(
+      "SELECT family, kind, rule_version, priority, state, audit_percent, created_at, progress_at, "
+      "work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns WHERE id = ?",
+      {campaign});
+  if (!row.Next()) {
+    throw Failure(
+        absl::InvalidArgumentError(absl::StrFormat("there is no campaign %u", campaign.value)));
+  }
+  return {.id = campaign,
+          .family = static_cast<v1::Job::KindCase>(row.Int()),
+          .kind = row.Text(),
+          .rule_version = row.Uint32(),
+          .priority = row.Int(),
+          .state = StateNamed<CampaignState>(row.Text()),
+          .audit_percent = row.Real(),
+          .created_at = row.Int(),
+          .progress_at = row.OptionalInt(),
+          .work_total = row.Real(),
+          .work_done = row.Real(),
+          .work_twice = row.Real(),
+          .open_audits = row.Int()};
+}
+
+v1::Job CampaignStore::LoadJob(CampaignId campaign) const {
+  return db_.Query("SELECT job FROM jobs WHERE campaign = ?", {campaign})
+      .Expect()
+      .Parsed<v1::Job>();
+}
+
+std::vector<CampaignId> CampaignStore::All() const {
+  return db_.Ids<CampaignId>("SELECT id FROM campaigns ORDER BY id");
+}
+
+std::vector<CampaignRow> CampaignStore::Unsettled() const {
+  return LoadEach(*this, db_.Ids<CampaignId>("SELECT id FROM campaigns WHERE state = 'running' "
+                                             "OR open_audits > 0 ORDER BY id"));
+}
+
+std::vector<CampaignRow> CampaignStore::RunningAbove(int64_t priority) const {
+  return LoadEach(
+      *this, db_.Ids<CampaignId>(
+                 "SELECT id FROM campaigns WHERE state = 'running' AND priority > ?", {priority}));
+}
+
+std::vector<MinuteOfWork> CampaignStore::Throughput(int64_t first, int64_t end) const {
+  std::vector<MinuteOfWork> minutes;
+  for (Cursor row = db_.Query(
+           "SELECT minute, work FROM throughput WHERE minute >= ? AND minute < ? ORDER BY minute",
+           {first, end});
+       row.Next();) {
+    minutes.push_back({.minute = row.Int(), .work = row.Real()});
+  }
+  return minutes;
+}
+
+CampaignId CampaignStore::Add(const CampaignRow& campaign, const v1::Job& job) {
+  const CampaignId id{db_.Insert(
+      "INSERT INTO campaigns (family, kind, rule_version, priority, state, audit_percent, "
+      "created_at, work_total) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      {static_cast<int>(job.kind_case()), campaign.kind, campaign.rule_version, campaign.priority,
+       StateName(campaign.state), campaign.audit_percent, campaign.created_at,
+       campaign.work_total})};
+  db_.Run("INSERT INTO jobs VALUES (?, ?)", {id, Blob{job.SerializeAsString()}});
+  return id;
+}
+
+void CampaignStore::SetJob(CampaignId campaign, const v1::Job& job, double work_total) {
+  db_.Run("UPDATE campaigns SET work_total = ? WHERE id = ?", {work_total, campaign});
+  db_.Run("UPDATE jobs SET job = ? WHERE campaign = ?", {Blob{job.SerializeAsString()}, campaign});
+}
+
+void CampaignStore::SetState(const CampaignRow& campaign, CampaignState state) {
+  if (campaign.state == state) return;
+  RequireTransition(campaign.state, state);
+  db_.Run("UPDATE campaigns SET state = ? WHERE id = ?", {StateName(state), campaign.id});
+}
+
+void CampaignStore::AddWork(CampaignId campaign, double done, double twice) {
+  db_.Run(
+      "UPDATE campaigns SET work_done = work_done + ?, work_twice = work_twice + ? WHERE id = ?",
+      {done, twice, campaign});
+}
+
+void CampaignStore::AddOpenAudits(CampaignId campaign, int64_t change) {
+  db_.Run("UPDATE campaigns SET open_audits = open_audits + ? WHERE id = ?", {change, campaign});
+}
+
+void CampaignStore::RecordProgress(CampaignId campaign, int64_t wall_seconds, double work) {
+  db_.Run("UPDATE campaigns SET progress_at = ?1 WHERE id = ?2 AND progress_at IS NOT ?1",
+          {wall_seconds, campaign});
+  db_.Run("INSERT INTO throughput VALUES (?1, ?2) ON CONFLICT DO UPDATE SET work = work + ?2",
+          {wall_seconds / 60, work});
+}
+
+}  // namespace hailstone

@@ -1,0 +1,64 @@
+// The tables `campaigns`, `jobs` and `throughput`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hailstone/v1/operator.pb.h"
+#include "server/ledger/database.h"
+#include "server/ledger/states.h"
+
+namespace hailstone {
+
+struct CampaignRow {
+  CampaignId id = {};
+  v1::Job::KindCase family = v1::Job::KIND_NOT_SET;
+  std::string kind;
+  uint32_t rule_version = 0;  // That its workers must know; 0 if it has no rules.
+  int64_t priority = 0;       // A higher one goes first.
+  CampaignState state = CampaignState::kRunning;
+  double audit_percent = 0;
+  int64_t created_at = 0;
+  std::optional<int64_t> progress_at = {};
+  double work_total = 0;  // 0 if it has no end.
+  double work_done = 0;
+  double work_twice = 0;
+  int64_t open_audits = 0;
+
+  bool stopped() const {
+    return state == CampaignState::kPaused || state == CampaignState::kCancelled;
+  }
+};
+
+struct MinuteOfWork {
+  int64_t minute = 0;  // Since 1970.
+  double work = 0;
+};
+
+class CampaignStore {
+ public:
+  explicit CampaignStore(Database& db) : db_(db) {}
+
+  // Refuses an unknown id as bad input.
+  CampaignRow Load(CampaignId campaign) const;
+  v1::Job LoadJob(CampaignId campaign) const;
+  std::vector<CampaignId> All() const;
+  // Those that are running or have audits open, oldest first.
+  std::vector<CampaignRow> Unsettled() const;
+  std::vector<CampaignRow> RunningAbove(int64_t priority) const;
+  // The minutes in [first, end) in which anything was done.
+  std::vector<MinuteOfWork> Throughput(int64_t first, int64_t end) const;
+
+  CampaignId Add(const CampaignRow& campaign, const v1::Job& job);
+  void SetJob(CampaignId campaign, const v1::Job& job, double work_total);
+  void SetState(const CampaignRow& campaign, CampaignState state);
+  void AddWork(CampaignId campaign, double done, double twice);
+  void AddOpenAudits(CampaignId campaign, int64_t change);
+  void RecordProgress(CampaignId campaign, int64_t wall_seconds, double work);
+
+ private:
+  Database& db_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,123 @@
+#include "server/ledger/finding_store.h"
+
+namespace hailstone {
+namespace {
+
+HitRow ReadHit(Cursor& row) {
+  HitRow hit{.n = row.Wide(), .delays = std::nullopt};
+  const bool resolved = !row.NextIsNull();
+  const collatz::Delays delays{.standard = row.Uint32(), .shortcut = row.Uint32()};
+  if (resolved) hit.delays = delays;
+  return hit;
+}
+
+}  // namespace
+
+std::vector<Uint128> FindingStore::WitnessesOf(LeaseId origin) const {
+  std::vector<Uint128> witnesses;
+  for (Cursor row = db_.Query("SELECT n FROM witnesses WHERE lease = ? ORDER BY n", {origin});
+       row.Next();) {
+    witnesses.push_back(row.Wide());
+  }
+  return witnesses;
+}
+
+std::vector<HitRow> FindingStore::HitsOf(LeaseId origin) const {
+  std::vector<HitRow> hits;
+  for (Cursor row = db_.Query(
+           "SELECT n, delay, shortcut_delay FROM hits INDEXED BY hits_by_lease WHERE lease = ?1 "
+           "UNION SELECT n, delay, shortcut_delay FROM unfiled_hits WHERE lease = ?1 ORDER BY n",
+           {origin});
+       row.Next();) {
+    hits.push_back(ReadHit(row));
+  }
+  return hits;
+}
+
+void FindingStore::ForEachDiscovery(CampaignId campaign, Uint128 from, Uint128 to,
+                                    const std::function<bool(const Discovery&)>& visit) const {
+  // With min(), SQLite takes the other columns from the row of the first finder.
+  for (Cursor row =
+           db_.Query("SELECT n, delay, shortcut_delay, min(found_at), (SELECT o.name FROM leases l "
+                     "JOIN owners o ON o.id = l.owner WHERE l.id = h.lease) FROM hits h "
+                     "WHERE campaign = ? AND n >= ? AND n < ? GROUP BY n ORDER BY n",
+                     {campaign, from, to});
+       row.Next();) {
+    if (!visit({.hit = ReadHit(row), .found_at = row.Int(), .finder = row.Text()})) return;
+  }
+}
+
+void FindingStore::ForEachHit(CampaignId campaign,
+                              const std::function<void(const HitRow&)>& visit) const {
+  for (Cursor row = db_.Query(
+           "SELECT n, delay, shortcut_delay FROM hits WHERE campaign = ?1 UNION ALL "
+           "SELECT n, delay, shortcut_delay FROM unfiled_hits WHERE campaign = ?1 ORDER BY n",
+           {campaign});
+       row.Next();) {
+    visit(ReadHit(row));
+  }
+}
+
+int64_t FindingStore::CountWitnesses(LeaseId origin) const {
+  return db_.Int("SELECT count(*) FROM witnesses WHERE lease = ?", {origin});
+}
+
+bool FindingStore::HasFiledHit(const LeaseRow& lease, Uint128 n) const {
+  return db_.Exists("SELECT 1 FROM hits WHERE campaign = ? AND n = ? AND lease = ?",
+                    {lease.campaign, n, lease.origin});
+}
+
+int64_t FindingStore::CountUnresolved(CampaignId campaign) const {
+  return db_.Int(
+      "SELECT count(DISTINCT n) FROM hits INDEXED BY unresolved_hits "
+      "WHERE campaign = ? AND delay IS NULL",
+      {campaign});
+}
+
+std::optional<Uint128> FindingStore::LowestUnresolved(CampaignId campaign) const {
+  Cursor row = db_.Query(
+      "SELECT n FROM hits INDEXED BY unresolved_hits WHERE campaign = ? AND delay IS NULL "
+      "ORDER BY n",
+      {campaign});
+  return row.Next() ? std::optional(row.Wide()) : std::nullopt;
+}
+
+void FindingStore::AddWitnesses(const LeaseRow& lease, std::span<const Uint128> witnesses) {
+  int64_t added = 0;
+  for (const Uint128 n : witnesses) {
+    added += db_.Run("INSERT OR IGNORE INTO witnesses VALUES (?, ?)", {lease.origin, n});
+  }
+  leases_.AddFindings(lease.origin, added);
+}
+
+void FindingStore::AddHits(const LeaseRow& lease, std::span<const HitRow> hits, int64_t found_at) {
+  const SqlValue null = std::nullopt;
+  int64_t added = 0;
+  for (const auto& [n, delays] : hits) {
+    added += db_.Run("INSERT OR IGNORE INTO hits VALUES (?, ?, ?, ?, ?, ?)",
+                     {lease.campaign, n, lease.origin, delays ? delays->standard : null,
+                      delays ? delays->shortcut : null, found_at});
+  }
+  leases_.AddFindings(lease.origin, added);
+}
+
+void FindingStore::AddUnfiledHits(const LeaseRow& lease, std::span<const HitRow> hits,
+                                  int64_t found_at) {
+  for (const auto& [n, delays] : hits) {
+    db_.Run("INSERT OR IGNORE INTO unfiled_hits VALUES (?, ?, ?, ?, ?, ?, ?)",
+            {lease.origin, lease.sequence, lease.campaign, n, delays->standard, delays->shortcut,
+             found_at});
+  }
+}
+
+void FindingStore::FileHits(const LeaseRow& lease) {
+  if (!db_.Exists("SELECT 1 FROM unfiled_hits WHERE lease = ?", {lease.origin})) return;
+  leases_.AddFindings(
+      lease.origin,
+      db_.Run("INSERT OR IGNORE INTO hits SELECT campaign, n, lease, delay, shortcut_delay, "
+              "found_at FROM unfiled_hits WHERE lease = ? ORDER BY n",
+              {lease.origin}));
+  db_.Run("DELETE FROM unfiled_hits WHERE lease = ?", {lease.origin});
+}
+
+}  // namespace hailstone

@@ -1,0 +1,31 @@
+// What must hold between the ledger's tables, checked without trusting any of its totals.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "server/ledger/ledger.h"
+
+namespace hailstone {
+
+struct RowCounts {
+  int64_t blocks = 0;
+  int64_t spans = 0;
+  int64_t hits = 0;
+  int64_t witnesses = 0;
+};
+
+class Invariants {
+ public:
+  explicit Invariants(const Ledger& ledger) : db_(*ledger.db_) {}
+
+  // Gives a sentence for each breach.
+  void Check(const std::function<void(std::string)>& complain) const;
+  RowCounts CountRows() const;
+
+ private:
+  Database& db_;
+};
+
+}  // namespace hailstone

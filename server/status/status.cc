@@ -1,0 +1,158 @@
+#include "server/status/status.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "server/campaigns/campaigns.h"
+#include "server/core/paging.h"
+#include "server/fleet/access.h"
+#include "server/fleet/workers.h"
+
+namespace hailstone {
+namespace {
+
+constexpr int kShownOwners = 100;
+constexpr int64_t kMinutesOfHistory = 1440;
+
+// The holder of the lowest lease, in the lowest block that is not searched.
+std::optional<std::string> DescribeLowestLease(const Context& context, CampaignId campaign) {
+  const Ledger& ledger = context.ledger;
+  const std::optional<BlockRow> block = ledger.coverage.LowestUnsearched(campaign);
+  const auto lowest = block ? ledger.leases.LowestActive(campaign, block->id) : std::nullopt;
+  if (!lowest) return std::nullopt;
+  const LeaseRow lease = ledger.leases.Load(*lowest);
+  const WorkerRow worker = ledger.workers.Load(lease.worker);
+  const TaskRange open = lease.remainder();
+  const std::string tasks = open.size() == 1
+                                ? absl::StrFormat("task, %d, is", open.first)
+                                : absl::StrFormat("tasks, %d to %d, are", open.first, open.end - 1);
+  return absl::StrFormat("the lowest open %s with %s (%s), last heard %d s ago", tasks, worker.name,
+                         worker.owner_name,
+                         std::max<int64_t>(context.clock.wall_seconds() - worker.seen_at, 0));
+}
+
+std::string DescribeHoldup(const Context& context, const CampaignRow& campaign,
+                           uint32_t active_leases) {
+  switch (campaign.state) {
+    case CampaignState::kPaused:
+      return "it is paused";
+    case CampaignState::kCancelled:
+      return "";
+    case CampaignState::kDone:
+      if (campaign.open_audits == 0) return "";
+      return absl::StrFormat("verification waits for another owner's audits: %d to go",
+                             campaign.open_audits);
+    case CampaignState::kRunning:
+      break;
+  }
+  if (!fleet::HasWorkerFor(context, campaign)) return "no worker that can do it is connected";
+  if (const auto lowest = DescribeLowestLease(context, campaign.id)) return *lowest;
+  if (active_leases > 0) return "the workers are busy with audits or later blocks";
+  return "the workers have not taken it up: they are on other campaigns, do not match, or declined";
+}
+
+void DescribeActivity(const Context& context, const CampaignRow& row, v1::Campaign& campaign) {
+  campaign.set_active_leases(context.ledger.leases.CountActive(row.id));
+  if (row.state != CampaignState::kRunning) return;
+  campaign.set_rate(context.ledger.workers.TotalRate(context.clock.live_since_ms(), row.id));
+  if (campaign.rate() > 0 && campaign.work_total() > 0) {
+    campaign.set_seconds_left(std::max(campaign.work_total() - campaign.work_done(), 0.0) /
+                              campaign.rate());
+  }
+}
+
+// Whole minutes only, with the idle ones between them.
+void AddThroughput(const Context& context, v1::StatusResponse& status) {
+  const int64_t now = context.clock.wall_seconds() / 60;
+  const auto add = [&](int64_t minute, double work) {
+    v1::ThroughputSample& sample = *status.add_throughput();
+    sample.set_time(minute * 60);
+    sample.set_rate(work / 60);
+  };
+  int64_t next = now;
+  for (const auto& [minute, work] :
+       context.ledger.campaigns.Throughput(now - kMinutesOfHistory, now)) {
+    while (next < minute) add(next++, 0);
+    add(minute, work);
+    next = minute + 1;
+  }
+  while (next < now) add(next++, 0);
+}
+
+v1::Result DescribeAttempt(Context& context, LeaseId id) {
+  const Ledger& ledger = context.ledger;
+  const LeaseRow lease = ledger.leases.Load(id);
+  const LeaseNotes notes = ledger.leases.LoadNotes(id);
+  const CampaignRow campaign = ledger.campaigns.Load(lease.campaign);
+  const v1::Worker worker = ledger.workers.LoadIntroduction(lease.worker);
+  v1::Result result;
+  result.set_id(id.value);
+  result.set_campaign_id(campaign.id.value);
+  result.set_kind(campaign.kind);
+  result.set_owner(ledger.owners.Load(lease.owner).name);
+  result.set_worker(worker.name());
+  *result.mutable_device() = worker.device();
+  result.set_program_version(worker.program_version());
+  result.set_first_task(lease.reported.first);
+  result.set_end_task(lease.reported.end);
+  result.set_issued_at(notes.issued_at);
+  result.set_note(notes.note);
+  *result.mutable_timings() = notes.timings;
+  campaigns::PlannerOf(context, campaign).Describe(context, lease, result);
+  return result;
+}
+
+}  // namespace
+
+v1::Campaign DescribeCampaign(Context& context, CampaignId campaign) {
+  const CampaignRow row = context.ledger.campaigns.Load(campaign);
+  v1::Campaign description;
+  description.set_id(campaign.value);
+  description.set_kind(row.kind);
+  description.set_state(StateName(row.state));
+  description.set_audit_percent(row.audit_percent);
+  *description.mutable_job() = context.ledger.campaigns.LoadJob(campaign);
+  description.set_created_at(row.created_at);
+  description.set_work_done(row.work_done);
+  description.set_work_total(row.work_total);
+  description.set_work_computed_twice(row.work_twice);
+  description.set_pending_audits(row.open_audits);
+  if (row.progress_at) description.set_last_progress_at(*row.progress_at);
+  campaigns::PlannerOf(context, row).Describe(context, row, description);
+  DescribeActivity(context, row, description);
+  // The planner may know of a hold-up that is none of the scheduler's.
+  if (description.holdup().empty()) {
+    description.set_holdup(DescribeHoldup(context, row, description.active_leases()));
+  }
+  return description;
+}
+
+v1::StatusResponse DescribeStatus(Context& context, const v1::StatusRequest& request) {
+  const Ledger& ledger = context.ledger;
+  v1::StatusResponse status;
+  status.set_time(context.clock.wall_seconds());
+  const std::optional<CampaignId> chosen = campaigns::Chosen(ledger, request.campaign_id());
+  for (const CampaignId id : chosen ? std::vector{*chosen} : ledger.campaigns.All()) {
+    *status.add_campaigns() = DescribeCampaign(context, id);
+  }
+  status.set_live_workers(ledger.workers.CountSeenSince(context.clock.live_since_ms()));
+  status.set_quarantined_devices(ledger.standings.CountQuarantined());
+  for (const OwnerId owner : ledger.owners.Leading(kShownOwners)) {
+    *status.add_owners() = access::DescribeOwner(ledger, owner);
+  }
+  if (request.with_history()) AddThroughput(context, status);
+  return status;
+}
+
+v1::ResultsResponse ListAttempts(Context& context, const v1::ResultsRequest& request) {
+  const size_t limit = PageSize(request.limit(), 1'000);
+  const std::vector<LeaseId> ids =
+      context.ledger.leases.Page({static_cast<int64_t>(request.page_token())},
+                                 campaigns::Chosen(context.ledger, request.campaign_id()), limit);
+  v1::ResultsResponse response;
+  for (const LeaseId id : ids) *response.add_results() = DescribeAttempt(context, id);
+  if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  return response;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,27 @@
+// Brings each event before the referee, and carries out its rulings one at a time.
+#pragma once
+
+#include <string>
+
+#include "server/core/planner.h"
+
+namespace hailstone::hearings {
+
+// Ends a lease, offers what it did not report again, and judges the rest. Does nothing if it has
+// ended.
+void EndLease(Context& context, LeaseId lease, LeaseEnding ending, const std::string& note);
+
+void RejectReport(Context& context, const LeaseRow& lease, const Objection& objection);
+void Pursue(Context& context, const Exposure& exposure);
+
+// For a worker that has found its own device faulty: voids its leases from that one on. It is not
+// punished, so that no worker has a reason to keep quiet.
+void Retract(Context& context, const LeaseRow& first_doubted, const std::string& reason);
+
+// Voiding a long history takes many calls.
+void ContinueVoiding(Context& context);
+
+// Holds what an earlier release accepted to today's checks, once.
+void ReviewOlderWork(Context& context);
+
+}  // namespace hailstone::hearings

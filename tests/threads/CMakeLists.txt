@@ -1,0 +1,1 @@
+hailstone_test(threads_test THREADED LINK hailstone_model hailstone_monitoring)

@@ -1,0 +1,61 @@
+#include "worker/devices/opencl_devices.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "worker/benchmark/runner.h"
+#include "worker/collatz/runner.h"
+#include "worker/opencl/device.h"
+
+namespace hailstone {
+namespace {
+
+struct RunnerFamily {
+  std::vector<std::string> kinds;
+  std::unique_ptr<Runner> (*make)(opencl::Device&);
+};
+
+std::array<RunnerFamily, 2> RunnerFamilies() {
+  return {{{{"collatz"}, [](opencl::Device& device) { return MakeCollatzRunner(device); }},
+           {{"radix-sort", "remap", "tree-search", "energy"}, MakeBenchmarkRunner}}};
+}
+
+absl::StatusOr<Runners> OpenRunners(const opencl::DeviceInfo& info, uint64_t max_memory_bytes) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<opencl::Device> device,
+                   opencl::Device::Open(info, {.max_memory_bytes = max_memory_bytes}));
+  Runners runners;
+  for (const RunnerFamily& family : RunnerFamilies()) {
+    // The deleter keeps the device open for as long as the runner lives.
+    const std::shared_ptr<Runner> runner(family.make(*device).release(),
+                                         [device](Runner* made) { delete made; });
+    for (const std::string& kind : family.kinds) runners[kind] = runner;
+  }
+  return runners;
+}
+
+}  // namespace
+
+std::vector<std::string> JobKinds() {
+  std::vector<std::string> kinds;
+  for (const RunnerFamily& family : RunnerFamilies()) {
+    kinds.insert(kinds.end(), family.kinds.begin(), family.kinds.end());
+  }
+  return kinds;
+}
+
+absl::StatusOr<std::vector<WorkerDevice>> ChooseDevices(const std::string& choice,
+                                                        const std::vector<std::string>& kinds,
+                                                        uint64_t max_memory_bytes) {
+  ASSIGN_OR_RETURN(const std::vector<opencl::DeviceInfo> chosen, opencl::SelectDevices(choice));
+  std::vector<WorkerDevice> devices;
+  devices.reserve(chosen.size());
+  for (const opencl::DeviceInfo& info : chosen) {
+    devices.push_back({.label = absl::StrCat("device ", info.index),
+                       .description = info.ToProto(),
+                       .kinds = kinds,
+                       .open = [=] { return OpenRunners(info, max_memory_bytes); }});
+  }
+  return devices;
+}
+
+}  // namespace hailstone
