@@ -3,9 +3,10 @@
 
 Usage: check_evidence.py FOLDER. Exits with 0 if the evidence holds, and 1 if it does not.
 
-It shows that the plans could lose no record, that their tasks were all reported, and that the
-reports hold as many true witnesses as the work must have met. It does not repeat the search, so it
-cannot find a single start that was withheld; an audit by a second owner can.
+It shows that the plans could lose no record, that their tasks were all reported, that the reports
+count as many starts as the work must have met, and that no start that it knows or samples refutes a
+claim. It does not repeat the search, so it cannot find a single start that was withheld; an audit
+by a second owner can.
 """
 
 from __future__ import annotations
@@ -13,9 +14,14 @@ from __future__ import annotations
 import csv
 import json
 import math
+import random
 import sys
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +30,13 @@ Stairs = list[tuple[int, int]]
 # Odd steps so far; halvings since the last one (3 stands for any greater odd count, and 2 for any
 # even one; -1 before the first); whether two halvings after the last odd run put the start out.
 State = tuple[int, int, bool]
+
+DONE = {"reported", "verified", "confirmed"}
+SMALL_STARTS = 10_000  # Every assumption is held against these.
+SAMPLES_OF_A_LISTING = 4096
+IMPOSSIBLE_SURPRISE = 26  # A chance of e^-26.
+# So few numbers may all be of one unusual form, such as 2^80 + B, whose parities are not random.
+NARROW = 2**22
 
 
 class Refuted(Exception):
@@ -44,6 +57,22 @@ def delay_of(n: int, steps: str) -> int:
     return delay
 
 
+def path_of(n: int, steps: str) -> Iterator[tuple[int, int]]:
+    """Each value from n down to 1, with its delay."""
+    delay = delay_of(n, steps)
+    while n > 1:
+        yield n, delay
+        delay -= 2 if n % 2 and steps == "standard" else 1
+        n = (3 * n + 1) // 2 if n % 2 else n // 2
+
+
+def surprise(expected: float, seen: float) -> float:
+    """Minus the logarithm of Chernoff's bound on the chance of so low a Poisson count."""
+    if seen >= expected:
+        return 0
+    return expected - seen - (seen * math.log(expected / seen) if seen else 0)
+
+
 def stairs_of(pairs: list[list[Any]]) -> Stairs:
     return [(int(n), delay) for n, delay in pairs]
 
@@ -58,6 +87,58 @@ def tiles(pieces: list[Row], first: int, end: int) -> bool:
     edges = sorted((piece["first_task"], piece["end_task"]) for piece in pieces)
     starts, ends = [lo for lo, _ in edges], [hi for _, hi in edges]
     return [*starts, end] == [first, *ends] and all(lo < hi for lo, hi in edges)
+
+
+class Tasks:
+    """The starts of a run of one block's tasks, numbered from the lowest."""
+
+    def __init__(self, plan: Row, run: Row) -> None:
+        self.plan, self.period = plan, 2 ** plan["k"]
+        self.residues = range(
+            run["first_task"] << plan["task_size"], run["end_task"] << plan["task_size"]
+        )
+        self.skipped = self.starts_below(int(plan["lo"]))
+        self.size = self.starts_below(int(plan["hi"])) - self.skipped
+
+    def starts_below(self, limit: int) -> int:
+        periods, rest = divmod(limit, self.period)
+        return int(
+            periods * len(self.residues)
+            + min(max(rest - self.residues.start, 0), len(self.residues))
+        )
+
+    def start(self, index: int) -> int:
+        periods, offset = divmod(self.skipped + index, len(self.residues))
+        return int(periods * self.period + self.residues[offset])
+
+    def __contains__(self, n: int) -> bool:
+        return int(self.plan["lo"]) <= n < int(self.plan["hi"]) and n % self.period in self.residues
+
+    def sample(self, wanted: int) -> list[int]:
+        """All of them if they are few. The same each time, so that a verdict is too."""
+        if self.size <= wanted:
+            return [self.start(index) for index in range(self.size)]
+        dice = random.Random(self.skipped + self.residues.start)
+        return [self.start(dice.randrange(self.size)) for _ in range(wanted)]
+
+
+def is_sieved_out(plan: Row, n: int) -> bool:
+    """Whether the mod 9 rule or the deltaN rule tells the exhaustive engine to pass over n."""
+
+    def image(x: int) -> tuple[int, int]:
+        odd = 0
+        for _ in range(plan["k"]):
+            odd, x = (odd + 1, (3 * x + 1) // 2) if x % 2 else (odd, x // 2)
+        return x, odd
+
+    residue = n % 2 ** plan["k"]
+    if n == residue:
+        return False
+    if plan["mod9"] and n % 9 in (2, 4, 5, 8):
+        return True
+    return image(residue) in map(
+        image, range(residue - 1, max(residue - plan["delta_n"], 2) - 1, -1)
+    )
 
 
 class Rules:
@@ -108,8 +189,17 @@ class Rules:
             n = (3 * n + 1) // 2 if n % 2 else n // 2
         return state is not None
 
+    @cached_property
     def alive_shares(self) -> list[float]:
         """The share of all numbers that is alive at each step, every parity being as likely."""
+        return self.follow_paths(merging=False)
+
+    @cached_property
+    def distinct_path_shares(self) -> list[float]:
+        """The same, with starts whose paths have merged counted as one."""
+        return self.follow_paths(merging=True)
+
+    def follow_paths(self, merging: bool) -> list[float]:
         paths: dict[State, float] = {(0, -1, False): 5 / 9 if self.plan["mod9"] else 1.0}
         shares = [sum(paths.values())]
         for step in range(1, len(self.need)):
@@ -118,9 +208,76 @@ class Rules:
                 for is_odd in (False, True):
                     if share > shares[-1] * 1e-15 and (then := self.advance(state, step, is_odd)):
                         after[then] += share / 2
+            # A path that comes to a value by an even number of halvings merges if another comes
+            # to it by an odd step. Those values are a third of the 3^odd/2^step for each start.
+            for odd in [state[0] for state in after if merging and state[1] == 2]:
+                by_odd_step = after.get((odd, 0, False), 0) + after.get((odd, 0, True), 0)
+                reached = 3 * by_odd_step * 2 ** min(step - odd * math.log2(3), 1000)
+                after[odd, 2, False] *= max(1 - reached, 0)
             paths = after
             shares.append(sum(paths.values()))
         return shares
+
+
+@dataclass
+class Count:
+    """How many starts some tasks were reported to hold that are alive at a step."""
+
+    rules: Rules
+    tasks: Tasks
+    step: int
+    seen: int
+
+    @property
+    def mean(self) -> float:
+        return self.tasks.size * self.rules.alive_shares[self.step]
+
+    def as_poisson(self) -> tuple[float, float]:
+        """The least that is expected, and what is seen. Merged paths live and die together, so
+        only the distinct ones follow Poisson's law. Both are scaled down to allow for the model's
+        error, and for residues that keep far more starts alive than others."""
+        plan, tasks = self.rules.plan, self.tasks
+        paths = tasks.size * self.rules.distinct_path_shares[self.step]
+        left_out = 1 - tasks.size / (int(plan["hi"]) - int(plan["lo"]))
+        scale = 1 / (1 + paths * (1 / 2000 + 64 * left_out / len(tasks.residues)))
+        return scale * paths, scale * self.seen
+
+    def is_possible(self) -> bool:
+        if surprise(0.8 * self.mean, self.seen) <= IMPOSSIBLE_SURPRISE:
+            return True
+        expected, seen = self.as_poisson()
+        if surprise(0.8 * expected, seen) <= IMPOSSIBLE_SURPRISE:
+            return True
+        if self.tasks.size > NARROW:
+            return False
+        starts = map(self.tasks.start, range(self.tasks.size))
+        alive = (n for n in starts if self.rules.is_alive(n, self.step))
+        return next(islice(alive, self.seen, None), None) is None
+
+
+@dataclass
+class Answer:
+    """What a campaign has found."""
+
+    records: Stairs
+    hits: set[int]
+
+    def check_has(self, plan: Row, n: int, what: str) -> None:
+        """n lies in tasks that are done. If it is a hit, it must have been kept."""
+        if n in self.hits:
+            return
+        delay = delay_of(n, plan["steps"])
+        matched = plan["records_only"] and delay <= height(self.records, n)
+        excused = delay < plan["min_delay"] or matched
+        sieved = not excused and plan["engine"] == "exhaustive" and is_sieved_out(plan, n)
+        require(excused or sieved, f"the hits lack {what} {n}, whose delay is {delay}")
+
+
+@dataclass
+class Totals:
+    numbers: int = 0
+    computed_twice: int = 0
+    witnessed: list[Count] = field(default_factory=list)
 
 
 class Evidence:
@@ -159,6 +316,29 @@ class Evidence:
             require(frontier == 1 or assumes["source"] == "published", "unexplained assumption")
         return stairs
 
+    def known_starts(self, campaign: Row) -> Stairs:
+        """Of the small starts, and all that the evidence names or whose paths it follows, those
+        that no smaller one of them matches."""
+        steps = campaign["steps"]
+        delays = {n: delay_of(n, steps) for n in range(1, SMALL_STARTS)}
+        for other in self.campaigns.values():
+            named = other["assumes"]["records"] + other["records"] + other.get("known_starts", [])
+            for n, _ in stairs_of(named):
+                if n not in delays:
+                    delays.update(path_of(n, steps))
+        stairs: Stairs = []
+        for n in sorted(delays):
+            if delays[n] > height(stairs, n):
+                stairs.append((n, delays[n]))
+        return stairs
+
+    def check_against_known_starts(self, campaign: Row, stairs: Stairs) -> None:
+        assumed_below, lo = int(campaign["assumes"]["frontier"]), int(campaign["from"])
+        claimed_below = int(campaign["verified_to"]) if assumed_below == lo else assumed_below
+        for n, delay in [] if campaign["chosen_tasks"] else self.known_starts(campaign):
+            whose = "the records that it assumes" if n < lo else "its records"
+            require(n >= claimed_below or delay <= height(stairs, n), f"{whose} lack {n}")
+
     def known_records(self, campaign: Row) -> Stairs:
         """The assumed records, and those that follow from the hits."""
         stairs = self.assumed_records(campaign)
@@ -173,17 +353,16 @@ class Evidence:
             require([*delays.values()] == [hit["delay"], hit["shortcut_delay"]], f"false hit {n}")
             if delays[campaign["steps"]] > height(stairs, n):
                 stairs.append((n, delays[campaign["steps"]]))
-        claimed = stairs_of(campaign["records"])
-        require([s for s in stairs if lo <= s[0] < hi] == claimed, "the hits give other records")
+        others = stairs_of(campaign.get("known_starts", []))
+        require(all(delay_of(n, campaign["steps"]) == d for n, d in others), "false known start")
+        found = [(n, d) for n, d in stairs if lo <= n < hi and d > height(others, n)]
+        require(found == stairs_of(campaign["records"]), "the hits give other records")
         return stairs
 
     def witnesses_of(self, plan: Row, attempt: Row, within: Row) -> set[int]:
-        return {
-            row["n"]
-            for row in self.witnesses[attempt["findings_under"]]
-            if within["first_task"] <= row["n"] % 2 ** plan["k"] >> plan["task_size"]
-            and row["n"] % 2 ** plan["k"] >> plan["task_size"] < within["end_task"]
-        }
+        residues = Tasks(plan, within).residues
+        given = (row["n"] for row in self.witnesses[attempt["findings_under"]])
+        return {n for n in given if n % 2 ** plan["k"] in residues}
 
     def check_audit(self, plan: Row, rules: Rules | None, target: Row) -> None:
         agreed = [
@@ -208,56 +387,75 @@ class Evidence:
             missed = rules and any(rules.is_alive(n, step) for n in odd)
             require(not missed, f"{name} and its audit differ in their witnesses")
 
-    def check_block(self, plan: Row, totals: dict[str, float]) -> None:
+    def check_block(self, plan: Row, answer: Answer, samples: int, totals: Totals) -> None:
         """Checks the attempts behind a block's finished tasks, and adds up what they show."""
-        name, lo, hi = f"block {plan['block']}", int(plan["lo"]), int(plan["hi"])
+        name = f"block {plan['block']}"
         attempts = {attempt["attempt"]: attempt for attempt in self.attempts[plan["block"]]}
         last_step = max((attempt["witness_steps"] for attempt in attempts.values()), default=0)
-        rules = Rules(plan, last_step) if plan["lists_witnesses"] else None
-        shares = rules.alive_shares() if rules else []
-        for span in self.coverage[plan["block"]]:
-            if span["state"] not in ("reported", "verified", "confirmed"):
-                continue
+        rules = Rules(plan, last_step) if plan["engine"] == "bounded" else None
+        done = [span for span in self.coverage[plan["block"]] if span["state"] in DONE]
+        for span in done:
             attempt = attempts.get(span["attempt"], {"state": "void"})
             require(attempt["state"] != "void", f"{name}: no attempt stands behind its tasks")
             first, end = span["first_task"], span["end_task"]
             inside = attempt["first_task"] <= first and end <= attempt["end_task"]
             require(inside, f"{name}: its attempt did not report the tasks from {first}")
-            numbers = (hi - lo) * (end - first) / 2 ** (plan["k"] - plan["task_size"])
-            totals["numbers"] += numbers
+            tasks = Tasks(plan, span)
+            totals.numbers += tasks.size
             if span["state"] == "confirmed":
-                self.check_audit(plan, rules, attempt)
-                totals["twice"] += numbers
-            if rules:
+                self.check_audit(plan, rules if plan["lists_witnesses"] else None, attempt)
+                totals.computed_twice += tasks.size
+            if rules and plan["lists_witnesses"]:
                 step, found = attempt["witness_steps"], self.witnesses_of(plan, attempt, span)
                 for n in found:
-                    require(lo <= n < hi and rules.is_alive(n, step), f"false witness {n}")
-                check_count(f"{name}, task {first} on", len(found), numbers * shares[step])
-                totals["witnessed"] += numbers
-                totals["seen"] += len(found)
-                totals["expected"] += numbers * shares[step]
+                    require(n in tasks and rules.is_alive(n, step), f"false witness {n}")
+                    answer.check_has(plan, n, "the witness")
+                totals.witnessed.append(Count(rules, tasks, step, len(found)))
+                check_count(f"{name}, task {first} on", totals.witnessed[-1])
+            elif rules:
+                count = Count(
+                    rules, Tasks(plan, attempt), attempt["witness_steps"], attempt["count"]
+                )
+                check_count(f"attempt {attempt['attempt']}", count)
+            else:
+                check_exhaustive_count(plan, attempt)
+            for n in [] if plan["records_only"] else tasks.sample(max(samples // len(done), 16)):
+                answer.check_has(plan, n, "the start")
+
+    def check_no_finding_is_lost(self, campaign: Row, plans: list[Row]) -> None:
+        hits = Counter(hit["attempt"] for hit in self.hits[campaign["id"]])
+        for attempt in (attempt for plan in plans for attempt in self.attempts[plan["block"]]):
+            number = attempt["attempt"]
+            kept = hits[number] + len(self.witnesses[number])
+            require(
+                kept >= attempt.get("findings", 0), f"some findings of attempt {number} are gone"
+            )
 
     def check_campaign(self, campaign: Row) -> str:
         records = self.known_records(campaign)
-        totals: dict[str, float] = defaultdict(float)
+        answer = Answer(records, {hit["n"] for hit in self.hits[campaign["id"]]})
+        totals = Totals()
         planned = searched = verified = int(campaign["from"])
-        for plan in (plan for plan in self.plans if plan["campaign"] == campaign["id"]):
+        plans = [plan for plan in self.plans if plan["campaign"] == campaign["id"]]
+        for plan in plans:
             lo, hi = int(plan["lo"]), int(plan["hi"])
             require(lo == planned < hi, f"the blocks have a gap or an overlap at {planned}")
             spans = self.coverage[plan["block"]]
             tasks = campaign["chosen_tasks"] or (0, 2 ** (plan["k"] - plan["task_size"]))
             require(tiles(spans, *tasks), f"block {plan['block']}: its tasks have a gap or overlap")
             check_plan(campaign, plan, records)
-            self.check_block(plan, totals)
+            self.check_block(plan, answer, SAMPLES_OF_A_LISTING // len(plans), totals)
             states = {span["state"] for span in spans}
             planned = hi
-            if searched == lo and states <= {"reported", "verified", "confirmed"}:
+            if searched == lo and states <= DONE:
                 searched = hi
             if verified == lo and states <= {"verified", "confirmed"}:
                 verified = hi
         require(searched == int(campaign["searched_to"]), f"the coverage ends at {searched}")
         require(verified == int(campaign["verified_to"]), f"the verified part ends at {verified}")
-        check_count("all blocks", totals["seen"], totals["expected"])
+        check_all_counts(totals.witnessed)
+        self.check_no_finding_is_lost(campaign, plans)
+        self.check_against_known_starts(campaign, records)
         return describe(campaign, totals)
 
 
@@ -284,15 +482,41 @@ def check_plan(campaign: Row, plan: Row, records: Stairs) -> None:
         require(stairs == sorted(stairs) and high_enough, f"{name} has too low a staircase")
 
 
-def check_count(name: str, seen: float, expected: float) -> None:
-    """Paths that merge are alive together, so counts vary more than Poisson's. A count's square
-    root has about the same spread whatever its mean."""
-    plausible = abs(math.sqrt(seen) - math.sqrt(expected)) <= 5 + 0.02 * math.sqrt(expected)
-    require(plausible, f"{name}: {seen:.0f} witnesses, where {expected:.0f} are expected")
+def check_count(name: str, count: Count) -> None:
+    what = "witnesses" if count.rules.plan["lists_witnesses"] else "live starts"
+    require(
+        count.is_possible(), f"{name}: {count.seen} {what}, where {count.mean:.0f} are expected"
+    )
 
 
-def describe(campaign: Row, totals: dict[str, float]) -> str:
-    assumes, numbers = campaign["assumes"], totals["numbers"] or 1
+def check_all_counts(counts: list[Count]) -> None:
+    """Many attempts together show a shortfall that is too small to show in one."""
+    counts = [count for count in counts if count.tasks.size > NARROW]
+    mean, seen = sum(count.mean for count in counts), sum(count.seen for count in counts)
+    if surprise(0.97 * mean, seen) > IMPOSSIBLE_SURPRISE:
+        pairs = [count.as_poisson() for count in counts]
+        expected, scaled = sum(pair[0] for pair in pairs), sum(pair[1] for pair in pairs)
+        possible = surprise(0.97 * expected, scaled) <= IMPOSSIBLE_SURPRISE
+        require(possible, f"all blocks: {seen} witnesses, where {mean:.0f} are expected")
+
+
+def check_exhaustive_count(plan: Row, attempt: Row) -> None:
+    """That engine counts every start that its sieves keep, or else every start."""
+    tasks, count = Tasks(plan, attempt), attempt["count"]
+    if count == tasks.size:
+        return
+    for wanted, deviations in ((256, 2), (8192, 7)):
+        sample = tasks.sample(wanted)
+        share = sum(not is_sieved_out(plan, n) for n in sample) / max(len(sample), 1)
+        error = 0 if len(sample) == tasks.size else math.sqrt(share * (1 - share) / wanted)
+        if abs(count - share * tasks.size) <= deviations * error * tasks.size + 0.5:
+            return
+    due = share * tasks.size
+    raise Refuted(f"attempt {attempt['attempt']}: a count of {count}, where {due:.0f} are expected")
+
+
+def describe(campaign: Row, totals: Totals) -> str:
+    assumes, numbers = campaign["assumes"], totals.numbers or 1
     lines = [f"[{campaign['from']}, {campaign['searched_to']}) in {campaign['steps']} steps"]
     if campaign["chosen_tasks"]:
         lines.append(
@@ -303,11 +527,15 @@ def describe(campaign: Row, totals: dict[str, float]) -> str:
     else:
         lines.append(f"{len(campaign['records'])} records; verified to {campaign['verified_to']}")
     if assumes["source"] == "published":
-        lines.append(f"assumes that the published records below {assumes['frontier']} are complete")
-    lines.append(f"{totals['seen']:.0f} witnesses, where {totals['expected']:.0f} are expected")
+        own = assumes.get("table") == "user"
+        table = "the records in its user's own file" if own else "the published records"
+        lines.append(f"assumes that {table} below {assumes['frontier']} are complete")
+    counts = totals.witnessed
+    seen, mean = sum(count.seen for count in counts), sum(count.mean for count in counts)
+    lines.append(f"{seen} witnesses, where {mean:.0f} are expected")
     lines.append(
-        f"{totals['witnessed'] / numbers:.1%} of the work has witnesses, "
-        f"and {totals['twice'] / numbers:.1%} was computed twice"
+        f"{sum(count.tasks.size for count in counts) / numbers:.1%} of the work has witnesses, "
+        f"and {totals.computed_twice / numbers:.1%} was computed twice"
     )
     return "\n  ".join(lines)
 

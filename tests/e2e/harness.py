@@ -8,6 +8,7 @@ import re
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -42,6 +43,12 @@ def delays_of(text):
 def published_records(to, start=1):
     table = delays_of((REPOSITORY / "data" / "delay-records.csv").read_text())
     return [record for record in table if start <= record[0] < to]
+
+
+def check_evidence(folder):
+    """Runs the checker that an export carries, with nothing but Python's own library."""
+    command = [sys.executable, "-I", "-S", folder / "check_evidence.py", folder]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def query(data, sql, *parameters):

@@ -194,7 +194,7 @@ def test_a_table_of_ones_own_must_be_a_staircase(machine):
     assert "only candidates" in machine.run(*submit).stderr
     assert "candidates" not in machine.run(*submit, "--published-to", 30).stderr
     table.write_text("1\n2\n27\n")
-    assert "lacks the known record 3" in machine.run(*submit).stderr
+    assert "it lacks 3," in machine.refuses(*submit)
     table.write_text("27\n28\n")
     assert "line 2: 28 is no record" in machine.refuses(*submit)
 

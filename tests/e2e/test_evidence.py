@@ -4,12 +4,10 @@ import csv
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
-from harness import Coordinator, Machine, eventually, published_records, rows_of
+from harness import Coordinator, Machine, check_evidence, eventually, published_records, rows_of
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +36,6 @@ def searched(tmp_path_factory):
 @pytest.fixture
 def evidence(searched, tmp_path):
     return shutil.copytree(searched.folder / "evidence", tmp_path / "evidence")
-
-
-def check(folder):
-    command = [sys.executable, "-I", "-S", folder / "check_evidence.py", folder]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def tamper(path, change):
@@ -74,7 +67,7 @@ def drop_a_witness_that_both_attempts_gave(rows):
 
 
 def test_honest_evidence_holds_and_has_no_secret(searched, evidence):
-    run = check(evidence)
+    run = check_evidence(evidence)
     assert run.returncode == 0, run.stderr
     assert f"{len(published_records(10**7))} records" in run.stdout
     assert "100.0% of the work has witnesses, and 100.0% was computed twice" in run.stdout
@@ -85,7 +78,7 @@ def test_honest_evidence_holds_and_has_no_secret(searched, evidence):
 
 def test_one_campaign_is_exported_with_its_basis(searched, tmp_path):
     assert searched.json("export", tmp_path, "--campaign", 2)["campaigns"] == 2
-    assert check(tmp_path).returncode == 0
+    assert check_evidence(tmp_path).returncode == 0
 
 
 TAMPERINGS = [
@@ -113,7 +106,7 @@ TAMPERINGS = [
 @pytest.mark.parametrize(("name", "change", "cause"), TAMPERINGS)
 def test_tampered_evidence_is_rejected(evidence, name, change, cause):
     tamper(evidence / name, change)
-    run = check(evidence)
+    run = check_evidence(evidence)
     assert run.returncode == 1 and "does not hold" in run.stderr and cause in run.stderr
 
 

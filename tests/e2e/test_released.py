@@ -29,7 +29,13 @@ def released(machine):
 
 
 def printed(name):
-    return json.loads((RELEASED / "printed" / f"{name}.json").read_text())
+    document = json.loads((RELEASED / "printed" / f"{name}.json").read_text())
+    if name == "status":
+        # That release overclaimed: a few tasks of a block leave no number of it wholly searched.
+        chosen = document["campaigns"][2]
+        for frontier in ("searched_to", "verified_to"):
+            chosen |= {f"tasks_{frontier}": chosen[frontier], frontier: chosen["from"]}
+    return document
 
 
 def assert_keeps(old, new, where="the document"):
