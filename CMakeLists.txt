@@ -4,6 +4,7 @@ project(Hailstone VERSION 1.0.0 LANGUAGES C CXX)
 option(HAILSTONE_TESTS "Build the tests" OFF)
 option(HAILSTONE_WERROR "Treat warnings as errors" OFF)
 option(HAILSTONE_FUZZ "Build the libFuzzer program (needs Clang and HAILSTONE_TESTS)" OFF)
+set(HAILSTONE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -15,6 +16,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The speed is in the kernels, so the host code is tuned for a quick build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+if(HAILSTONE_SANITIZE)
+  add_compile_options(-fsanitize=${HAILSTONE_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${HAILSTONE_SANITIZE})
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
