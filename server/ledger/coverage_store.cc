@@ -168,8 +168,7 @@ void CoverageStore::Supersede(const BlockRow& block) {
 void CoverageStore::Set(const BlockRow& block, Span span) {
   const TaskRange tasks = span.tasks;
   Require(!tasks.empty() && block.tasks.Contains(tasks), "a span is empty or outside its block");
-  Require(span.lease.has_value() == (span.state != SpanState::kOpen),
-          "a span must have a lease exactly when it is not open");
+  Require(span.lease || span.state == SpanState::kOpen, "no lease stands behind a span");
   const Span old = At(block.id, tasks.first);
   Require(old.tasks.Contains(tasks), "a change crosses the end of a span");
   RequireTransition(old.state, span.state);
@@ -194,8 +193,7 @@ void CoverageStore::Set(const BlockRow& block, Span span) {
 }
 
 void CoverageStore::Move(const LeaseRow& lease, SpanState from, SpanState to) {
-  const auto holder = to == SpanState::kOpen ? std::nullopt : std::optional(lease.id);
-  for (const Span& span : HeldBy(lease, from)) Set(Load(lease.block), {span.tasks, to, holder});
+  for (const Span& span : HeldBy(lease, from)) Set(Load(lease.block), {span.tasks, to, lease.id});
 }
 
 int64_t CoverageStore::Claim(const BlockRow& block, TaskRange tasks, LeaseId lease) {

@@ -1,4 +1,6 @@
-// 10,000 workers, each on its own TLS connection, report real witnesses to a coordinator in
+// Usage: fleet_load [WORKERS]
+//
+// The workers, each on its own TLS connection, report real witnesses to a coordinator in
 // another process as fast as it acknowledges them. Each does a new lease, and then audits
 // another's.
 
@@ -24,7 +26,6 @@
 namespace hailstone {
 namespace {
 
-constexpr int kWorkers = 10'000;
 constexpr int kOwners = 20;
 constexpr int kThreads = 100;
 // A minute's lease with a report every five seconds.
@@ -34,7 +35,7 @@ constexpr Uint128 kLoadFrom = Uint128{1} << 50;
 double LeaseNumbers() { return Policy().witnesses_per_lease * NumbersPerWitness(kLoadFrom); }
 
 // Writes a join string for each owner to `joins`, and serves until `quit` closes.
-void Serve(const DataFolder& folder, FILE* joins, int quit) {
+void Serve(const DataFolder& folder, int fleet_size, FILE* joins, int quit) {
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy = {
@@ -42,7 +43,7 @@ void Serve(const DataFolder& folder, FILE* joins, int quit) {
   const auto coordinator = Must(Coordinator::Open(options));
   v1::SubmitRequest request;
   *request.mutable_job()->mutable_collatz() =
-      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(3.1 * kWorkers * LeaseNumbers()));
+      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(3.1 * fleet_size * LeaseNumbers()));
   Must(coordinator->Submit(request));
   std::vector<std::string> tokens;
   for (int owner = 0; owner < kOwners; ++owner) {
@@ -123,17 +124,17 @@ double ForAll(std::vector<LoadWorker>& workers, const std::function<void(LoadWor
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void Drive(FILE* joins) {
+void Drive(int fleet_size, FILE* joins) {
   std::vector<Invitation> invitations;
   std::array<char, 4096> line{};
   while (invitations.size() < kOwners && std::fgets(line.data(), line.size(), joins) != nullptr) {
     invitations.push_back(Must(ParseJoinString(line.data())));
   }
   std::vector<LoadWorker> workers;
-  workers.reserve(kWorkers);
-  for (int index = 0; index < kWorkers; ++index)
+  workers.reserve(fleet_size);
+  for (int index = 0; index < fleet_size; ++index)
     workers.emplace_back(invitations.at(index % kOwners), index);
-  std::printf("%d workers joined in %.1f s\n", kWorkers, ForAll(workers, &LoadWorker::Join));
+  std::printf("%d workers joined in %.1f s\n", fleet_size, ForAll(workers, &LoadWorker::Join));
 
   ModelDevice device(SurveyOnDevice);
   for (const char* round : {"new leases", "audits"}) {
@@ -143,11 +144,11 @@ void Drive(FILE* joins) {
       seconds += ForAll(workers, [&](LoadWorker& worker) { worker.Report(part); });
     }
     std::printf("%s: %.0f durable reports a second, over %.1f s\n", round,
-                kWorkers * kReportsPerLease / seconds, seconds);
+                fleet_size * kReportsPerLease / seconds, seconds);
   }
 }
 
-void PrintFootprint(const DataFolder& folder, const rusage& usage) {
+void PrintFootprint(const DataFolder& folder, int fleet_size, const rusage& usage) {
   const auto db = OpenLedger(folder.Ledger(), AccessMode::kRead);
   const auto bytes = static_cast<double>(
       db->Int("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"));
@@ -155,14 +156,14 @@ void PrintFootprint(const DataFolder& folder, const rusage& usage) {
   const int64_t agreed = db->Int("SELECT count(*) FROM audits WHERE state = 'agreed'");
   std::printf("%ld leases finished, with %ld witnesses each, and %ld audits agreed\n", leases,
               db->Int("SELECT count(*) FROM witnesses") / leases, agreed);
-  if (agreed < kWorkers / 2) throw std::runtime_error("too few audits for a fair measurement");
+  if (agreed < fleet_size / 2) throw std::runtime_error("too few audits for a fair measurement");
   std::printf("the coordinator peaked at %ld MiB, and used %ld s of CPU\n", usage.ru_maxrss / 1024,
               usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
   std::printf("the ledger holds %.2f MB for each 60 leases\n",
               bytes / static_cast<double>(leases) * 60 / 1e6);
 }
 
-int RunFleetLoad() {
+int RunFleetLoad(int fleet_size) {
   os::AllowManyOpenFiles();
   const ScratchFolder scratch;
   const DataFolder folder{scratch.path()};
@@ -173,23 +174,25 @@ int RunFleetLoad() {
   const pid_t coordinator = fork();
   if (coordinator == 0) {
     close(quit[1]);
-    Serve(folder, fdopen(joins[1], "w"), quit[0]);
+    Serve(folder, fleet_size, fdopen(joins[1], "w"), quit[0]);
     _exit(0);
   }
   close(joins[1]);
-  Drive(fdopen(joins[0], "r"));
+  Drive(fleet_size, fdopen(joins[0], "r"));
   close(quit[1]);
   int status = 0;
   rusage usage{};
   wait4(coordinator, &status, 0, &usage);
-  PrintFootprint(folder, usage);
+  PrintFootprint(folder, fleet_size, usage);
   return status == 0 ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace hailstone
 
-int main() try { return hailstone::RunFleetLoad(); } catch (const std::exception& error) {
+int main(int argc, char** argv) try {
+  return hailstone::RunFleetLoad(argc > 1 ? std::stoi(argv[1]) : 10'000);
+} catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }

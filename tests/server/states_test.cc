@@ -50,10 +50,9 @@ TEST_F(StoresTest, NoTaskIsVerifiedWithoutAReportOrLeasedAgainOnceDone) {
 }
 
 TEST_F(StoresTest, ASpanIsWithinItsBlockAndHasALeaseUnlessOpen) {
-  for (const Span& span :
-       {Span{{20, 20}, SpanState::kLeased, LeaseId{1}},
-        Span{{60, 65}, SpanState::kLeased, LeaseId{1}}, Span{{16, 20}, SpanState::kLeased},
-        Span{{8, 20}}, Span{{0, 16}, SpanState::kOpen, LeaseId{1}}}) {
+  for (const Span& span : {Span{{20, 20}, SpanState::kLeased, LeaseId{1}},
+                           Span{{60, 65}, SpanState::kLeased, LeaseId{1}},
+                           Span{{16, 20}, SpanState::kLeased}, Span{{8, 20}}}) {
     EXPECT_EQ(Set(span).code(), absl::StatusCode::kInternal);
   }
 }
