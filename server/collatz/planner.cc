@@ -46,7 +46,7 @@ class RangeSearchPlanner final : public Planner {
     // Checksums can be compared only if every attempt takes them at the same step.
     const uint32_t steps =
         frozen->plan.lists_witnesses
-            ? frozen->rules->WitnessSteps(block.WorkOf(tasks), context.policy.witnesses_per_lease)
+            ? ChooseWitnessSteps(*frozen, block.WorkOf(tasks), context.policy.witnesses_per_lease)
             : frozen->rules->LastStep();
     *lease.mutable_collatz()->mutable_plan() = frozen->message;
     lease.mutable_collatz()->set_witness_steps(steps);

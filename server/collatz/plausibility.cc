@@ -20,8 +20,11 @@ namespace {
 constexpr double kMostNarrowNumbers = 0x1p22;
 // A chance of e^-26 is 5·10^-12.
 constexpr double kImpossibleSurprise = 26;
-// How far the model of the paths may be too high.
+constexpr double kDoubtfulSurprise = 5;
+// How far the model of the paths may be too high, for one lease and over many.
 constexpr double kModelMargin = 0.8;
+constexpr double kTotalMargin = 0.95;
+constexpr double kMostWitnessesPerPath = 10;
 // Relative variances that do not shrink with the count: the model's own, and that between residues,
 // some of which keep far more starts alive than others.
 constexpr double kModelVariance = 1.0 / 2000;
@@ -135,6 +138,15 @@ bool HasMoreAlive(const FrozenPlan& frozen, Residues residues, const CountedStar
 
 }  // namespace
 
+uint32_t ChooseWitnessSteps(const FrozenPlan& frozen, double numbers, double wanted) {
+  const uint32_t earliest = frozen.rules->WitnessSteps(numbers, kMostWitnessesPerPath * wanted);
+  uint32_t steps = frozen.rules->WitnessSteps(numbers, wanted);
+  while (steps > earliest && numbers * frozen.distinct_path_shares[steps] < kModelMargin * wanted) {
+    --steps;
+  }
+  return steps;
+}
+
 CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& lease,
                         TaskRange tasks) {
   if (!frozen.plan.lists_witnesses) return {lease.reported, lease.witness_steps, lease.sum.count};
@@ -187,7 +199,13 @@ CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted)
   const double left_out = 1 - numbers / static_cast<double>(plan.hi - plan.lo);
   const double scale = 1 / (1 + paths * (kModelVariance + kResidueVariance * left_out /
                                                               static_cast<double>(residues.count)));
-  return {scale * paths, scale * static_cast<double>(counted.count)};
+  const double mean = numbers * frozen.rules->AliveShare(counted.witness_steps);
+  const auto seen = static_cast<double>(counted.count);
+  return {scale * paths, scale * seen, SurpriseOf(mean / 2, seen) > kDoubtfulSurprise};
+}
+
+bool IsImpossibleTotal(const CountEvidence& total) {
+  return SurpriseOf(kTotalMargin * total.expected, total.seen) > kImpossibleSurprise;
 }
 
 std::vector<Uint128> SampleStarts(const Plan& plan, TaskRange tasks, int wanted, uint64_t seed) {

@@ -19,6 +19,10 @@ struct CountedStarts {
   uint64_t count = 0;
 };
 
+// The step that gives a lease of so many numbers about `wanted` witnesses. Where their paths merge,
+// it is an earlier one, which gives up to ten times as many so that nearly as many are distinct.
+uint32_t ChooseWitnessSteps(const FrozenPlan& frozen, double numbers, double wanted);
+
 // As the ledger has them, for some of the lease's tasks if it lists witnesses, and else for all.
 CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& lease,
                         TaskRange tasks);
@@ -30,6 +34,9 @@ std::optional<std::string> FindImpossibleCount(const FrozenPlan& frozen,
 // The count and the least that it should be on average, both scaled so that their difference is
 // no more scattered than that of a Poisson count. Zeros where it is no evidence.
 CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted);
+
+// The same verdict on the sum of many leases, which shows a shortfall too small to show in one.
+bool IsImpossibleTotal(const CountEvidence& total);
 
 // Up to `wanted` starts of the tasks, drawn evenly and independently.
 std::vector<Uint128> SampleStarts(const Plan& plan, TaskRange tasks, int wanted, uint64_t seed);

@@ -45,6 +45,8 @@ struct Examination {
 struct CountEvidence {
   double expected = 0;
   double seen = 0;
+  // Far below the mean. Where paths merge that can be honest, so it calls for an audit and no more.
+  bool doubtful = false;
 };
 
 // It has no state, so every thread shares one.

@@ -39,7 +39,7 @@ referee::Ruling Hear(Context& context, const referee::HearComparisons& hearing) 
     const LeaseRow other = context.ledger.leases.Load(id);
     if (other.voided()) continue;
     const Planner& planner = campaigns::PlannerOf(context, lease.campaign);
-    referee::Append(ruling, Judge(referee::Comparison{
+    referee::Append(ruling, Judge(referee::TwoAttempts{
                                 .lease = lease,
                                 .other = other,
                                 .lease_left_out = planner.FindOmission(context, other, lease),
@@ -76,7 +76,11 @@ referee::Ruling Hear(Context& context, const referee::HearAudit& hearing) {
   for (const AuditId earlier : ledger.audits.OfTarget(audit.target, AuditState::kDisputed)) {
     evidence.disputed_before.push_back(ledger.leases.PiecesOf(earlier));
   }
-  evidence.shortfall = ledger.standings.Load(evidence.target.standing).shortfall;
+  const StandingRow audited = ledger.standings.Load(evidence.target.standing);
+  evidence.shortfall = audited.shortfall;
+  evidence.auditor_is_alike = std::ranges::any_of(evidence.pieces, [&](const LeaseRow& piece) {
+    return ledger.standings.Load(piece.standing).model == audited.model;
+  });
   return Judge(evidence);
 }
 

@@ -46,7 +46,7 @@ double AuditShare(const AuditNeed& evidence) {
 }
 
 bool DeservesAudit(const AuditNeed& evidence, const Shortfall& shortfall) {
-  const bool falls_short = shortfall.witnesses > kShortfallToAudit;
+  const bool falls_short = shortfall.witnesses > kShortfallToAudit || evidence.count.doubtful;
   if (evidence.audit_percent >= 100) return true;
   // A trusted owner on its own is not made to wait for an audit that nobody can do.
   if (evidence.standing.trusted) return falls_short && evidence.auditor_is_connected;
@@ -89,7 +89,8 @@ Ruling Confirm(const OpenAudit& evidence) {
                    MoveTasks{target.id, SpanState::kReported, SpanState::kConfirmed},
                    MoveTasks{target.id, SpanState::kVerified, SpanState::kConfirmed},
                    AddConfirmed{target.id, 1}};
-  if (evidence.shortfall.witnesses > kShortfallToAudit) {
+  // Two devices with one fault agree, so only another kind of device shows that it was bad luck.
+  if (evidence.shortfall.witnesses > kShortfallToAudit && !evidence.auditor_is_alike) {
     ruling.emplace_back(SetShortfall{target.standing, {}});
   }
   for (const Pieces& pieces : evidence.disputed_before) Append(ruling, Outvote(pieces, target.sum));
@@ -117,7 +118,7 @@ Ruling Judge(const Omission& evidence) {
   return evidence.left_out ? Condemn(evidence.lease, *evidence.left_out) : Ruling{};
 }
 
-Ruling Judge(const Comparison& evidence) {
+Ruling Judge(const TwoAttempts& evidence) {
   const auto& [lease, other, lease_left_out, other_left_out] = evidence;
   Ruling ruling;
   if (lease_left_out) Append(ruling, Condemn(lease, *lease_left_out));

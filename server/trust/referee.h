@@ -125,7 +125,7 @@ struct Omission {
   std::optional<std::string> left_out;
 };
 
-struct Comparison {
+struct TwoAttempts {
   LeaseRow lease;
   LeaseRow other;
   std::optional<std::string> lease_left_out = {};
@@ -152,7 +152,8 @@ struct OpenAudit {
   LeaseRow target;
   Pieces pieces;
   std::vector<Pieces> disputed_before = {};
-  Shortfall shortfall = {};  // Of the target's device.
+  Shortfall shortfall = {};       // Of the target's device.
+  bool auditor_is_alike = false;  // Some piece is by the same model of device.
 };
 
 struct SplitDispute {
@@ -190,7 +191,7 @@ struct Conviction {
 
 Ruling Judge(const EndedLease& evidence);
 Ruling Judge(const Omission& evidence);
-Ruling Judge(const Comparison& evidence);
+Ruling Judge(const TwoAttempts& evidence);
 Ruling Judge(const AuditNeed& evidence);
 Ruling Judge(const OpenAudit& evidence);
 Ruling Judge(const SplitDispute& evidence);

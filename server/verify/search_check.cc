@@ -7,6 +7,7 @@
 #include "server/collatz/certainty.h"
 #include "server/collatz/findings.h"
 #include "server/collatz/omissions.h"
+#include "server/collatz/plausibility.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -63,6 +64,7 @@ class SearchChecker {
 
   void CheckAttempts() {
     Arithmetic arithmetic(std::make_shared<ResultCache>());
+    CountEvidence total;
     for (const LeaseId id : ledger_.leases.OfCampaign(search_.id)) {
       const LeaseRow lease = ledger_.leases.Load(id);
       const auto frozen = FrozenPlanOf(ledger_, arithmetic, lease.block);
@@ -71,7 +73,16 @@ class SearchChecker {
       if (const std::optional<std::string> fault = FindFault(ledger_, *frozen, lease)) {
         complain_(absl::StrFormat("campaign %d: attempt %d is wrong: %s", search_.id.value,
                                   id.value, *fault));
+      } else if (!lease.voided() && !lease.audit) {
+        const CountEvidence count =
+            WeighCount(*frozen, CountedIn(ledger_, *frozen, lease, lease.reported));
+        total.expected += count.expected;
+        total.seen += count.seen;
       }
+    }
+    if (IsImpossibleTotal(total)) {
+      complain_(absl::StrFormat("campaign %d: its attempts hold only %.0f%% of the witnesses due",
+                                search_.id.value, 100 * total.seen / total.expected));
     }
   }
 

@@ -38,7 +38,7 @@ CountedStarts CountOnDevice(const FrozenPlan& frozen, TaskRange tasks, double wa
   lease.set_first_task(tasks.first);
   lease.set_end_task(tasks.end);
   *lease.mutable_collatz()->mutable_plan() = frozen.message;
-  lease.mutable_collatz()->set_witness_steps(frozen.rules->WitnessSteps(numbers, wanted));
+  lease.mutable_collatz()->set_witness_steps(ChooseWitnessSteps(frozen, numbers, wanted));
   Collector collector;
   Must(runner->Run(lease, collector));
   return {tasks, lease.collatz().witness_steps(), collector.total().count()};
@@ -76,7 +76,7 @@ TEST(PlausibilityTest, NoHonestCountIsImpossibleOrFallsFarShort) {
     if (random() % 2 == 0) tasks.first = static_cast<int64_t>(random() % tasks.end);
     const CountedStarts counted = CountOnDevice(frozen, tasks, random() % 2 == 0 ? 100 : 3000);
     EXPECT_EQ(FindImpossibleCount(frozen, counted), std::nullopt) << "seed " << seed;
-    const auto [expected, seen] = WeighCount(frozen, counted);
+    const auto [expected, seen, doubtful] = WeighCount(frozen, counted);
     if (expected > 0)
       worst = std::max(worst, (expected - seen) / std::sqrt(std::max(expected, 9.0)));
   }
@@ -85,12 +85,26 @@ TEST(PlausibilityTest, NoHonestCountIsImpossibleOrFallsFarShort) {
 }
 
 TEST(PlausibilityTest, AnEmptyLeaseIsImpossibleWhereverPathsAreDistinct) {
-  for (const int bits : {22, 25, 30, 40, 53, 64, 67}) {
+  for (const int bits : {22, 25, 30, 40, 53, 64, 67, 70, 72}) {
     const FrozenPlan frozen = BlockAt(Uint128{1} << bits, Uint128{2} << bits, Engine::kBounded);
     const auto numbers = static_cast<double>(frozen.plan.hi - frozen.plan.lo);
-    const CountedStarts nothing{AllTasks(frozen), frozen.rules->WitnessSteps(numbers, 100), 0};
+    const CountedStarts nothing{AllTasks(frozen), ChooseWitnessSteps(frozen, numbers, 100), 0};
     EXPECT_NE(FindImpossibleCount(frozen, nothing), std::nullopt) << "2^" << bits;
   }
+}
+
+TEST(PlausibilityTest, AnEmptyLeaseIsDoubtfulWhereAllPathsMerge) {
+  const Uint128 lo = Uint128{1} << 95;
+  const FrozenPlan frozen = BlockAt(lo, lo + (1 << 24), Engine::kBounded);
+  const CountedStarts nothing{AllTasks(frozen), ChooseWitnessSteps(frozen, 1 << 24, 100), 0};
+  EXPECT_EQ(FindImpossibleCount(frozen, nothing), std::nullopt);
+  EXPECT_TRUE(WeighCount(frozen, nothing).doubtful);
+}
+
+TEST(PlausibilityTest, ATenthTooFewShowsInTheTotalOfManyLeases) {
+  EXPECT_FALSE(IsImpossibleTotal({.expected = 1'000, .seen = 900}));
+  EXPECT_TRUE(IsImpossibleTotal({.expected = 30'000, .seen = 27'000}));
+  EXPECT_FALSE(IsImpossibleTotal({.expected = 1e9, .seen = 0.96e9}));
 }
 
 TEST(PlausibilityTest, AnExhaustiveCountIsExactIfSmallAndGoodToATenthIfNot) {

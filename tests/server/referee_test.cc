@@ -103,8 +103,25 @@ TEST(RefereeTest, AShortfallInOneCampaignConvictsNobodyInAnother) {
   EXPECT_THAT(Ids(Judge(need), &Convict::standing), ElementsAre(1));
 }
 
+TEST(RefereeTest, ADoubtfulCountIsAuditedAndConvictsNobody) {
+  AuditNeed need = SeasonedDevicesLease();
+  need.count = {.expected = 2, .seen = 0, .doubtful = false};
+  EXPECT_FALSE(Audits(need));
+  need.count.doubtful = true;
+  EXPECT_TRUE(Audits(need));
+  EXPECT_THAT(All<Convict>(Judge(need)), IsEmpty());
+}
+
+TEST(RefereeTest, OnlyAnotherModelOfDeviceClearsAShortfall) {
+  OpenAudit audit{{7}, Attempt(1, 1, {0, 8}, {5, 50}), {Attempt(2, 2, {0, 8}, {5, 50})}};
+  audit.shortfall = {100, CampaignId{1}};
+  EXPECT_EQ(All<SetShortfall>(Judge(audit)).size(), 1);
+  audit.auditor_is_alike = true;
+  EXPECT_THAT(All<SetShortfall>(Judge(audit)), IsEmpty());
+}
+
 TEST(RefereeTest, AnOmissionCondemnsItsOwnSideAndUnequalSumsOnlyCallForAnAudit) {
-  Comparison comparison{Attempt(1, 1, {0, 8}, {5, 1}), Attempt(2, 2, {0, 8}, {5, 2})};
+  TwoAttempts comparison{Attempt(1, 1, {0, 8}, {5, 1}), Attempt(2, 2, {0, 8}, {5, 2})};
   EXPECT_THAT(Ids(Judge(comparison), &StartAudit::target), ElementsAre(2));
   EXPECT_THAT(All<Convict>(Judge(comparison)), IsEmpty());
   comparison.other_left_out = "27";
