@@ -16,6 +16,7 @@ import json
 import math
 import random
 import sys
+import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -71,6 +72,11 @@ def surprise(expected: float, seen: float) -> float:
     if seen >= expected:
         return 0
     return expected - seen - (seen * math.log(expected / seen) if seen else 0)
+
+
+def folded(name: object) -> str:
+    """Names that look alike are one owner's."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def stairs_of(pairs: list[list[Any]]) -> Stairs:
@@ -242,6 +248,9 @@ class Count:
         scale = 1 / (1 + paths * (1 / 2000 + 64 * left_out / len(tasks.residues)))
         return scale * paths, scale * self.seen
 
+    def shows_little(self) -> bool:
+        return surprise(0.8 * self.as_poisson()[0], 0) <= IMPOSSIBLE_SURPRISE
+
     def is_possible(self) -> bool:
         if surprise(0.8 * self.mean, self.seen) <= IMPOSSIBLE_SURPRISE:
             return True
@@ -326,6 +335,7 @@ class Evidence:
             for n, _ in stairs_of(named):
                 if n not in delays:
                     delays.update(path_of(n, steps))
+                delays[2 * n] = delay_of(2 * n, steps)
         stairs: Stairs = []
         for n in sorted(delays):
             if delays[n] > height(stairs, n):
@@ -372,7 +382,7 @@ class Evidence:
             attempt
             for attempt in self.attempts[plan["block"]]
             if attempt["audit"] in agreed[-1:]
-            and attempt["owner"] != target["owner"]
+            and folded(attempt["owner"]) != folded(target["owner"])
             and attempt["state"] != "void"
             and attempt["first_task"] < attempt["end_task"]
         ]
@@ -533,6 +543,8 @@ def describe(campaign: Row, totals: Totals) -> str:
     counts = totals.witnessed
     seen, mean = sum(count.seen for count in counts), sum(count.mean for count in counts)
     lines.append(f"{seen} witnesses, where {mean:.0f} are expected")
+    if sum(count.tasks.size for count in counts if count.shows_little()) > numbers / 2:
+        lines.append("so few distinct paths are expected that most counts could honestly be 0")
     lines.append(
         f"{sum(count.tasks.size for count in counts) / numbers:.1%} of the work has witnesses, "
         f"and {totals.computed_twice / numbers:.1%} was computed twice"

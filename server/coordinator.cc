@@ -1,6 +1,7 @@
 #include "server/coordinator.h"
 
 #include <openssl/rand.h>
+#include <spdlog/spdlog.h>
 
 #include "absl/time/clock.h"
 #include "common/text.h"
@@ -61,7 +62,13 @@ struct Coordinator::Parts {
                              {v1::Job::kBenchmark, &benchmark::RunPlanner()}}} {
     context.clock.Resume(ledger.clock.Load(), wall_ms());
     ledger.coverage.OnCompletionChange([this](CampaignId id) { campaigns::Refresh(context, id); });
-    if (mode != AccessMode::kServe) return;
+    if (mode != AccessMode::kServe) {
+      if (!ledger.leases.PendingReview()) return;
+      spdlog::warn(
+          "an earlier version accepted this ledger's work with fewer checks: `hailstone verify` "
+          "applies today's, and the next `serve` or `search` redoes what fails them");
+      return;
+    }
     ledger.transactions.BeforeCommit([this] { ledger.clock.Store(context.clock.row()); });
     if (ledger.leases.PendingReview())
       OrFail(Run(/*writes=*/true, [&] { hearings::ReviewOlderWork(context); }));

@@ -59,10 +59,17 @@ std::optional<Stair> FindRefutation(const std::vector<Stair>& known,
   return found == known.end() ? std::nullopt : std::optional(*found);
 }
 
+std::optional<Stair> RefuteStaircase(const std::vector<Stair>& known, const Staircase& assumed) {
+  std::vector<Stair> starts = known;
+  for (const Stair& stair : assumed.stairs) starts.push_back({2 * stair.n, stair.delay + 1});
+  std::ranges::sort(starts, {}, &Stair::n);
+  return FindRefutation(starts, assumed.stairs, assumed.frontier);
+}
+
 std::optional<Stair> RefuteAssumption(const Ledger& ledger, const RangeSearch& search) {
   const Uint128 frontier = search.basis.frontier;
-  return FindRefutation(ledger.stairs.Known(search.scope().steps, 1, frontier),
-                        StairsOf(ledger, search, frontier), frontier);
+  return RefuteStaircase(ledger.stairs.Known(search.scope().steps, 1, frontier),
+                         {.stairs = StairsOf(ledger, search, frontier), .frontier = frontier});
 }
 
 Certainty::Certainty(const Ledger& ledger, const RangeSearch& search)

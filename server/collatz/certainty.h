@@ -13,6 +13,10 @@ namespace hailstone::collatz {
 std::optional<Stair> FindRefutation(const std::vector<Stair>& known,
                                     const std::vector<Stair>& stairs, Uint128 limit);
 
+// The same for a staircase that is to hold every record below its frontier. Its own starts are
+// known too, and so are their doubles, which take one step more.
+std::optional<Stair> RefuteStaircase(const std::vector<Stair>& known, const Staircase& assumed);
+
 // A known start that the records which the search assumes leave out.
 std::optional<Stair> RefuteAssumption(const Ledger& ledger, const RangeSearch& search);
 

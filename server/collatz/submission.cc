@@ -18,11 +18,23 @@ namespace {
 // A staircase that lacks a record is too low, and a search that leans on it loses records.
 absl::Status CheckAssumption(const Staircase& assumed, const std::vector<Stair>& known,
                              const char* table) {
-  const std::optional<Stair> lacked = FindRefutation(known, assumed.stairs, assumed.frontier);
+  const std::optional<Stair> lacked = RefuteStaircase(known, assumed);
   if (!lacked) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrFormat(
       "%s is not complete below %s: it lacks %s, whose delay of %d beats all its smaller starts",
       table, ToDecimal(assumed.frontier), ToDecimal(lacked->n), lacked->delay));
+}
+
+// Each value on a stair's way to 1 is a start whose delay is known. Adds those that rise above it.
+void AddPaths(const std::vector<Stair>& stairs, Steps steps, std::vector<Stair>& known) {
+  for (Stair start : stairs) {
+    while (start.n > 1 && start.n < ~Uint128{0} / 3) {
+      const bool odd = start.n % 2 == 1;
+      start.delay -= odd && steps == Steps::kStandard ? 2 : 1;
+      start.n = (odd ? 3 * start.n + 1 : start.n) / 2;
+      if (!Reaches(stairs, start)) known.push_back(start);
+    }
+  }
 }
 
 absl::Status CheckOwnTable(const v1::Staircase& message, const Scope& scope) {
@@ -38,7 +50,9 @@ absl::Status CheckOwnTable(const v1::Staircase& message, const Scope& scope) {
                           ToDecimal(stair.n), NameOf(scope.steps), stair.delay));
     }
   }
-  return CheckAssumption(Below(table, scope.lo), PublishedStarts(scope.steps), "--published");
+  std::vector<Stair> known = PublishedStarts(scope.steps);
+  AddPaths(table.stairs, scope.steps, known);
+  return CheckAssumption(Below(table, scope.lo), known, "--published");
 }
 
 double TotalWork(const Question& question, const v1::CollatzJob& job) {

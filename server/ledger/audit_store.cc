@@ -50,6 +50,14 @@ std::vector<AuditId> AuditStore::OfTarget(LeaseId target, AuditState state) cons
                           {target, StateName(state)});
 }
 
+std::vector<AuditId> AuditStore::AgreedByNamesakes() const {
+  return db_.Ids<AuditId>(
+      "SELECT DISTINCT a.id FROM audits a JOIN leases target ON target.id = a.target "
+      "JOIN leases piece ON piece.audit = a.id AND piece.next_task > piece.first_task "
+      "JOIN owners one ON one.id = target.owner JOIN owners other ON other.id = piece.owner "
+      "WHERE a.state = 'agreed' AND one.folded_name = other.folded_name");
+}
+
 std::vector<AuditId> AuditStore::OpenIn(BlockId block) const {
   return db_.Ids<AuditId>(
       "SELECT a.id FROM audits a JOIN leases l ON l.id = a.target "

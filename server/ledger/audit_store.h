@@ -37,6 +37,8 @@ class AuditStore {
   AuditRow Load(AuditId audit) const;
   bool IsOpen(std::optional<AuditId> audit) const;
   std::vector<AuditId> OfTarget(LeaseId target, AuditState state) const;
+  // Schema 1 let owners whose names fold alike confirm each other.
+  std::vector<AuditId> AgreedByNamesakes() const;
   bool Has(LeaseId target, AuditState state) const { return !OfTarget(target, state).empty(); }
   std::vector<AuditId> OpenIn(BlockId block) const;
   // The first few that this owner may do: not of its own work, nor a tie-break of its own answer.

@@ -88,7 +88,9 @@ absl::Status BackUpLedger(const fs::path& ledger,
 
 absl::StatusOr<bool> HasIssuedTokens(const fs::path& ledger) {
   return Catching([&]() -> absl::StatusOr<bool> {
-    return OpenStoredLedger(ledger)->Exists("SELECT 1 FROM tokens");
+    // The token of a local search lasts only as long as its process.
+    return OpenStoredLedger(ledger)->Exists(
+        "SELECT 1 FROM tokens t JOIN owners o ON o.id = t.owner WHERE o.name <> 'local'");
   });
 }
 

@@ -224,6 +224,9 @@ void ReviewOlderWork(Context& context) {
     CarryOut(context, {referee::Quarantine{standing, reason, {}},
                        referee::VoidUnconfirmed{standing, {}, reason}});
   }
+  for (const AuditId audit : ledger.audits.AgreedByNamesakes()) {
+    CarryOut(context, {referee::HearWithdrawal{audit, "its auditor was its own owner"}});
+  }
   for (const CampaignId campaign : ledger.campaigns.All()) {
     const Planner& planner = campaigns::PlannerOf(context, campaign);
     for (const LeaseId lease : ledger.leases.OfCampaign(campaign)) {

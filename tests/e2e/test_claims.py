@@ -29,7 +29,11 @@ def exported(machine):
 
 @pytest.mark.parametrize(
     ("records", "start", "lacked"),
-    [([(1,)], 100, 2), (published_records(2 * 10**9, 10**9), 2 * 10**9, 2)],
+    [
+        ([(1,)], 100, 2),
+        (published_records(2 * 10**9, 10**9), 2 * 10**9, 2),
+        (published_records(2**70), 2**70, 2 * published_records(2**70)[-1][0]),
+    ],
 )
 def test_an_assumption_that_a_known_start_refutes_is_refused(machine, records, start, lacked):
     table = ["--published", table_of(machine, records), "--published-to", start]
@@ -52,7 +56,9 @@ def test_a_ledger_that_was_poisoned_shows_no_false_record(machine):
     machine.data.mkdir()
     alter(machine, (Path(__file__).parent / "released" / "042eef7" / "poisoned.sql").read_text())
     assert ("100",) in query(machine.data, "SELECT n FROM v_records")
-    shown = rows_of(machine.run("records", "--format", "csv").stdout)
+    records = machine.run("records", "--format", "csv")
+    assert "with fewer checks" in records.stderr
+    shown = rows_of(records.stdout)
     assert [(row["n"], row["status"]) for row in shown] == [
         ("129", "candidate"),
         ("171", "candidate"),
@@ -60,7 +66,6 @@ def test_a_ledger_that_was_poisoned_shows_no_false_record(machine):
     assert "it assumes lack 2" in machine.run("verify", status=1).stdout
     assert "it assumes lack 2" in check_evidence(exported(machine)).stderr
 
-    machine.run("rekey")
     found = machine.run("search", "--to", 300, "--format", "csv")
     assert delays_of(found.stdout) == published_records(300)
     assert "13 129" in machine.run("records", "--format", "bfile").stdout.splitlines()

@@ -141,6 +141,19 @@ INSTANTIATE_TEST_SUITE_P(, BrokenDeviceTest, testing::Bool(),
 
 class OlderLedgerTest : public CoordinatorFixture {};
 
+TEST_F(OlderLedgerTest, WhatAnOwnerConfirmedUnderASecondSpellingIsAuditedAgain) {
+  rig_.Submit(RangeJob(kBlockFrom, kBlockTo), /*audit_percent=*/100);
+  DoAll({rig_.Join("lab"), rig_.Join("other")});
+  ASSERT_EQ(rig_.Campaign().work_computed_twice(), kBlockNumbers);
+  rig_.Alter(
+      "UPDATE owners SET name = 'Lab', folded_name = 'lab' WHERE name = 'other';"
+      "INSERT INTO pending_review SELECT max(id) FROM leases");
+  rig_.Restart();
+  EXPECT_EQ(rig_.Campaign().work_computed_twice(), 0);
+  DoAll({rig_.Join("third")});
+  EXPECT_EQ(rig_.Campaign().work_computed_twice(), kBlockNumbers);
+}
+
 TEST_F(OlderLedgerTest, ARecordThatWasStoredOnlyAsAWitnessIsRecovered) {
   rig_.Submit(RangeJob(kBlockFrom, kBlockTo));
   DoAll({rig_.Join("tom", /*trusted=*/true)});
