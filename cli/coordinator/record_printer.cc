@@ -6,6 +6,11 @@
 #include "common/campaign/campaign_text.h"
 
 namespace hailstone::cli {
+namespace {
+
+size_t HashOf(const v1::Record& record) { return std::hash<std::string>()(record.n()); }
+
+}  // namespace
 
 absl::Status ForEachRecordPage(
     OperatorApi& api, v1::RecordsRequest request,
@@ -53,14 +58,31 @@ absl::Status RecordPrinter::PrintRest(OperatorApi& api) {
   return PrintUpTo(api, question_->scope().hi);
 }
 
-absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
-  if (end <= next_) return absl::OkStatus();
+absl::StatusOr<bool> RecordPrinter::StillStands(OperatorApi& api) const {
+  if (next_ == question_->scope().lo) return true;
+  size_t hash = 0;
+  RETURN_IF_ERROR(ForEachRecordPage(api, RequestFor(question_->scope().lo, next_),
+                                    [&](const v1::RecordsResponse& page) {
+                                      for (const v1::Record& record : page.records())
+                                        hash += HashOf(record);
+                                      return absl::OkStatus();
+                                    }));
+  return hash == printed_hash_;
+}
+
+v1::RecordsRequest RecordPrinter::RequestFor(Uint128 from, Uint128 to) const {
   v1::RecordsRequest request;
   request.set_campaign_id(campaign_id_);
-  request.set_from(ToDecimal(next_));
-  request.set_to(ToDecimal(end));
-  RETURN_IF_ERROR(ForEachRecordPage(
-      api, request, [this](const v1::RecordsResponse& page) { return PrintPage(page); }));
+  request.set_from(ToDecimal(from));
+  request.set_to(ToDecimal(to));
+  return request;
+}
+
+absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
+  if (end <= next_) return absl::OkStatus();
+  RETURN_IF_ERROR(
+      ForEachRecordPage(api, RequestFor(next_, end),
+                        [this](const v1::RecordsResponse& page) { return PrintPage(page); }));
   next_ = end;
   return absl::OkStatus();
 }
@@ -74,6 +96,7 @@ absl::Status RecordPrinter::PrintPage(const v1::RecordsResponse& page) {
     } else {
       table_.Row(AnswerCells(*question_, record));
     }
+    printed_hash_ += HashOf(record);
     // So that a call which fails at a later page can be repeated.
     next_ = FromDecimal(record.n()).value_or(next_) + 1;
   }

@@ -33,10 +33,14 @@ class RecordPrinter {
   absl::Status PrintBelow(OperatorApi& api, const std::string& frontier);
   absl::Status PrintRest(OperatorApi& api);
 
+  // Whether the ledger still gives what was printed. Work that is found faulty is done again.
+  absl::StatusOr<bool> StillStands(OperatorApi& api) const;
+
   // Call it after an interruption too, so that the JSON is whole.
   absl::Status Finish(const Fields& summary = {});
 
  private:
+  v1::RecordsRequest RequestFor(Uint128 from, Uint128 to) const;
   absl::Status PrintUpTo(OperatorApi& api, Uint128 end);
   absl::Status PrintPage(const v1::RecordsResponse& page);
 
@@ -44,6 +48,7 @@ class RecordPrinter {
   uint64_t campaign_id_;
   std::shared_ptr<const collatz::Question> question_;
   Uint128 next_;
+  size_t printed_hash_ = 0;
   TableWriter table_;
 };
 

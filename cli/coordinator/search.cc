@@ -57,6 +57,8 @@ class LocalSearch {
   // Prints what is left of the answer, or of as much of it as there is.
   absl::Status Finish(OperatorApi& api) {
     if (IsSearched()) interruption_.StopAtOnce();
+    // An interrupted search has no time for this, and claims no whole answer.
+    ASSIGN_OR_RETURN(const bool stands, IsSearched() ? printer_.StillStands(api) : true);
     RETURN_IF_ERROR(IsSearched() ? printer_.PrintRest(api) : PrintVerified(api));
     if (IsSearched() && !IsAnswered()) {
       Warn(absl::StrCat("the answer may be incomplete from ",
@@ -69,8 +71,13 @@ class LocalSearch {
                         "unresolved; follow them with `hailstone check`"));
     }
     const std::string& refuted_by = campaign_.collatz().refuted_by();
-    RETURN_IF_ERROR(printer_.Finish(
-        {{"campaign", campaign_.id()}, {"complete", IsAnswered() && refuted_by.empty()}}));
+    RETURN_IF_ERROR(printer_.Finish({{"campaign", campaign_.id()},
+                                     {"complete", IsAnswered() && stands && refuted_by.empty()}}));
+    if (!stands) {
+      return absl::DataLossError(
+          "a faulty device's work was done again after its rows were printed, so they are wrong: "
+          "the same command prints the right answer from the ledger");
+    }
     if (refuted_by.empty()) return absl::OkStatus();
     return absl::DataLossError("the answer is wrong: its records lack the known start " +
                                refuted_by);

@@ -1,1 +1,1 @@
-hailstone_test(cli_test LINK hailstone_coordinator_commands)
+hailstone_test(cli_test LINK hailstone_coordinator_commands hailstone_model)
