@@ -21,6 +21,10 @@ std::string RandomHex(size_t bytes);
 // Every connection is an open file, and the usual soft limit is 1,024. Gives the new limit.
 uint64_t AllowManyOpenFiles();
 
+// Keeps the calling thread, and those that it starts, from preempting others when it wakes. While
+// the cores are busy, its work then gathers into batches; while they are not, nothing changes.
+void ScheduleAsBatch();
+
 // A closed standard descriptor would be given to the next file opened, and output would land in
 // that file. This fills each, so that reading input and writing results still fail, and logs are
 // dropped. It exits if it cannot, and may be called before any library is initialised.

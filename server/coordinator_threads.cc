@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "os/process.h"
+
 namespace hailstone {
 namespace {
 
@@ -124,6 +126,7 @@ CoordinatorCall CoordinatorThreads::Deferrable(CoordinatorCall call, int rounds_
 }
 
 void CoordinatorThreads::Serve(Coordinator& coordinator, CallQueue& queue, size_t batch_size) {
+  os::ScheduleAsBatch();
   for (std::vector<CoordinatorCall> batch; !(batch = queue.Take(batch_size)).empty();) {
     std::vector<absl::Status> outcomes(batch.size());
     const absl::Status committed = coordinator.Batch([&] {

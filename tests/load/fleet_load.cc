@@ -27,7 +27,7 @@ namespace hailstone {
 namespace {
 
 constexpr int kOwners = 20;
-constexpr int kThreads = 100;
+constexpr int kThreads = 300;
 // A minute's lease with a report every five seconds.
 constexpr int kReportsPerLease = 12;
 constexpr Uint128 kLoadFrom = Uint128{1} << 50;
@@ -43,7 +43,7 @@ void Serve(const DataFolder& folder, int fleet_size, FILE* joins, int quit) {
   const auto coordinator = Must(Coordinator::Open(options));
   v1::SubmitRequest request;
   *request.mutable_job()->mutable_collatz() =
-      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(3.1 * fleet_size * LeaseNumbers()));
+      RangeJob(kLoadFrom, kLoadFrom + static_cast<Uint128>(2.1 * fleet_size * LeaseNumbers()));
   Must(coordinator->Submit(request));
   std::vector<std::string> tokens;
   for (int owner = 0; owner < kOwners; ++owner) {
@@ -178,6 +178,7 @@ int RunFleetLoad(int fleet_size) {
     _exit(0);
   }
   close(joins[1]);
+  os::ScheduleAsBatch();  // The load shares the cores, and should take little of them.
   Drive(fleet_size, fdopen(joins[0], "r"));
   close(quit[1]);
   int status = 0;
