@@ -36,9 +36,9 @@ constexpr uint32_t kMostOddStepsPerBit = 18;
 
 uint32_t BitsIn(const mpz_class& value) { return mpz_sizeinbase(value.get_mpz_t(), 2); }
 
-class Listing {
+class ListingSampler {
  public:
-  Listing(Uint128 from, Uint128 to, Steps steps, uint32_t min_delay)
+  ListingSampler(Uint128 from, Uint128 to, Steps steps, uint32_t min_delay)
       : from_(from), to_(to), steps_(steps), min_delay_(min_delay) {}
 
   // Tries one start in each of `parts` equal parts of the range.
@@ -116,7 +116,7 @@ class Listing {
 
 double EstimateListingSize(Uint128 from, Uint128 to, Steps steps, uint32_t min_delay) {
   if (from >= to) return 0;
-  const Listing listing(from, to, steps, min_delay);
+  const ListingSampler listing(from, to, steps, min_delay);
   const auto parts = static_cast<uint32_t>(std::min<Uint128>(to - from, kSampledStarts));
   const uint32_t hits = listing.CountInSample(parts);
   if (hits < kEnoughHits && parts < to - from) return listing.CountThroughImages();

@@ -13,7 +13,7 @@
 namespace hailstone {
 namespace {
 
-using Context = grpc::CallbackServerContext;
+using CallContext = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
 
 constexpr size_t kBackupChunkBytes = size_t{256} << 10;
@@ -23,7 +23,7 @@ grpc::Status ToGrpc(const absl::Status& status) {
 }
 
 // Empty if the call has none.
-std::string TokenOf(const Context& context) {
+std::string TokenOf(const CallContext& context) {
   const auto header = context.client_metadata().find(kAuthorizationHeader);
   if (header == context.client_metadata().end()) return "";
   const std::string value(header->second.data(), header->second.size());
@@ -34,7 +34,7 @@ std::string TokenOf(const Context& context) {
 using Answer = std::function<void(const absl::Status&)>;
 
 // Has `post` hand the call on, with its token and the way to answer it.
-Reactor* Accept(Context* context, const std::function<void(const std::string&, Answer)>& post) {
+Reactor* Accept(CallContext* context, const std::function<void(const std::string&, Answer)>& post) {
   Reactor* reactor = context->DefaultReactor();
   if (const std::string token = TokenOf(*context); token.empty()) {
     reactor->Finish({grpc::UNAUTHENTICATED, "the call has no `authorization: Bearer TOKEN`"});
@@ -47,7 +47,7 @@ Reactor* Accept(Context* context, const std::function<void(const std::string&, A
 using Queue = void (CoordinatorThreads::*)(CoordinatorCall);
 using TokenCall = std::function<absl::Status(Coordinator&, const std::string& token)>;
 
-Reactor* Enqueue(CoordinatorThreads& threads, Queue queue, Context* context, size_t bytes,
+Reactor* Enqueue(CoordinatorThreads& threads, Queue queue, CallContext* context, size_t bytes,
                  const TokenCall& call) {
   return Accept(context, [&](const std::string& token, Answer answer) {
     const auto run = [context, token, call](Coordinator& coordinator) {
@@ -61,24 +61,27 @@ class WorkerService final : public v1::WorkerService::CallbackService {
  public:
   explicit WorkerService(CoordinatorThreads& threads) : threads_(threads) {}
 
-  Reactor* Hello(Context* context, const v1::HelloRequest* in, v1::HelloResponse* out) override {
+  Reactor* Hello(CallContext* context, const v1::HelloRequest* in,
+                 v1::HelloResponse* out) override {
     return Write(&Coordinator::Hello, context, in, out);
   }
-  Reactor* Acquire(Context* context, const v1::AcquireRequest* in,
+  Reactor* Acquire(CallContext* context, const v1::AcquireRequest* in,
                    v1::AcquireResponse* out) override {
     return Write(&Coordinator::Acquire, context, in, out);
   }
-  Reactor* Report(Context* context, const v1::ReportRequest* in, v1::ReportResponse* out) override {
+  Reactor* Report(CallContext* context, const v1::ReportRequest* in,
+                  v1::ReportResponse* out) override {
     return Accept(context, [&](const std::string& token, Answer answer) {
       threads_.Report(token, *in, *out, std::move(answer));
     });
   }
-  Reactor* Renew(Context* context, const v1::RenewRequest* in, v1::RenewResponse* out) override {
+  Reactor* Renew(CallContext* context, const v1::RenewRequest* in,
+                 v1::RenewResponse* out) override {
     return Write(&Coordinator::Renew, context, in, out);
   }
 
  private:
-  Reactor* Write(auto method, Context* context, const auto* in, auto* out) {
+  Reactor* Write(auto method, CallContext* context, const auto* in, auto* out) {
     return Enqueue(threads_, &CoordinatorThreads::Write, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
                      ASSIGN_OR_RETURN(*out, (coordinator.*method)(token, *in));
@@ -121,36 +124,37 @@ class OperatorService final : public v1::OperatorService::CallbackService {
                   std::function<Endpoint()> endpoint)
       : threads_(threads), folder_(std::move(folder)), endpoint_(std::move(endpoint)) {}
 
-  Reactor* Submit(Context* context, const v1::SubmitRequest* in, v1::Campaign* out) override {
+  Reactor* Submit(CallContext* context, const v1::SubmitRequest* in, v1::Campaign* out) override {
     return Serve(&CoordinatorThreads::Write, &Coordinator::Submit, context, in, out);
   }
-  Reactor* Control(Context* context, const v1::ControlRequest* in, v1::Campaign* out) override {
+  Reactor* Control(CallContext* context, const v1::ControlRequest* in, v1::Campaign* out) override {
     return Serve(&CoordinatorThreads::Write, &Coordinator::Control, context, in, out);
   }
-  Reactor* GetStatus(Context* context, const v1::StatusRequest* in,
+  Reactor* GetStatus(CallContext* context, const v1::StatusRequest* in,
                      v1::StatusResponse* out) override {
     return Serve(&CoordinatorThreads::Read, &Coordinator::GetStatus, context, in, out);
   }
-  Reactor* ListRecords(Context* context, const v1::RecordsRequest* in,
+  Reactor* ListRecords(CallContext* context, const v1::RecordsRequest* in,
                        v1::RecordsResponse* out) override {
     return Serve(&CoordinatorThreads::Read, &Coordinator::ListRecords, context, in, out);
   }
-  Reactor* ListWorkers(Context* context, const v1::WorkersRequest* in,
+  Reactor* ListWorkers(CallContext* context, const v1::WorkersRequest* in,
                        v1::WorkersResponse* out) override {
     return Serve(&CoordinatorThreads::Read, &Coordinator::ListWorkers, context, in, out);
   }
-  Reactor* ListResults(Context* context, const v1::ResultsRequest* in,
+  Reactor* ListResults(CallContext* context, const v1::ResultsRequest* in,
                        v1::ResultsResponse* out) override {
     return Serve(&CoordinatorThreads::Read, &Coordinator::ListResults, context, in, out);
   }
-  Reactor* Revoke(Context* context, const v1::OwnerRequest* in, v1::Owner* out) override {
+  Reactor* Revoke(CallContext* context, const v1::OwnerRequest* in, v1::Owner* out) override {
     return Serve(&CoordinatorThreads::Write, &Coordinator::Revoke, context, in, out);
   }
-  Reactor* Reinstate(Context* context, const v1::OwnerRequest* in, v1::Owner* out) override {
+  Reactor* Reinstate(CallContext* context, const v1::OwnerRequest* in, v1::Owner* out) override {
     return Serve(&CoordinatorThreads::Write, &Coordinator::Reinstate, context, in, out);
   }
 
-  Reactor* Invite(Context* context, const v1::InviteRequest* in, v1::InviteResponse* out) override {
+  Reactor* Invite(CallContext* context, const v1::InviteRequest* in,
+                  v1::InviteResponse* out) override {
     const auto invite = [this](Coordinator& coordinator, const v1::InviteRequest& request) {
       absl::StatusOr<v1::InviteResponse> response = coordinator.Invite(request);
       if (response.ok()) {
@@ -161,7 +165,7 @@ class OperatorService final : public v1::OperatorService::CallbackService {
     return Serve(&CoordinatorThreads::Write, invite, context, in, out);
   }
 
-  grpc::ServerWriteReactor<v1::BackupChunk>* Backup(Context* context,
+  grpc::ServerWriteReactor<v1::BackupChunk>* Backup(CallContext* context,
                                                     const v1::BackupRequest* /*in*/) override {
     auto* stream = new FileStream;
     threads_.Read(
@@ -176,7 +180,7 @@ class OperatorService final : public v1::OperatorService::CallbackService {
   }
 
  private:
-  Reactor* Serve(Queue queue, auto method, Context* context, const auto* in, auto* out) {
+  Reactor* Serve(Queue queue, auto method, CallContext* context, const auto* in, auto* out) {
     return Enqueue(threads_, queue, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
                      RETURN_IF_ERROR(coordinator.AuthorizeOperator(token));
