@@ -1,8 +1,20 @@
 #include "server/ledger/campaign_store.h"
 
+#include <utility>
+
 #include "absl/strings/str_format.h"
 
 namespace hailstone {
+namespace {
+
+// An enum cannot hold just any number.
+v1::Job::KindCase FamilyNumbered(int64_t number) {
+  const bool is_known = std::in_range<int>(number) && v1::Job::descriptor()->FindFieldByNumber(
+                                                          static_cast<int>(number)) != nullptr;
+  return is_known ? static_cast<v1::Job::KindCase>(number) : v1::Job::KIND_NOT_SET;
+}
+
+}  // namespace
 
 CampaignRow CampaignStore::Load(CampaignId campaign) const {
   Cursor row = db_.Query(
@@ -14,7 +26,7 @@ CampaignRow CampaignStore::Load(CampaignId campaign) const {
         absl::InvalidArgumentError(absl::StrFormat("there is no campaign %u", campaign.value)));
   }
   return {.id = campaign,
-          .family = static_cast<v1::Job::KindCase>(row.Int()),
+          .family = FamilyNumbered(row.Int()),
           .kind = row.Text(),
           .rule_version = row.Uint32(),
           .priority = row.Int(),
