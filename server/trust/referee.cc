@@ -15,7 +15,8 @@ constexpr double kTrustGain = 0.75;
 // chance of reaching h from 0 is about e^(-h/10). With 100 a lease, one that drops a tenth of its
 // work gains 5 a lease.
 constexpr double kExpectedShare = 0.95;
-constexpr double kShortfallToAudit = 90;
+constexpr double kShortfallToAudit = 40;
+constexpr double kShortfallToAuditTrusted = 90;
 constexpr double kShortfallToConvict = 260;
 
 constexpr int64_t kStrikesToConvict = 2;
@@ -46,7 +47,8 @@ double AuditShare(const AuditNeed& evidence) {
 }
 
 bool DeservesAudit(const AuditNeed& evidence, const Shortfall& shortfall) {
-  const bool falls_short = shortfall.witnesses > kShortfallToAudit || evidence.count.doubtful;
+  const double limit = evidence.standing.trusted ? kShortfallToAuditTrusted : kShortfallToAudit;
+  const bool falls_short = shortfall.witnesses > limit || evidence.count.doubtful;
   if (evidence.audit_percent >= 100) return true;
   // A trusted owner on its own is not made to wait for an audit that nobody can do.
   if (evidence.standing.trusted) return falls_short && evidence.auditor_is_connected;
