@@ -84,7 +84,7 @@ std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campai
 
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                           const std::set<std::string>& held) {
-  const std::optional<Offer> audit = FindAudit(context, campaign, worker);
+  std::optional<Offer> audit = FindAudit(context, campaign, worker);
   if (campaign.state != CampaignState::kRunning) return audit;
   const std::optional<Offer> span = FindOpenSpan(context, campaign, worker, held);
   if (span && audit) {

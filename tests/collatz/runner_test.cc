@@ -112,7 +112,7 @@ class ProgressPublisherTest : public testing::Test {
     BatchSummary summary{};
     summary.finished.count = count;
     summary.finished.checksum = kRecord * 1133;
-    const absl::Status taken = opencl::Catching([&] {
+    absl::Status taken = opencl::Catching([&] {
       publisher.Add(summary, {&finding, 1});
       publisher.Publish(plan.geometry.TaskCount(), {});
     });

@@ -19,12 +19,10 @@ void CloneFirstLease(Database& db, int64_t copies) {
   db.Run(
       "WITH RECURSIVE task(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM task WHERE i < ?) "
       "INSERT INTO leases (public_id, campaign, block, worker, owner, standing, first_task, "
-      "next_task, "
-      "end_task, witness_steps, sequence, state, issued_at, deadline_ms) SELECT "
-      "lower(hex(randomblob(16))), "
-      "campaign, block, worker, owner, standing, i, i + 1, i + 1, witness_steps, sequence, state, "
-      "issued_at, "
-      "deadline_ms FROM task, (SELECT * FROM leases WHERE id = 1)",
+      "next_task, end_task, witness_steps, sequence, state, ending, issued_at, deadline_ms) "
+      "SELECT lower(hex(randomblob(16))), campaign, block, worker, owner, standing, i, i + 1, "
+      "i + 1, witness_steps, sequence, state, ending, issued_at, deadline_ms "
+      "FROM task, (SELECT * FROM leases WHERE id = 1)",
       {copies});
   db.Script(
       "INSERT INTO spans SELECT block, first_task, next_task, 'verified', id FROM leases WHERE id "
@@ -80,7 +78,8 @@ class AgedLedger {
     rig_.Send(member_, ReportOf(lease, 0, progress));
   }
 
-  Rig rig_{{.first_lease_numbers = 1}};
+  // It asks for no witnesses, so that reports with none are true.
+  Rig rig_{{.first_lease_numbers = 1, .witnesses_per_lease = 0}};
   Member member_ = rig_.Join("ann", /*trusted=*/true);
   std::vector<double> leasing_ms_;
   std::vector<double> status_ms_;

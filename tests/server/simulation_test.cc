@@ -247,11 +247,12 @@ class Simulation {
 
   void Work(SimulatedWorker& worker) {
     LeaseQueue& leases = worker.session->leases();
-    if (!worker.running && (worker.running = leases.Start(now_))) {
+    if (!worker.running) {
+      worker.running = leases.Start(now_);
+      if (!worker.running) return;
       worker.next_task = TasksOf(*worker.running).first;
       honest_leases_ += worker.conduct == Conduct::kHonest ? 1 : 0;
     }
-    if (!worker.running) return;
     const LeaseQueue::HeldLease* held = leases.First(LeaseQueue::HeldLease::kRunning);
     const bool wanted = held != nullptr && held->wanted;
     if (wanted) Compute(worker);

@@ -100,7 +100,10 @@ TEST_F(WorkerPoolTest, FinishesEveryLeaseAndLeavesNothingBehind) {
   EXPECT_EQ(TasksReported(), 1000);
   EXPECT_EQ(runner_.self_tests, 1);
   EXPECT_EQ(coordinator_.books().left, coordinator_.books().workers);
-  EXPECT_TRUE(os::ListFolder(os::ListFolder(scratch_.path()).at(0)).empty());
+  // The owner's folder is made only if some report had to wait.
+  for (const auto& owner : os::ListFolder(scratch_.path())) {
+    EXPECT_THAT(os::ListFolder(owner), testing::IsEmpty());
+  }
 }
 
 TEST_F(WorkerPoolTest, FetchesAndPreparesOneLeaseAhead) {
