@@ -14,6 +14,7 @@ v1::Steps ToProto(Steps steps) {
 }
 
 v1::Engine ToProto(Engine engine) {
+  if (engine == Engine::kCensus) return v1::ENGINE_CENSUS;
   return engine == Engine::kExhaustive ? v1::ENGINE_EXHAUSTIVE : v1::ENGINE_BOUNDED;
 }
 
@@ -33,6 +34,16 @@ v1::Staircase ToProto(const Staircase& staircase) {
     added.set_delay(stair.delay);
   }
   message.set_frontier(ToDecimal(staircase.frontier));
+  return message;
+}
+
+v1::Curve ToProto(const Curve& curve) {
+  v1::Curve message;
+  for (const Knot& knot : curve.knots) {
+    v1::Knot& added = *message.add_knots();
+    added.set_ticks(static_cast<uint32_t>(knot.ticks));
+    added.set_delay(knot.delay);
+  }
   return message;
 }
 
@@ -56,6 +67,8 @@ v1::CollatzPlan ToProto(const Plan& plan) {
   message.set_slack_denominator(plan.slack_denominator);
   message.set_lists_witnesses(plan.lists_witnesses);
   message.set_step_budget(plan.step_budget);
+  if (!plan.curve.knots.empty()) *message.mutable_curve() = ToProto(plan.curve);
+  message.set_ceiling_height(plan.ceiling_height);
   return message;
 }
 
@@ -64,6 +77,7 @@ Steps FromProto(v1::Steps steps) {
 }
 
 Engine FromProto(v1::Engine engine) {
+  if (engine == v1::ENGINE_CENSUS) return Engine::kCensus;
   return engine == v1::ENGINE_EXHAUSTIVE ? Engine::kExhaustive : Engine::kBounded;
 }
 
@@ -71,6 +85,12 @@ Geometry FromProto(const v1::Geometry& message) {
   return {.k = message.k(),
           .task_size = message.task_size(),
           .task_size_kernel2 = message.task_size_kernel2()};
+}
+
+Curve FromProto(const v1::Curve& message) {
+  Curve curve;
+  for (const v1::Knot& knot : message.knots()) curve.knots.push_back({knot.ticks(), knot.delay()});
+  return curve;
 }
 
 absl::StatusOr<Staircase> FromProto(const v1::Staircase& message) {
@@ -107,6 +127,8 @@ absl::StatusOr<Plan> FromProto(const v1::CollatzPlan& message) {
   plan.slack_denominator = message.slack_denominator();
   plan.lists_witnesses = message.lists_witnesses();
   plan.step_budget = message.step_budget();
+  plan.curve = FromProto(message.curve());
+  plan.ceiling_height = message.ceiling_height();
   RETURN_IF_ERROR(ValidatePlan(plan));
   return plan;
 }

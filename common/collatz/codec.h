@@ -10,11 +10,13 @@ v1::Steps ToProto(Steps steps);
 v1::Engine ToProto(Engine engine);
 v1::Geometry ToProto(const Geometry& geometry);
 v1::Staircase ToProto(const Staircase& staircase);
+v1::Curve ToProto(const Curve& curve);
 v1::CollatzPlan ToProto(const Plan& plan);
 
 Steps FromProto(v1::Steps steps);
 Engine FromProto(v1::Engine engine);
 Geometry FromProto(const v1::Geometry& message);
+Curve FromProto(const v1::Curve& message);
 // These two also validate.
 absl::StatusOr<Staircase> FromProto(const v1::Staircase& message);
 absl::StatusOr<Plan> FromProto(const v1::CollatzPlan& message);

@@ -55,7 +55,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
 }
 
 void FitTasksToWork(Plan& plan) {
-  if (plan.engine != Engine::kBounded) return;
+  if (plan.engine == Engine::kExhaustive) return;
   // In steps by jumps, of which a CPU takes this many in about a second.
   constexpr double kMostStepsPerTask = 0x1p32;
   // What the rules never put out is run to its end, one slow step at a time.

@@ -31,6 +31,7 @@ absl::Status ValidatePlanRange(const Plan& plan) {
 const char* NameOf(Steps steps) { return steps == Steps::kShortcut ? "shortcut" : "standard"; }
 
 const char* NameOf(Engine engine) {
+  if (engine == Engine::kCensus) return "census";
   return engine == Engine::kExhaustive ? "exhaustive" : "bounded";
 }
 

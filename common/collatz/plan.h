@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/collatz/curve.h"
 #include "common/status.h"
 #include "common/uint128.h"
 
@@ -16,7 +17,7 @@ inline constexpr uint32_t kMaxK = 54;
 inline constexpr uint32_t kMaxDeltaN = 1024;
 
 enum class Steps { kStandard, kShortcut };
-enum class Engine { kBounded, kExhaustive };
+enum class Engine { kBounded, kExhaustive, kCensus };
 
 const char* NameOf(Steps steps);
 const char* NameOf(Engine engine);
@@ -73,6 +74,8 @@ struct Plan {
   uint32_t slack_denominator = 1000;
   bool lists_witnesses = false;
   uint32_t step_budget = kDefaultStepBudget;
+  Curve curve;
+  uint32_t ceiling_height = 0;  // K
 
   bool operator==(const Plan&) const = default;
 };

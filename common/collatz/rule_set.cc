@@ -3,14 +3,24 @@
 #include <algorithm>
 #include <array>
 
+#include "common/collatz/census_rules.h"
 #include "common/collatz/rules.h"
 
 namespace hailstone::collatz {
 namespace {
 
-constexpr std::array kRuleVersions = {&kRuleVersion1};
+constexpr std::array kRuleVersions = {&kRuleVersion1, &kRuleVersion2};
+
+// The kernels' tables look this far ahead at most. Witnesses of an earlier step would blunt them.
+constexpr uint32_t kLeastWitnessSteps = 256;
 
 }  // namespace
+
+uint32_t RuleSet::WitnessSteps(double numbers, double wanted) const {
+  uint32_t steps = std::min(kLeastWitnessSteps, LastStep());
+  while (steps < LastStep() && numbers * AliveShare(steps) > wanted) ++steps;
+  return steps;
+}
 
 const RuleVersion* FindRuleVersion(uint32_t number) {
   const auto* found = std::ranges::find(kRuleVersions, number, &RuleVersion::number);

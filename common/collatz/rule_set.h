@@ -30,7 +30,7 @@ class RuleSet {
   virtual std::vector<double> DistinctPathShares() const = 0;
 
   // The step at which about `wanted` of `numbers` starts are alive, or else LastStep.
-  virtual uint32_t WitnessSteps(double numbers, double wanted) const = 0;
+  uint32_t WitnessSteps(double numbers, double wanted) const;
 };
 
 struct RuleVersion {

@@ -1,45 +1,13 @@
 #include "common/collatz/rules.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <utility>
 
+#include "common/collatz/phase.h"
 #include "common/collatz/walk.h"
 
 namespace hailstone::collatz {
 namespace {
-
-// The kernels' tables look this far ahead at most. Witnesses of an earlier step would blunt them.
-constexpr uint32_t kLeastWitnessSteps = 256;
-
-// What the rules remember of a path. A run of odd steps is doomed if two halvings after it would
-// put the start out.
-enum Phase : uint8_t {
-  kNoOddStepYet,
-  kInRun,
-  kInDoomedRun,
-  kHalvedOnce,
-  kDoomedAndHalvedOnce,
-  kHalvedEvenTimes,
-  kHalvedOddTimes,
-  kOut,
-};
-
-// The phase after step s, which brought the count of odd steps to c.
-inline Phase NextPhase(const std::vector<uint32_t>& need, Phase phase, bool odd, uint32_t s,
-                       uint32_t c) {
-  static constexpr std::array<Phase, kOut> kAfterHalving = {
-      kNoOddStepYet, kHalvedOnce,     kDoomedAndHalvedOnce, kHalvedEvenTimes,
-      kOut,          kHalvedOddTimes, kHalvedEvenTimes};
-  if (c < need[s]) return kOut;
-  if (odd) {
-    if (phase == kInRun || phase == kInDoomedRun) return phase;
-    return c - 1 < need[s] ? kInDoomedRun : kInRun;
-  }
-  const Phase next = kAfterHalving[phase];
-  return next == kHalvedEvenTimes && c - 1 < need[s - 1] ? kOut : next;
-}
 
 // hi·3^c·slack/2^s, rounded down, from the leading bits of each numerator.
 class ValueBounds {
@@ -78,18 +46,6 @@ Uint128 StepsWithinSlack(const Plan& plan) {
          plan.slack_numerator;
 }
 
-using PhaseShares = std::array<double, kOut + 1>;
-
-// Two paths can meet only at a value that is 2 (mod 3): one comes by an odd step, and the other by
-// an even number of halvings. After (s, c) there are 3^c/2^s values for each start, so the share of
-// those that an odd step has reached is the chance that the other path merges. Returns the loss.
-double MergePaths(PhaseShares& row, uint32_t s, uint32_t c) {
-  const double reached = 3 * (row[kInRun] + row[kInDoomedRun]) * std::exp2(s - c * std::log2(3.0));
-  const double merged = row[kHalvedEvenTimes] * std::min(reached, 1.0);
-  row[kHalvedEvenTimes] -= merged;
-  return merged;
-}
-
 // Follows the distribution of paths over (odd steps, phase), one step at a time.
 std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bool merging) {
   // Paths further than this above the bound are counted as at this height, which saves time and
@@ -119,11 +75,26 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bo
     }
     lowest = std::max(lowest, need[s]);
     highest = std::min(highest + 1, ceiling);
-    for (uint32_t c = lowest; merging && c <= highest; ++c) alive -= MergePaths(rows[c], s, c);
+    for (uint32_t c = lowest; merging && c <= highest; ++c) {
+      alive -= MergePaths(rows[c], ChanceOfMerging(AfterOddStep(rows[c]), s, c));
+    }
     shares.push_back(std::max(alive, 0.0));
   }
   return shares;
 }
+
+absl::Status ValidateBounded(const Plan& plan) {
+  if (plan.engine == Engine::kBounded) return ValidateBound(plan);
+  return absl::InvalidArgumentError("the census engine needs rule version 2");
+}
+
+std::unique_ptr<const RuleSet> PrepareRules(const Plan& plan) {
+  return std::make_unique<Rules>(plan);
+}
+
+}  // namespace
+
+const RuleVersion kRuleVersion1 = {1, ValidateBounded, PrepareRules};
 
 absl::Status ValidateBound(const Plan& plan) {
   // 2 is a record that the mod 9 rule would drop.
@@ -139,17 +110,9 @@ absl::Status ValidateBound(const Plan& plan) {
   return ValidateStaircase(plan.staircase);
 }
 
-std::unique_ptr<const RuleSet> PrepareRules(const Plan& plan) {
-  return std::make_unique<Rules>(plan);
-}
-
-}  // namespace
-
-const RuleVersion kRuleVersion1 = {1, ValidateBound, PrepareRules};
-
 std::vector<uint32_t> NeedTable(const Plan& plan) {
   const std::vector<Stair>& stairs = plan.staircase.stairs;
-  if (plan.engine != Engine::kBounded || stairs.empty()) return {0};
+  if (plan.engine == Engine::kExhaustive || stairs.empty()) return {0};
   const auto steps = static_cast<uint32_t>(
       std::min<Uint128>(StepsWithinSlack(plan), std::min(kMaxRuleSteps, plan.min_delay)));
   const uint32_t weight = plan.steps == Steps::kStandard ? 1 : 0;
@@ -196,12 +159,6 @@ double Rules::AliveShare(uint32_t steps) const { return alive_share_[std::min(st
 
 std::vector<double> Rules::DistinctPathShares() const {
   return AliveShares(need_, mod9_, /*merging=*/true);
-}
-
-uint32_t Rules::WitnessSteps(double numbers, double wanted) const {
-  uint32_t steps = std::min(kLeastWitnessSteps, LastStep());
-  while (steps < LastStep() && numbers * alive_share_[steps] > wanted) ++steps;
-  return steps;
 }
 
 }  // namespace hailstone::collatz

@@ -15,6 +15,9 @@ inline constexpr uint32_t kMaxRuleSteps = 3000;
 // Whether n ≡ 2, 4, 5 or 8 (mod 9). From 3 on, such a start has a smaller ancestor.
 inline bool HasSmallerAncestor(Uint128 n) { return (0b100110100 >> (n % 9) & 1) != 0; }
 
+// Refuses a range, staircase, floor or slack for which NeedTable proves nothing.
+absl::Status ValidateBound(const Plan& plan);
+
 // need[s] is the fewest odd steps among the first s with which a start can still reach the plan's
 // min_delay. The table ends at the last step at which the rules apply.
 std::vector<uint32_t> NeedTable(const Plan& plan);
@@ -28,7 +31,6 @@ class Rules final : public RuleSet {
   uint32_t LastStep() const override { return static_cast<uint32_t>(need_.size() - 1); }
   double AliveShare(uint32_t steps) const override;
   std::vector<double> DistinctPathShares() const override;
-  uint32_t WitnessSteps(double numbers, double wanted) const override;
 
  private:
   std::vector<uint32_t> need_;

@@ -41,7 +41,7 @@ std::vector<bool> KeptResidues(const Plan& plan, uint64_t first, uint64_t count)
 }
 
 bool IsSievedOut(const Plan& plan, Uint128 n) {
-  if (plan.engine == Engine::kBounded) return plan.mod9 && HasSmallerAncestor(n);
+  if (plan.engine != Engine::kExhaustive) return plan.mod9 && HasSmallerAncestor(n);
   const uint32_t k = plan.geometry.k;
   if (n >> k == 0) return false;
   if (plan.mod9 && HasSmallerAncestor(n)) return true;
