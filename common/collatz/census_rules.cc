@@ -221,6 +221,10 @@ CensusTables CensusTablesOf(const Plan& plan) {
   return tables;
 }
 
+bool IsAloft(const CensusTables& tables, Uint128 n, uint32_t step) {
+  return FollowRules(tables, n, step).streak > 0;
+}
+
 CensusRules::CensusRules(CensusTables tables, bool mod9)
     : tables_(std::move(tables)),
       mod9_(mod9),
@@ -229,10 +233,6 @@ CensusRules::CensusRules(CensusTables tables, bool mod9)
 bool CensusRules::IsAlive(Uint128 n, uint32_t steps) const {
   return !(mod9_ && HasSmallerAncestor(n)) &&
          FollowRules(tables_, n, std::min(steps, LastStep())).phase != kOut;
-}
-
-bool CensusRules::IsAloft(Uint128 n, uint32_t steps) const {
-  return FollowRules(tables_, n, std::min(steps, LastStep())).streak > 0;
 }
 
 double CensusRules::AliveShare(uint32_t steps) const {

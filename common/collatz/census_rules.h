@@ -19,9 +19,14 @@ struct CensusTables {
   std::vector<uint32_t> need;        // The curve's. It never falls until it ends.
   std::vector<uint32_t> ceiling;     // With this many or more, the curve's rules do not fire.
   std::vector<uint32_t> stair_need;  // The staircase's, which binds every start. 0 through kMaxK.
+
+  bool operator==(const CensusTables&) const = default;
 };
 
 CensusTables CensusTablesOf(const Plan& plan);
+
+// Whether a start that is alive at this step of the tables is a flyer or on the ceiling.
+bool IsAloft(const CensusTables& tables, Uint128 n, uint32_t step);
 
 class CensusRules final : public RuleSet {
  public:
@@ -32,9 +37,6 @@ class CensusRules final : public RuleSet {
   uint32_t LastStep() const override { return static_cast<uint32_t>(tables_.need.size() - 1); }
   double AliveShare(uint32_t steps) const override;
   std::vector<double> DistinctPathShares() const override;
-
-  // Whether a start that is alive at that step is a flyer or on the ceiling.
-  bool IsAloft(Uint128 n, uint32_t steps) const;
 
  private:
   CensusTables tables_;

@@ -1,4 +1,4 @@
-// Records are too rare to expose a lost start, so both engines are compared with the oracle over
+// Records are too rare to expose a lost start, so the engines are compared with the oracle over
 // random windows, on everything that they report.
 #include "common/collatz/layout.h"
 #include "common/collatz/published.h"
@@ -41,13 +41,20 @@ void CompareWithOracle(Runner& runner, Engine engine, int first_seed, int cases,
   EXPECT_GT(hits, 0U);
 }
 
+// A record search, or a census with any slope and ceiling that one might have.
+Plan RealPlan(Engine engine, Uint128 lo, Uint128 limit, RandomPlans& random) {
+  if (engine == Engine::kBounded) return PlanFromPublished(lo, limit, engine);
+  const uint32_t slope = random.Between(38, 200);
+  return RealCensus(lo, limit, slope, random.Between(3, 10));
+}
+
 // Long windows of real searches, where every pass has work and few starts come through.
-void CompareAliveSets(Runner& runner, int first_seed, int cases) {
+void CompareAliveSets(Runner& runner, Engine engine, int first_seed, int cases) {
   size_t witnesses = 0;
   for (int seed = first_seed; seed < first_seed + CaseCount(cases); ++seed) {
     RandomPlans random(seed);
     const Uint128 lo = (Uint128{random.Between(256, 511)} << random.Between(22, 58)) + seed;
-    Plan plan = PlanFromPublished(lo, lo + random.Between(1 << 20, 1 << 21), Engine::kBounded);
+    Plan plan = RealPlan(engine, lo, lo + random.Between(1 << 20, 1 << 21), random);
     plan.records_only = false;
     plan.lists_witnesses = true;
     const uint32_t steps = random.Between(30, 260);
@@ -69,30 +76,35 @@ TEST(Engines, BoundedAgreesWithTheOracle) {
   CompareWithOracle(TestRunner(), Engine::kBounded, 2'000'000, 300, 14);
 }
 
+TEST(Engines, CensusAgreesWithTheOracle) {
+  CompareWithOracle(TestRunner(), Engine::kCensus, 6'000'000, 300, 14);
+}
+
 TEST(Engines, KernelsKeepExactlyTheStartsThatTheRulesDo) {
-  CompareAliveSets(TestRunner(), 3'000'000, 30);
+  CompareAliveSets(TestRunner(), Engine::kBounded, 3'000'000, 30);
+  CompareAliveSets(TestRunner(), Engine::kCensus, 7'000'000, 30);
 }
 
 // One task of a real block: a large k, and the longest look-ahead that the device uses.
-void CompareRealBlocks(Runner& runner, int cases) {
+void CompareRealBlocks(Runner& runner, Engine engine, int cases) {
   for (int seed = 0; seed < CaseCount(cases); ++seed) {
     RandomPlans random(seed);
     const int bits = 41 + seed * 17 % 55;
-    Plan plan = PlanFromPublished(Uint128{random.Between(256, 511)} << (bits - 8), kStartLimit,
-                                  Engine::kBounded);
+    Plan plan =
+        RealPlan(engine, Uint128{random.Between(256, 511)} << (bits - 8), kStartLimit, random);
     plan.geometry.task_size = 9;
     plan.lists_witnesses = true;
     const uint32_t k = plan.geometry.k;
-    const uint32_t steps = k + (bits > 70 ? 300 : 140);
-    const Rules rules(plan);
+    const uint32_t steps = k + (bits > 70 && engine == Engine::kBounded ? 300 : 140);
+    const auto rules = RulesOf(plan);
     Uint128 alive = plan.lo;
-    while (!rules.IsAlive(alive, k + 40)) alive += random.Between(1, 1 << 30);
+    while (!rules->IsAlive(alive, k + 40)) alive += random.Between(1, 1 << 30);
     const uint64_t task = plan.geometry.TaskOf(alive);
 
     std::set<std::string> expected;
     for (Uint128 b = Uint128{task} << 9; b < Uint128{task + 1} << 9; ++b) {
       for (Uint128 n = (plan.lo >> k << k) + b; n < plan.hi; n += Uint128{1} << k) {
-        if (n >= plan.lo && rules.IsAlive(n, steps)) expected.insert(ToDecimal(n));
+        if (n >= plan.lo && rules->IsAlive(n, steps)) expected.insert(ToDecimal(n));
       }
     }
     Recorder recorder(plan);
@@ -103,7 +115,10 @@ void CompareRealBlocks(Runner& runner, int cases) {
   }
 }
 
-TEST(Engines, KernelsKeepTheAliveStartsOfRealBlocks) { CompareRealBlocks(TestRunner(), 4); }
+TEST(Engines, KernelsKeepTheAliveStartsOfRealBlocks) {
+  CompareRealBlocks(TestRunner(), Engine::kBounded, 4);
+  CompareRealBlocks(TestRunner(), Engine::kCensus, 4);
+}
 
 // With little memory, a task is wider than the table of prefixes and than a batch.
 TEST(Engines, LittleMemoryChangesNoAnswer) {
@@ -134,9 +149,11 @@ TEST(Engines, TuningChangesNoAnswer) {
     SCOPED_TRACE(text);
     const Tuning tuning = Must(ParseTuning(text, DefaultTuning(device)));
     const std::unique_ptr<Runner> runner = MakeCollatzRunner(TestDevice(), {.tuning = tuning});
-    CompareWithOracle(*runner, Engine::kBounded, 4'000'000, 50, 14);
-    CompareAliveSets(*runner, 5'000'000, 8);
-    CompareRealBlocks(*runner, 1);
+    for (const Engine engine : {Engine::kBounded, Engine::kCensus}) {
+      CompareWithOracle(*runner, engine, 4'000'000, 50, 14);
+      CompareAliveSets(*runner, engine, 5'000'000, 8);
+      CompareRealBlocks(*runner, engine, 1);
+    }
   }
 }
 
@@ -167,7 +184,8 @@ class RaisedNeed : public testing::Test {
  protected:
   Answer RunWith(const Plan& plan, uint32_t steps, std::vector<uint32_t> need) {
     Recorder recorder(plan);
-    searcher_.Run(Order(plan, steps, std::move(need)), 0, plan.geometry.TaskCount(), recorder);
+    searcher_.Run(Order(plan, steps, {std::move(need), {}, {}}), 0, plan.geometry.TaskCount(),
+                  recorder);
     return recorder.answer;
   }
 

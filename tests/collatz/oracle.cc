@@ -33,6 +33,37 @@ bool IsAsked(const Plan& plan, Uint128 n) {
   return !exhaustive || !MergesWithSmaller(plan, n);
 }
 
+class NaivePath {
+ public:
+  explicit NaivePath(Uint128 n) : x_(ToDecimal(n)) {}
+
+  uint32_t steps() const { return path_.size(); }
+  uint32_t odd_steps() const { return odd_steps_.back(); }
+
+  void Step() {
+    path_ += x_ % 2 == 1 ? '1' : '0';
+    odd_steps_.push_back(odd_steps() + (path_.back() == '1' ? 1 : 0));
+    NaiveStep(x_);
+  }
+
+  // At its latest step.
+  bool BreaksARule(const std::vector<uint32_t>& need) const {
+    const size_t s = steps();
+    if (odd_steps() < need[s]) return true;
+    const size_t last_odd = path_.rfind('1');
+    if (last_odd == std::string::npos) return false;
+    const size_t halvings = s - 1 - last_odd;
+    if (halvings > 0 && halvings % 2 == 0 && odd_steps() - 1 < need[s - 1]) return true;
+    const size_t run_start = path_.rfind('0', last_odd) + 1;
+    return halvings == 2 && odd_steps_[run_start] < need[run_start + 1];
+  }
+
+ private:
+  mpz_class x_;
+  std::string path_;  // '1' for an odd step.
+  std::vector<uint32_t> odd_steps_ = {0};
+};
+
 }  // namespace
 
 Delays NaiveDelays(Uint128 n) {
@@ -78,31 +109,30 @@ std::vector<uint32_t> NaiveNeed(const Plan& plan, uint32_t steps) {
 }
 
 bool NaivelyAlive(Uint128 n, const std::vector<uint32_t>& need) {
-  mpz_class x(ToDecimal(n));
-  std::string path;  // '1' for an odd step.
-  std::vector<uint32_t> odd_steps = {0};
-  for (size_t s = 0; s < need.size(); ++s) {
-    if (odd_steps[s] < need[s]) return false;
-    if (const size_t last_odd = path.rfind('1'); last_odd != std::string::npos) {
-      const size_t halvings = s - 1 - last_odd;
-      if (halvings > 0 && halvings % 2 == 0 && odd_steps[s] - 1 < need[s - 1]) return false;
-      const size_t run_start = path.rfind('0', last_odd) + 1;
-      if (halvings == 2 && odd_steps[run_start] < need[run_start + 1]) return false;
-    }
-    path += x % 2 == 1 ? '1' : '0';
-    odd_steps.push_back(odd_steps.back() + (path.back() == '1' ? 1 : 0));
-    NaiveStep(x);
+  for (NaivePath path(n); path.steps() < need.size(); path.Step()) {
+    if (path.BreaksARule(need)) return false;
   }
   return true;
 }
 
+uint32_t NaiveOutStep(Uint128 n, const CensusTables& tables) {
+  std::string heights;  // '^' for a step on the ceiling.
+  NaivePath path(n);
+  for (path.Step(); path.steps() < tables.need.size(); path.Step()) {
+    heights += path.odd_steps() >= tables.ceiling[path.steps()] ? '^' : '_';
+    const bool spared = heights.back() == '^' || heights.find("^^^^^^^^^^^^^") != std::string::npos;
+    if (path.BreaksARule(tables.stair_need) || (!spared && path.BreaksARule(tables.need))) break;
+  }
+  return path.steps();
+}
+
 Answer NaiveAnswer(const Plan& plan, uint32_t witness_steps, bool alive_only) {
-  const Rules rules(plan);
+  const auto rules = RulesOf(plan);
   Answer answer;
   for (Uint128 n = plan.lo; n < plan.hi; ++n) {
     if (!IsAsked(plan, n)) continue;
-    const bool counted = plan.engine == Engine::kExhaustive || rules.IsAlive(n, witness_steps);
-    if (!counted && alive_only) continue;
+    const bool counted = plan.engine == Engine::kExhaustive || rules->IsAlive(n, witness_steps);
+    if (!counted && (alive_only || plan.engine == Engine::kCensus)) continue;
     const Delays delays = NaiveDelays(n);
     const uint32_t delay = delays.In(plan.steps);
     const bool resolved = delays.shortcut <= plan.step_budget;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/collatz/census_rules.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/rules.h"
 
@@ -23,6 +24,9 @@ std::vector<uint32_t> NaiveNeed(const Plan& plan, uint32_t steps);
 // The three rules, by looking back over the whole path at every step.
 bool NaivelyAlive(Uint128 n, const std::vector<uint32_t>& need);
 
+// Likewise for rule version 2: the first step at which n is out, or else the tables' length.
+uint32_t NaiveOutStep(Uint128 n, const CensusTables& tables);
+
 // Numbers are decimal, so that a failure can be read.
 struct Answer {
   std::map<std::string, std::pair<uint32_t, uint32_t>> hits;
@@ -33,7 +37,7 @@ struct Answer {
 };
 
 // The whole block's answer. The hits come from every start, without the bounded rules, unless
-// `alive_only` says that the range is too long for that.
+// `alive_only` says that the range is too long for that. A census's come from the live ones.
 Answer NaiveAnswer(const Plan& plan, uint32_t witness_steps, bool alive_only = false);
 
 }  // namespace hailstone::collatz

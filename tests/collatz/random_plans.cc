@@ -8,6 +8,7 @@
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 #include "tests/collatz/oracle.h"
+#include "worker/collatz/self_test.h"
 
 namespace hailstone::collatz {
 
@@ -30,6 +31,23 @@ Plan PlanOver(Uint128 lo, Uint128 hi, const Geometry& geometry, Engine engine) {
   plan.hi = std::min({hi, (plan.block + 1) * geometry.BlockSize(), kStartLimit});
   plan.engine = engine;
   return plan;
+}
+
+Plan RealCensus(Uint128 lo, Uint128 limit, uint32_t last_slope, uint32_t ceiling_height) {
+  Plan plan = PlanFromPublished(lo, limit, Engine::kBounded);
+  const auto bits = static_cast<uint32_t>(LogBelow(lo) / kTicksPerBit);
+  if (bits > 40) {
+    plan.staircase = Below(plan.staircase, Uint128{1} << 40);
+    for (uint32_t j = 40; Uint128{1} << j < lo; ++j) {
+      plan.staircase.stairs.push_back({Uint128{1} << j, 41 * (j + 1)});
+    }
+    plan.staircase.frontier = lo;
+  }
+  const uint32_t at_bend = 337 + 38 * (bits - 24);
+  Curve curve{{{20 * kTicksPerBit, 337},
+               {(bits - 4) * kTicksPerBit, at_bend},
+               {(bits + 1) * kTicksPerBit + 2, at_bend + 5 * last_slope}}};
+  return AsCensus(plan, std::move(curve), ceiling_height);
 }
 
 uint32_t RandomPlans::Between(uint32_t least, uint32_t most) {
@@ -84,10 +102,26 @@ void RandomPlans::ChooseBound(const Staircase& records, Uint128 point, Plan& pla
   }
 }
 
+// It is laid from the plan's end downward, with about this delay there.
+Curve RandomPlans::CurveThrough(const Plan& plan, uint32_t delay) {
+  const auto most_bits = static_cast<uint32_t>(std::min<int64_t>(LogBelow(plan.lo) >> 20, 24));
+  const int64_t floor = Between(3, most_bits) * kTicksPerBit;
+  Curve curve;
+  for (Knot knot{LogAbove(plan.hi), std::max(delay, 8U)};;) {
+    curve.knots.insert(curve.knots.begin(), knot);
+    if (knot.ticks == floor) return curve;
+    const int64_t run = std::min<int64_t>(Between(1, 1 << Between(18, 26)), knot.ticks - floor);
+    const int64_t slope = OneIn(4) ? Between(0, 200) : Between(10, 40);
+    knot.ticks -= run;
+    knot.delay -= std::min<int64_t>(run * slope / kTicksPerBit, knot.delay - 8);
+  }
+}
+
 Plan RandomPlans::Next(Engine engine, uint32_t length_bits) {
   const Steps steps = OneIn(2) ? Steps::kStandard : Steps::kShortcut;
   const Staircase records = PublishedRecords(steps);
-  const Uint128 point = PointOfInterest(records);
+  const Uint128 first = engine == Engine::kCensus ? 8 : engine == Engine::kBounded ? 3 : 1;
+  const Uint128 point = std::max(PointOfInterest(records), first);
   const uint32_t length = Between(1, 1U << (OneIn(5) ? Between(0, length_bits) : length_bits));
 
   // Short of the whole range, k leaves many values of A; beyond it, one or none.
@@ -96,15 +130,18 @@ Plan RandomPlans::Next(Engine engine, uint32_t length_bits) {
   geometry.task_size = Between(0, geometry.k);
   geometry.task_size_kernel2 = geometry.k + Between(OneIn(4) ? 0 : 18, 27);
 
-  const Uint128 least =
-      std::max<Uint128>(engine == Engine::kBounded ? 3 : 1, point - point % geometry.BlockSize());
+  const Uint128 least = std::max(first, point - point % geometry.BlockSize());
   const Uint128 lo = point - std::min(Below(length), point - least);
   Plan plan = PlanOver(lo, lo + length, geometry, engine);
   plan.steps = steps;
   plan.mod9 = OneIn(2);
   ChooseBound(records, point, plan);
   if (OneIn(8)) plan.step_budget = Between(1, 500);
-  if (engine == Engine::kBounded) {
+  if (engine == Engine::kCensus) {
+    Curve curve = CurveThrough(plan, std::max(plan.min_delay, 1U) - 1);
+    plan = AsCensus(plan, std::move(curve), Between(1, OneIn(4) ? kMaxCeilingHeight : 5));
+  }
+  if (engine != Engine::kExhaustive) {
     plan.lists_witnesses = OneIn(2);
   } else {
     plan.delta_n = OneIn(3) ? 0 : Between(1, 20);

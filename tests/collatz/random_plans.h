@@ -17,6 +17,10 @@ std::string Describe(const Plan& plan);
 // A plan with the given geometry for as much of [lo, hi) as lies in one block.
 Plan PlanOver(Uint128 lo, Uint128 hi, const Geometry& geometry, Engine engine);
 
+// As a coordinator would plan it: the curve has a slope of 38, and of `last_slope` from four
+// octaves below `lo`. The staircase is true up to 2^40, and only a cap from there to `lo`.
+Plan RealCensus(Uint128 lo, Uint128 limit, uint32_t last_slope, uint32_t ceiling_height);
+
 class RandomPlans {
  public:
   explicit RandomPlans(uint64_t seed) : random_(seed) {}
@@ -26,13 +30,15 @@ class RandomPlans {
   bool OneIn(uint32_t cases) { return Between(1, cases) == 1; }
 
   // A valid plan with a true staircase, for up to 2^length_bits starts: tiny ones, those around
-  // 2^64 or a record holder, the last below 2^96, or any.
+  // 2^64 or a record holder, the last below 2^96, or any. A census has any curve that never
+  // falls, and mostly a low ceiling.
   Plan Next(Engine engine, uint32_t length_bits);
 
  private:
   Uint128 Below(Uint128 limit);
   Uint128 PointOfInterest(const Staircase& records);
   void ChooseBound(const Staircase& records, Uint128 point, Plan& plan);
+  Curve CurveThrough(const Plan& plan, uint32_t delay);
 
   std::mt19937_64 random_;
 };

@@ -216,7 +216,7 @@ TEST(KnockelTasks, GiveWhatHisProgramReports) {
 }
 
 // Small enough for Oclgrind, which runs this suite too.
-TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
+TEST(SmallRuns, OfEveryEngineAgreeWithTheOracle) {
   if (const char* platform = std::getenv("EXPECTED_PLATFORM")) {
     ASSERT_EQ(TestDevice().info().platform, platform);
   } else {
@@ -226,7 +226,7 @@ TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
       .group_size = 8, .jump_steps = 9, .look_ahead = 8, .sift_width = 2, .kept_capacity = 8};
   // Oclgrind's race detector pays for every byte at every launch.
   const auto device = OpenTestDevice({.max_memory_bytes = 800'000});
-  const std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});
+  std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});
   for (const char* point : {"63728127", "274133054632352106267"}) {
     for (const Engine engine : {Engine::kBounded, Engine::kExhaustive}) {
       const Uint128 n = *FromDecimal(point);
@@ -239,6 +239,21 @@ TEST(SmallRuns, OfBothEnginesAgreeWithTheOracle) {
       plan.k2 = 6;
       ExpectSameAnswer(RunBlock(*runner, plan, 200), NaiveAnswer(plan, 200));
     }
+  }
+  // A runner would begin with the census's self-test, which is too long for Oclgrind.
+  runner.reset();
+  Searcher searcher(*device, tuning);
+  for (const char* point : {"63728127", "274133054632352106267"}) {
+    const Uint128 n = *FromDecimal(point);
+    const Plan real = RealCensus(n - 4, n + 20, 40, 2);
+    Plan plan =
+        PlanOver(n - 4, n + 20, {.k = 6, .task_size = 4, .task_size_kernel2 = 31}, real.engine);
+    plan.staircase = real.staircase;
+    plan = AsCensus(plan, real.curve, real.ceiling_height);
+    Recorder recorder(plan);
+    searcher.Run(Order(plan, 200), 0, plan.geometry.TaskCount(), recorder);
+    ExpectSameAnswer(recorder.answer, NaiveAnswer(plan, 200));
+    EXPECT_GT(recorder.answer.count, 0U);
   }
 }
 

@@ -13,12 +13,17 @@ class WrongResultsTest : public testing::TestWithParam<Engine> {
  protected:
   ~WrongResultsTest() override { SetDriverFault({}); }
 
-  static bool IsBounded() { return GetParam() == Engine::kBounded; }
+  // A census has the bounded engine's kernels.
+  static bool IsBounded() { return GetParam() != Engine::kExhaustive; }
 
   // With enough hits and counted starts for every batch to have some.
   static Order OrderAt(int bits, uint32_t k2) {
     const Uint128 lo = Uint128{1} << bits;
-    Plan plan = PlanFromPublished(lo, lo + (lo >> (IsBounded() ? 23 : 30)), GetParam());
+    Plan plan = PlanFromPublished(lo, lo + (lo >> (IsBounded() ? 23 : 30)),
+                                  IsBounded() ? Engine::kBounded : Engine::kExhaustive);
+    if (GetParam() == Engine::kCensus) {
+      plan = AsCensus(plan, {{{20 * kTicksPerBit, 337}, {60 * kTicksPerBit, 1857}}}, 6);
+    }
     plan.records_only = false;
     plan.k2 = k2;
     if (!IsBounded()) plan.min_delay = 600;
@@ -125,7 +130,7 @@ TEST_P(WrongResultsTest, WrongArithmeticOnATenthOfTheWorkItemsIsNoticed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Engines, WrongResultsTest,
-                         testing::Values(Engine::kBounded, Engine::kExhaustive));
+                         testing::Values(Engine::kBounded, Engine::kCensus, Engine::kExhaustive));
 
 }  // namespace
 }  // namespace hailstone::collatz

@@ -47,7 +47,7 @@ void LaunchedBatch::RequireSamples(bool present) {
 
 void CheckSummaryIsPossible(const Plan& plan, const Batch& batch, const BatchSummary& summary) {
   static constexpr std::array<const char*, 3> kStages = {"sieve", "test", "last pass"};
-  for (size_t stage = 0; stage < (plan.engine == Engine::kBounded ? 3 : 2); ++stage) {
+  for (size_t stage = 0; stage < (plan.engine == Engine::kExhaustive ? 2 : 3); ++stage) {
     if (summary.nonces[stage] == batch.nonce) continue;
     throw opencl::WrongResult(
         absl::StrCat("the device skipped a batch's ", kStages[stage], ", or lost its answer"));

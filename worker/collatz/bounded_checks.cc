@@ -10,7 +10,11 @@ namespace {
 constexpr size_t kCheckedPrefixes = 256;
 
 bool IsAliveAt(const Order& order, Uint128 n, uint32_t steps) {
-  return order.rules.IsAlive(n, std::min(steps, order.last_step()));
+  return order.rules->IsAlive(n, std::min(steps, order.last_step()));
+}
+
+bool IsAloftAt(const Order& order, Uint128 n, uint32_t steps) {
+  return order.is_census() && IsAloft(order.tables, n, std::min(steps, order.last_step()));
 }
 
 bool GoesOutAt(const Order& order, Uint128 n, uint32_t step) {
@@ -29,7 +33,7 @@ Uint128 StartEndingIn(uint64_t low, uint32_t bits) {
 void CheckPrefixCount(const Order& order, uint32_t bits, uint32_t count) {
   // Over so few steps the share is exact, but for a rounding far below one prefix.
   const double share =
-      order.rules.AliveShare(std::min(bits, order.last_step())) * (order.plan.mod9 ? 9.0 / 5 : 1);
+      order.rules->AliveShare(std::min(bits, order.last_step())) * (order.plan.mod9 ? 9.0 / 5 : 1);
   ConfirmCount("live prefixes listed", count,
                std::llround(std::ldexp(share, static_cast<int>(bits))));
 }
@@ -74,6 +78,12 @@ uint32_t BoundedChecks::Check(const LaunchedBatch& launch, const BatchSummary& s
   return passed;
 }
 
+uint32_t BoundedChecks::ClassOf(Uint128 n) const {
+  const uint32_t k = order.plan.geometry.k;
+  if (IsAloftAt(order, n, k)) return kAloftClass;
+  return std::min(AfterSteps(n, k).odd_steps - least_odd_steps, OpenClass(order.plan.engine));
+}
+
 void BoundedChecks::CheckResidue(const LaunchedBatch& launch, const ResidueSample& sample) const {
   const uint32_t k = launch.arguments.k;
   const uint64_t item = launch.batch.first_item % prefixes.size() + sample.item;
@@ -81,10 +91,9 @@ void BoundedChecks::CheckResidue(const LaunchedBatch& launch, const ResidueSampl
       item / prefixes.size() << prefix_bits | prefixes[item % prefixes.size()].low;
   const uint64_t b = launch.arguments.first_b + residue;
   const Uint128 n = StartEndingIn(b, k);
-  const bool right =
-      IsAliveAt(order, n, k)
-          ? sample.list == std::min(AfterSteps(b, k).odd_steps - least_odd_steps, kClasses - 1)
-          : sample.list == kDropped && GoesOutAt(order, n, sample.trace);
+  const bool right = IsAliveAt(order, n, k)
+                         ? sample.list == ClassOf(n)
+                         : sample.list == kDropped && GoesOutAt(order, n, sample.trace);
   ConfirmResidue(right && sample.residue == residue, b);
 }
 
@@ -97,11 +106,12 @@ bool BoundedChecks::CheckPasses(const LaunchedBatch& launch,
   const Uint128 first = sample.first.value() + launch.Stride() * sample.watched;
   const auto [value, odd_steps] = AfterSteps(first, launch.arguments.k);
   const Uint128 stride = AfterSteps(first + launch.Stride(), launch.arguments.k).value - value;
+  const bool aloft = IsAloftAt(order, first, launch.arguments.k);
   for (uint32_t i = 0; i < watched; ++i) {
     const uint32_t bit = (launch.batch.nonce / 2 + i) % watched;
     const Uint128 n = first + launch.Stride() * bit;
-    if (!course.MayLast(value + stride * bit, odd_steps) || !IsAliveAt(order, n, sampled_steps))
-      continue;
+    const bool may_last = aloft || course.MayLast(value + stride * bit, odd_steps);
+    if (!may_last || !IsAliveAt(order, n, sampled_steps)) continue;
     ConfirmPath((sample.came_through[bit / 32] >> bit % 32 & 1) != 0, n);
     return true;
   }

@@ -1,5 +1,5 @@
-// Holds the bounded engine's tables and samples against the scalar rules. Throws
-// opencl::WrongResult.
+// Holds the tables and samples of the bounded engine and the census against the scalar rules.
+// Throws opencl::WrongResult.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,11 @@
 #include "worker/collatz/jump_table.h"
 
 namespace hailstone::collatz {
+
+// The first class with no look-ahead. It takes all that are higher, short of a census's ceiling.
+inline uint32_t OpenClass(Engine engine) {
+  return engine == Engine::kCensus ? kAloftClass - 1 : kClasses - 1;
+}
 
 // That just this many values of a start's low `bits` bits are alive.
 void CheckPrefixCount(const Order& order, uint32_t bits, uint32_t count);
@@ -29,6 +34,8 @@ struct BoundedChecks {
                  std::span<const Finding> findings) const;
 
  private:
+  // Of a start that is alive after k steps.
+  uint32_t ClassOf(Uint128 n) const;
   void CheckResidue(const LaunchedBatch& launch, const ResidueSample& sample) const;
   // Whether the sample had a live start to show.
   bool CheckPasses(const LaunchedBatch& launch, const ProgressionSample& sample) const;

@@ -1,5 +1,6 @@
 // Drives kernels/collatz/bounded/. An item is a live prefix with a value for the rest of B.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -22,12 +23,16 @@ struct Reach {
   uint32_t jumps;
   uint32_t sampled;
   uint32_t narrow;
+  std::array<int32_t, kMaxSift> bars{};
+  std::array<int32_t, kMaxSift> ceilings{};
 };
 
 // A path rises by a factor f with probability 1/f. Those that outgrow the narrow arithmetic are
-// taken one step at a time, which a margin of 20 bits makes rare enough.
+// taken one step at a time, which a margin of 20 bits makes rare enough. A census spends less on
+// the other starts, so it needs more.
 bool IsNarrow(const Plan& plan, const Tuning& tuning) {
-  return plan.hi <= Uint128{1} << (64 + tuning.jump_steps - 20);
+  const uint32_t margin = plan.engine == Engine::kCensus ? 23 : 20;
+  return plan.hi <= Uint128{1} << (64 + tuning.jump_steps - margin);
 }
 
 // Where a sampled progression notes its starts: at the end of a turn, past all that the earlier
@@ -40,12 +45,12 @@ uint32_t SampledJumps(const Tuning& tuning) {
 
 class BoundedPipeline : public Pipeline {
  public:
-  BoundedPipeline(opencl::Device& device, opencl::Queue& queue, const Tuning& tuning)
-      : device_(device), queue_(queue), tuning_(tuning) {}
+  BoundedPipeline(opencl::Device& device, opencl::Queue& queue, const Tuning& tuning, Engine engine)
+      : device_(device), queue_(queue), tuning_(tuning), engine_(engine) {}
 
   void Build(const Plan& /*plan*/) override {
     if (finish_.get() != nullptr) return;
-    program_ = device_.Build(BoundedProgram(tuning_, device_.info()));
+    program_ = device_.Build(BoundedProgram(engine_, tuning_, device_.info()));
     sieve_ = program_.MakeKernel("Sieve");
     test_ = program_.MakeKernel("Test");
     finish_ = program_.MakeKernel("Finish");
@@ -64,10 +69,13 @@ class BoundedPipeline : public Pipeline {
               .jumps = jumps,
               .sampled = std::min(jumps, SampledJumps(tuning_)),
               .narrow = IsNarrow(plan, tuning_)};
+    const JumpCourse& course = tables_->course();
+    std::copy_n(course.bars.begin(), kMaxSift, reach_.bars.begin());
+    if (order.is_census()) std::copy_n(course.ceilings.begin(), kMaxSift, reach_.ceilings.begin());
     const double prefix_share =
         std::ldexp(prefix_count_, -static_cast<int>(tables_->prefix_bits()));
     const auto alive_per_item = [&](uint32_t steps) {
-      return order.rules.AliveShare(std::min(steps, order.last_step())) /
+      return order.rules->AliveShare(std::min(steps, order.last_step())) /
              std::max(prefix_share, 1e-9);
     };
     progressions_per_item_ = 9 * alive_per_item(k);
@@ -98,13 +106,14 @@ class BoundedPipeline : public Pipeline {
     const BoundedTables::Buffers& tables = tables_->buffers();
     Launches launches;
     launches.sieve = {queue_.Launch(sieve_, Items(run.items), arguments, run, tables.prefixes,
-                                    tables.need, last_step, tables_->least_odd_steps(),
+                                    tables.rules, last_step, tables_->least_odd_steps(),
                                     output.summary, residues_)};
-    launches.test = {queue_.Launch(test_, Items(progressions), arguments, residues_, tables.jumps,
-                                   tables.bars, tables.vectors, reach_, output.summary, survivors_),
-                     queue_.Launch(finish_, Items(finishers), arguments, survivors_, tables.need,
-                                   last_step, plan.lists_witnesses ? Finding::kWitness : 0U,
-                                   output.summary, output.findings)};
+    launches.test = {
+        queue_.Launch(test_, Items(progressions), arguments, residues_, tables.jumps, tables.course,
+                      tables.vectors, reach_, output.summary, survivors_),
+        queue_.Launch(finish_, Items(finishers), arguments, survivors_, tables.rules, last_step,
+                      plan.lists_witnesses ? Finding::kWitness : 0U, output.summary,
+                      output.findings)};
     return launches;
   }
 
@@ -139,12 +148,13 @@ class BoundedPipeline : public Pipeline {
     limits_.survivor_capacity = MostThatFit(share, 4 * sizeof(Wide), units << 12);
     residues_ = device_.Allocate<uint32_t>(size_t{kClasses} * limits_.residue_capacity);
     survivors_ = device_.Allocate<Wide>(limits_.survivor_capacity);
-    tables_.emplace(device_, queue_, program_, tuning_, share);
+    tables_.emplace(device_, queue_, program_, tuning_, engine_, share);
   }
 
   opencl::Device& device_;
   opencl::Queue& queue_;
   const Tuning tuning_;
+  const Engine engine_;
   opencl::Program program_;
   opencl::Kernel sieve_, test_, finish_;
   std::optional<BoundedTables> tables_;
@@ -160,18 +170,25 @@ class BoundedPipeline : public Pipeline {
 
 }  // namespace
 
-opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInfo& device) {
+opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
+                                   const opencl::DeviceInfo& device) {
   opencl::ProgramSpec spec = ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl",
                                         "bounded/jump.cl", "bounded/test.cl", "bounded/finish.cl"},
                                        tuning.group_size, kBoundedWindow);
-  spec.defines.insert({{"JUMP_STEPS", tuning.jump_steps},
+  spec.defines.insert({{"CEILING", engine == Engine::kCensus ? 1 : 0},
+                       {"FLYER_STEPS", kFlyerSteps},
+                       {"RULE_STEPS", kRuleSteps},
+                       {"OPEN_CLASS", OpenClass(engine)},
+                       {"JUMP_STEPS", tuning.jump_steps},
+                       {"LEVEL_SCALE", kLevelScale},
+                       {"MAX_SIFT", kMaxSift},
                        {"LEVEL_ODD", kLevelOdd},
                        {"KNOWN_JUMPS", tuning.look_ahead / tuning.jump_steps},
                        {"FIRST_SIFT", tuning.first_sift},
                        {"SECOND_SIFT", tuning.second_sift},
                        {"SIFT_WIDTH", tuning.sift_width},
                        {"FOLLOW_JUMPS", tuning.follow_jumps},
-                       {"MAX_BARS", MaxBars(tuning)},
+                       {"MAX_BARS", MaxBars(tuning.jump_steps)},
                        {"KEPT_CAPACITY", tuning.kept_capacity},
                        {"INLINE_PTX", device.nvidia_capability > 0 ? 1 : 0},
                        {"STORE_ALWAYS", device.is_gpu ? 0 : 1}});
@@ -179,8 +196,8 @@ opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInf
 }
 
 std::unique_ptr<Pipeline> MakeBoundedPipeline(opencl::Device& device, opencl::Queue& queue,
-                                              const Tuning& tuning) {
-  return std::make_unique<BoundedPipeline>(device, queue, tuning);
+                                              const Tuning& tuning, Engine engine) {
+  return std::make_unique<BoundedPipeline>(device, queue, tuning, engine);
 }
 
 }  // namespace hailstone::collatz

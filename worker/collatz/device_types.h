@@ -10,6 +10,7 @@
 namespace hailstone::collatz {
 
 inline constexpr uint32_t kClasses = 8;
+inline constexpr uint32_t kAloftClass = kClasses - 1;  // In a census.
 inline constexpr uint32_t kDropped = kClasses;
 inline constexpr uint32_t kMostSampleBits = 8;
 inline constexpr uint32_t kMaxSamples = 1 << kMostSampleBits;
@@ -54,7 +55,8 @@ struct Prefix {
   uint32_t value;
   uint32_t factor;
   uint16_t odd_steps;
-  uint16_t phase;
+  uint8_t phase;
+  uint8_t streak;
 };
 
 struct Totals {

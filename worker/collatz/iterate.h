@@ -25,9 +25,9 @@ inline Iterate AfterSteps(Uint128 n, uint32_t steps) {
   return {n, odd_steps};
 }
 
-// Modulo 2^32.
-constexpr uint32_t PowerOfThree(uint32_t exponent) {
-  uint32_t power = 1;
+// Modulo 2^64.
+constexpr uint64_t PowerOfThree(uint32_t exponent) {
+  uint64_t power = 1;
   while (exponent-- > 0) power *= 3;
   return power;
 }

@@ -47,6 +47,10 @@ JumpEntry JumpFrom(uint64_t r, uint32_t steps) {
   return {static_cast<uint32_t>(x + 1), std::max(dip, 0), odd_steps};
 }
 
+int32_t LevelOf(uint32_t odd_steps) {
+  return kLevelScale * kLevelOdd * static_cast<int32_t>(odd_steps);
+}
+
 // A start on its way: its value plus one, of which only the low bits hold, and its odd steps.
 struct JumpingStart {
   Uint128 y;
@@ -60,12 +64,47 @@ struct JumpingStart {
       return factors;
     }();
     const JumpEntry jump = JumpEntry::Of(jumps[static_cast<size_t>(y) & (jumps.size() - 1)]);
-    const int32_t level = kLevelOdd * static_cast<int32_t>(odd_steps);
+    const int32_t level = LevelOf(odd_steps);
     y = (y >> std::countr_zero(jumps.size())) * kFactors[jump.odd_steps] + jump.addend;
     odd_steps += jump.odd_steps;
-    return level + jump.dip >= bar;
+    return level + kLevelScale * jump.dip >= bar;
   }
 };
+
+enum class Fate { kOut, kFlagged, kCleared };
+
+Fate TakeJumps(const JumpCourse& course, JumpingStart& start, size_t count) {
+  for (size_t j = 0; j < count; ++j) {
+    if (!start.Clears(course.jumps, course.bars[j])) return Fate::kOut;
+    if (!course.ceilings.empty() && LevelOf(start.odd_steps) >= course.ceilings[j + 1]) {
+      return Fate::kFlagged;
+    }
+  }
+  return Fate::kCleared;
+}
+
+int32_t BarOfTable(const Order& order, const std::vector<uint32_t>& need, uint32_t s,
+                   uint32_t width) {
+  if (width == 0 || s + width > order.last_step()) return 0;
+  int32_t bar = std::numeric_limits<int32_t>::max();
+  for (uint32_t j = 1; j <= width; ++j) {
+    const int32_t steps_left = static_cast<int32_t>(width - j) - 1;
+    bar = std::min(bar, LevelOf(need[s + j]) + kLevelScale * kLevelStep * steps_left);
+  }
+  return bar;
+}
+
+// Whether a doomed run and its two halvings can end on the ceiling within these steps. A dip would
+// count that, but the rule does not. The other two rules only ever fire below the ceiling.
+bool CeilingSparesARun(const CensusTables& tables, uint32_t s, uint32_t width) {
+  for (uint32_t first = s + 1; first + 2 <= s + width; ++first) {
+    if (tables.need[first] == 0) continue;
+    for (uint32_t last = first; last + 2 <= s + width; ++last) {
+      if (tables.need[first] + (last - first) >= tables.ceiling[last + 2]) return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -76,38 +115,39 @@ std::vector<uint32_t> JumpTable(uint32_t steps) {
 }
 
 int32_t BarOf(const Order& order, uint32_t s, uint32_t width) {
-  if (width == 0 || s + width > order.last_step()) return 0;
-  int32_t bar = std::numeric_limits<int32_t>::max();
-  for (uint32_t j = 1; j <= width; ++j) {
-    const auto need = static_cast<int32_t>(order.need[s + j]);
-    bar = std::min(bar, kLevelOdd * need + kLevelStep * (static_cast<int32_t>(width - j) - 1));
-  }
-  return bar;
+  const CensusTables& tables = order.tables;
+  const int32_t bar = BarOfTable(order, tables.need, s, width);
+  if (!order.is_census() || s + width > order.last_step()) return bar;
+  return std::max(CeilingSparesARun(tables, s, width) ? 0 : bar,
+                  BarOfTable(order, tables.stair_need, s, width));
 }
 
-std::vector<int32_t> BarsOf(const Order& order, uint32_t width, uint32_t count) {
-  std::vector<int32_t> bars(count);
-  for (uint32_t j = 0; j < count; ++j) {
-    bars[j] = BarOf(order, order.plan.geometry.k + j * width, width);
+void JumpCourse::SetBars(const Order& order, uint32_t count) {
+  const uint32_t width = std::countr_zero(jumps.size());
+  for (auto* table : {&bars, &ceilings, &flyer_bars}) table->clear();
+  for (uint32_t s = order.plan.geometry.k; bars.size() < count; s += width) {
+    bars.push_back(BarOf(order, s, width));
+    if (!order.is_census()) continue;
+    ceilings.push_back(s < order.last_step() ? LevelOf(order.tables.ceiling[s])
+                                             : std::numeric_limits<int32_t>::max());
+    flyer_bars.push_back(BarOfTable(order, order.tables.stair_need, s, width));
   }
-  return bars;
 }
 
 bool JumpCourse::MayLast(Uint128 value, uint32_t odd_steps) const {
   JumpingStart start{value + 1, odd_steps};
-  return std::all_of(bars.begin(), bars.begin() + 128 / std::countr_zero(jumps.size()),
-                     [&](int32_t bar) { return start.Clears(jumps, bar); });
+  return TakeJumps(*this, start, 128 / std::countr_zero(jumps.size())) != Fate::kOut;
 }
 
 uint32_t LookAhead::Word(uint32_t odd_steps, uint32_t index) const {
   const auto whole_jumps = bits / std::countr_zero(course.jumps.size());
-  const uint32_t stride = PowerOfThree(odd_steps + 2);
+  const uint64_t stride = PowerOfThree(odd_steps + 2);
   uint32_t word = 0;
-  for (uint32_t i = 32 * index; i < 32 * index + 32; ++i) {
-    JumpingStart start{Uint128{i} * stride, odd_steps};
-    const bool open = std::all_of(course.bars.begin(), course.bars.begin() + whole_jumps,
-                                  [&](int32_t bar) { return start.Clears(course.jumps, bar); }) &&
-                      start.Clears(last_jumps, last_bar);
+  for (uint32_t bit = 0; bit < 32; ++bit) {
+    JumpingStart start{(Uint128{32} * index + bit) * stride, odd_steps};
+    const Fate fate = TakeJumps(course, start, whole_jumps);
+    const bool open =
+        fate == Fate::kFlagged || (fate == Fate::kCleared && start.Clears(last_jumps, last_bar));
     word = word << 1 | (open ? 1 : 0);
   }
   return std::max(word, 1U);

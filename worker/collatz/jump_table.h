@@ -1,4 +1,5 @@
-// The bounded engine's jumps and their bars. kernels/collatz/bounded/lookup.cl describes an entry.
+// The jumps of the bounded engine and the census, and their bars. kernels/collatz/bounded/lookup.cl
+// describes an entry.
 #pragma once
 
 #include <cstdint>
@@ -14,22 +15,28 @@ namespace hailstone::collatz {
 inline constexpr int32_t kLevelOdd = 8;
 inline constexpr int32_t kLevelStep = 5;
 
+// Bars and ceilings are scaled by this, which is where an entry holds its dip.
+inline constexpr int32_t kLevelScale = 64;
+
 // The 2^steps jumps of that many steps.
 std::vector<uint32_t> JumpTable(uint32_t steps);
 
-// The bar of the `width` steps after step s. A bar of 0 stops nothing.
+// The bar of the `width` steps after step s, for a start that is not flagged. 0 stops nothing.
 int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
-
-// Those of the first `count` jumps after step k.
-std::vector<int32_t> BarsOf(const Order& order, uint32_t width, uint32_t count);
 
 // The jumps that follow step k, as the host takes them.
 struct JumpCourse {
   std::vector<uint32_t> jumps;
   std::vector<int32_t> bars;
+  // These two are a census's alone. A start that begins a jump on its ceiling is flagged for good.
+  std::vector<int32_t> ceilings;
+  std::vector<int32_t> flyer_bars;
 
-  // For a start's value and odd steps after k steps. False only if the start goes out, which the
-  // value's low 128 bits show for nearly all that do.
+  // Sets those of the first `count` jumps.
+  void SetBars(const Order& order, uint32_t count);
+
+  // For a start's value and odd steps after k steps, where it is not aloft. False only if the start
+  // goes out, which the value's low 128 bits show for nearly all that do.
   bool MayLast(Uint128 value, uint32_t odd_steps) const;
 };
 

@@ -29,7 +29,7 @@ std::vector<std::vector<std::string>> Alternatives(const opencl::DeviceInfo& dev
 }
 
 // Those of `changes` that make another valid tuning, with their programs built side by side.
-std::vector<Tuning> BuildCandidates(opencl::Device& device, const Tuning& base,
+std::vector<Tuning> BuildCandidates(opencl::Device& device, Engine engine, const Tuning& base,
                                     const std::vector<std::string>& changes) {
   std::vector<Tuning> candidates;
   std::vector<std::future<void>> builds;
@@ -37,8 +37,8 @@ std::vector<Tuning> BuildCandidates(opencl::Device& device, const Tuning& base,
     const Tuning tuning = *ParseTuning(change, base);
     if (tuning == base || !ValidateTuning(tuning, device.info()).ok()) continue;
     candidates.push_back(tuning);
-    builds.push_back(std::async(std::launch::async, [&device, tuning] {
-      device.Build(BoundedProgram(tuning, device.info()));
+    builds.push_back(std::async(std::launch::async, [&device, engine, tuning] {
+      device.Build(BoundedProgram(engine, tuning, device.info()));
     }));
   }
   return candidates;
@@ -47,10 +47,12 @@ std::vector<Tuning> BuildCandidates(opencl::Device& device, const Tuning& base,
 }  // namespace
 
 Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
+  Order order(plan, kDigestSteps);
   Collector first_task;
-  searcher.Run(Order(plan, kDigestSteps), 0, 1, first_task);
+  searcher.Run(order, 0, 1, first_task);
   Collector timed(seconds);
-  searcher.Run(Order(plan, kMaxRuleSteps), 0, plan.geometry.TaskCount(), timed);
+  order.SetWitnessSteps(kMaxRuleSteps);
+  searcher.Run(order, 0, plan.geometry.TaskCount(), timed);
 
   const double share = static_cast<double>(timed.total().end_task()) /
                        static_cast<double>(plan.geometry.TaskCount());
@@ -74,7 +76,7 @@ Tuning FindBestTuning(opencl::Device& device, const Plan& plan,
   Tuning best = DefaultTuning(device.info());
   Measurement record = measure(best);
   for (const std::vector<std::string>& changes : Alternatives(device.info())) {
-    for (const Tuning& tuning : BuildCandidates(device, best, changes)) {
+    for (const Tuning& tuning : BuildCandidates(device, plan.engine, best, changes)) {
       // A driver may refuse a large work-group only when it is launched.
       const absl::StatusOr<Measurement> trial =
           opencl::Catching([&]() -> absl::StatusOr<Measurement> { return measure(tuning); });

@@ -68,9 +68,11 @@ class Pipeline {
                          std::span<const Finding> findings) const = 0;
 };
 
-opencl::ProgramSpec BoundedProgram(const Tuning& tuning, const opencl::DeviceInfo& device);
+// These serve the census too, whose program differs by its ceiling.
+opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
+                                   const opencl::DeviceInfo& device);
 std::unique_ptr<Pipeline> MakeBoundedPipeline(opencl::Device& device, opencl::Queue& queue,
-                                              const Tuning& tuning);
+                                              const Tuning& tuning, Engine engine);
 
 opencl::ProgramSpec ExhaustiveProgram(const Tuning& tuning, uint32_t k2);
 std::unique_ptr<Pipeline> MakeExhaustivePipeline(opencl::Device& device, opencl::Queue& queue,

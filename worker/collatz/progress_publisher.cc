@@ -27,7 +27,7 @@ void ProgressPublisher::Add(const BatchSummary& summary, std::span<const Finding
     }
     if (delays.In(plan.steps) >= plan.min_delay) hits_.push_back({n, delays});
     if (plan.lists_witnesses) {
-      ConfirmPath(order_.rules.IsAlive(n, order_.last_step()), n);
+      ConfirmPath(order_.rules->IsAlive(n, order_.last_step()), n);
       witnesses_.push_back(n);
       ++witness_count;
       witness_checksum += ChecksumOf(plan, n, delays);
@@ -59,7 +59,7 @@ void ProgressPublisher::Publish(uint64_t end_task, const v1::StageTimings& timin
 
 void ProgressPublisher::FinishOnHost(Uint128 n) {
   const Plan& plan = order_.plan;
-  if (plan.engine == Engine::kBounded && !order_.rules.IsAlive(n, order_.last_step())) return;
+  if (plan.engine != Engine::kExhaustive && !order_.rules->IsAlive(n, order_.last_step())) return;
   ++count_;
   if (plan.lists_witnesses) witnesses_.push_back(n);
   const std::optional<Delays> delays = DelaysOf(n, plan.step_budget);

@@ -33,8 +33,14 @@ class CollatzRunner : public Runner {
       return absl::InvalidArgumentError("the lease's tasks are not within its block");
     }
     return opencl::Catching([&] {
-      const Order order(plan, lease.collatz().witness_steps());
-      searcher().Run(order, lease.first_task(), lease.end_task(), control);
+      if (plan.engine == Engine::kCensus && !census_passed_) {
+        RunCensusSelfTest(searcher());
+        census_passed_ = true;
+      }
+      // Leases of one block mostly follow each other, and its rules take milliseconds to make.
+      if (!order_ || order_->plan != plan) order_.emplace(plan, 0);
+      order_->SetWitnessSteps(lease.collatz().witness_steps());
+      searcher().Run(*order_, lease.first_task(), lease.end_task(), control);
     });
   }
 
@@ -48,14 +54,17 @@ class CollatzRunner : public Runner {
   // A failure shows again when the program is needed.
   void BuildAhead(Engine engine, uint32_t k2) {
     opencl::Catching([&] {
-      device_.Build(engine == Engine::kBounded ? BoundedProgram(tuning_, device_.info())
-                                               : ExhaustiveProgram(tuning_, k2));
+      device_.Build(engine == Engine::kExhaustive
+                        ? ExhaustiveProgram(tuning_, k2)
+                        : BoundedProgram(engine, tuning_, device_.info()));
     }).IgnoreError();
   }
 
   opencl::Device& device_;
   const Tuning tuning_;
+  std::optional<Order> order_;
   std::optional<Searcher> searcher_;
+  bool census_passed_ = false;
 };
 
 }  // namespace

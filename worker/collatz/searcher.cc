@@ -179,7 +179,8 @@ class Searcher::TaskRun {
 Searcher::Searcher(opencl::Device& device, const Tuning& tuning)
     : tuning_(tuning),
       queue_(device.MakeQueue()),
-      bounded_{MakeBoundedPipeline(device, queue_, tuning)},
+      bounded_{MakeBoundedPipeline(device, queue_, tuning, Engine::kBounded)},
+      census_{MakeBoundedPipeline(device, queue_, tuning, Engine::kCensus)},
       exhaustive_{MakeExhaustivePipeline(device, queue_, tuning)} {
   for (Slot& slot : slots_) {
     slot = {
@@ -189,9 +190,15 @@ Searcher::Searcher(opencl::Device& device, const Tuning& tuning)
   }
 }
 
+Searcher::Stages& Searcher::StagesOf(Engine engine) {
+  if (engine == Engine::kCensus) return census_;
+  return engine == Engine::kBounded ? bounded_ : exhaustive_;
+}
+
 void Searcher::Run(const Order& order, uint64_t first_task, uint64_t end_task,
                    RunControl& control) {
-  Stages& stages = order.plan.engine == Engine::kBounded ? bounded_ : exhaustive_;
+  Stages& stages = StagesOf(order.plan.engine);
+  has_run_census_ |= order.is_census();
   residues_kept_ = batches_ = mistimed_batches_ = 0;
   v1::StageTimings timings;
   opencl::Stopwatch timer;

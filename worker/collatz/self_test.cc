@@ -1,6 +1,7 @@
 #include "worker/collatz/self_test.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/collatz/delay.h"
 #include "common/collatz/layout.h"
@@ -11,11 +12,10 @@ namespace hailstone::collatz {
 namespace {
 
 // Runs the task that holds `middle`, in a block that is long enough to use every kind of table.
-void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine engine) {
+void CheckAround(Searcher& searcher, Uint128 middle, Plan plan) {
   constexpr uint32_t kTaskSize = 5;
   // Late enough for every pass to take part, and early enough to leave starts to count.
   constexpr uint32_t kWitnessSteps = 200;
-  Plan plan = PlanFromPublished(middle - radius, middle + radius, engine);
   plan.records_only = false;
   plan.delta_n = 0;
   plan.geometry.task_size = kTaskSize;
@@ -33,7 +33,7 @@ void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine eng
        first += Uint128{1} << k) {
     for (Uint128 n = std::max(first, plan.lo); n < std::min(first + (1 << kTaskSize), plan.hi);
          ++n) {
-      if (!order.rules.IsAlive(n, kWitnessSteps)) continue;
+      if (!order.rules->IsAlive(n, kWitnessSteps)) continue;
       const uint32_t delay = DelaysOf(n, plan.step_budget)->standard;
       ++count;
       checksum += static_cast<uint64_t>(n) * (delay + 1);
@@ -48,6 +48,24 @@ void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine eng
   }
 }
 
+void CheckAround(Searcher& searcher, Uint128 middle, uint64_t radius, Engine engine) {
+  CheckAround(searcher, middle, PlanFromPublished(middle - radius, middle + radius, engine));
+}
+
+// The curve is straight, and passes just under `middle`.
+void CheckCensusAround(Searcher& searcher, Uint128 middle, uint32_t ceiling_height) {
+  constexpr uint64_t kRadius = uint64_t{1} << 30;
+  constexpr uint32_t kSlope = 30;
+  const int64_t ticks = LogBelow(middle - kRadius);
+  const uint32_t delay = DelaysOf(middle, kDefaultStepBudget)->standard - 1;
+  const auto octaves = static_cast<uint32_t>(ticks / kTicksPerBit) - 20;
+  Curve curve{{{20 * kTicksPerBit, delay - kSlope * octaves},
+               {ticks, delay},
+               {ticks + kTicksPerBit, delay + kSlope}}};
+  const Plan plan = PlanFromPublished(middle - kRadius, middle + kRadius, Engine::kBounded);
+  CheckAround(searcher, middle, AsCensus(plan, std::move(curve), ceiling_height));
+}
+
 }  // namespace
 
 Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
@@ -60,11 +78,28 @@ Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
   return plan;
 }
 
+Plan AsCensus(Plan plan, Curve curve, uint32_t ceiling_height) {
+  plan.engine = Engine::kCensus;
+  plan.rule_version = kRuleVersion2.number;
+  plan.min_delay = curve.LeastLongDelay(plan.lo);
+  plan.records_only = false;
+  plan.curve = std::move(curve);
+  plan.ceiling_height = ceiling_height;
+  return plan;
+}
+
 void RunSelfTest(Searcher& searcher) {
   // A record for each width of arithmetic, and a start whose path outgrows 128 bits.
   CheckAround(searcher, 100759293214567, uint64_t{1} << 31, Engine::kBounded);
   CheckAround(searcher, *FromDecimal("28019077177231758495"), uint64_t{1} << 31, Engine::kBounded);
   CheckAround(searcher, *FromDecimal("274133054632352106267"), 1 << 15, Engine::kExhaustive);
+  if (searcher.has_run_census()) RunCensusSelfTest(searcher);
+}
+
+void RunCensusSelfTest(Searcher& searcher) {
+  // A record for each width of arithmetic. The ceilings are low, so that there are many flyers.
+  CheckCensusAround(searcher, 100759293214567, 4);
+  CheckCensusAround(searcher, *FromDecimal("28019077177231758495"), 6);
 }
 
 }  // namespace hailstone::collatz

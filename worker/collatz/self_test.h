@@ -7,8 +7,15 @@ namespace hailstone::collatz {
 // The first block of a record search from `lo` to `limit`, bounded by the published records.
 Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine);
 
-// Searches short ranges with both engines, and compares every start's part in the answer with
-// plain arithmetic. Throws opencl::Error.
+// The census of the same range, with the same geometry and staircase.
+Plan AsCensus(Plan plan, Curve curve, uint32_t ceiling_height);
+
+// Searches short ranges with each engine, and compares every start's part in the answer with
+// plain arithmetic. It leaves out the census until the searcher has run one, which spares most
+// workers its build. Throws opencl::Error.
 void RunSelfTest(Searcher& searcher);
+
+// That part alone.
+void RunCensusSelfTest(Searcher& searcher);
 
 }  // namespace hailstone::collatz

@@ -26,17 +26,19 @@ struct TuningSetting {
 constexpr std::array<TuningSetting, 9> kSettings = {{
     {"group_size", &Tuning::group_size, 8, 1024},
     {"jump_steps", &Tuning::jump_steps, 8, 13},
-    {"look_ahead", &Tuning::look_ahead, 8, 29},
-    {"first_sift", &Tuning::first_sift, 1, 15},
-    {"second_sift", &Tuning::second_sift, 0, 15},
+    {"look_ahead", &Tuning::look_ahead, 8, 35},
+    {"first_sift", &Tuning::first_sift, 1, kMaxSift},
+    {"second_sift", &Tuning::second_sift, 0, kMaxSift},
     {"sift_width", &Tuning::sift_width, 1, 8},
     {"follow_jumps", &Tuning::follow_jumps, 1, 8},
     {"kept_capacity", &Tuning::kept_capacity, 1, 1024},
     {"batch_ms", &Tuning::batch_ms, 1, 100},
 }};
 
-// The jump table, and room for the smaller tables beside it.
-uint64_t LocalBytesFor(uint32_t jump_steps) { return (uint64_t{4} << jump_steps) + 2048; }
+// The jump table, a census's hurdles, and room for the smaller tables beside them.
+uint64_t LocalBytesFor(uint32_t jump_steps) {
+  return (uint64_t{4} << jump_steps) + uint64_t{16} * MaxBars(jump_steps) + 512;
+}
 
 std::filesystem::path TuningFile(const opencl::DeviceInfo& device) {
   const std::filesystem::path folder = opencl::CacheFolder();

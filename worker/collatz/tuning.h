@@ -6,10 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "common/collatz/rules.h"
 #include "common/status.h"
 #include "worker/opencl/discovery.h"
 
 namespace hailstone::collatz {
+
+// The most jumps that a sift may take.
+inline constexpr uint32_t kMaxSift = 15;
+
+// Enough jumps for the last turn of the test to run past the rules' end.
+inline uint32_t MaxBars(uint32_t jump_steps) { return kMaxRuleSteps / jump_steps + 16; }
 
 // kernels/collatz/bounded/test.cl describes the passes. These values suit a small GPU.
 struct Tuning {

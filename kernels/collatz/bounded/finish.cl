@@ -3,21 +3,30 @@
 
 typedef struct {
   Path path;
+  uint stair_phase;
   uint steps_to_one;  // 0 until it gets there.
   uint odd_steps_to_one;
   bool deferred;
 } Ending;
 
 // The rules go on through 1, so a path may have to go further than its delay.
-INLINE Ending EndingOf(Wide x, uint step_budget, global const uint* need, uint last_step) {
-  Ending ending = {PathAtStart(need), 0, 0, false};
+INLINE Ending EndingOf(Wide x, uint step_budget, global const Rules* rules, uint last_step) {
+  Ending ending = {PathAtStart(rules), NO_ODD_STEP_YET, 0, 0, false};
   Path* path = &ending.path;
   while (path->phase != OUT && (ending.steps_to_one == 0 || path->steps < last_step)) {
     if (x.high >> 63 != 0 || (ending.steps_to_one == 0 && path->steps >= step_budget)) {
       ending.deferred = true;
       break;
     }
-    Extend(path, Step(&x), need, last_step);
+    const uint odd = Step(&x);
+    Extend(path, odd, rules, last_step);
+#if CEILING
+    if (path->steps <= last_step) {
+      ending.stair_phase =
+          NextPhase(rules->stair_need, ending.stair_phase, odd, path->steps, path->odd_steps);
+      if (ending.stair_phase == OUT) path->phase = OUT;
+    }
+#endif
     if (ending.steps_to_one == 0 && x.high == 0 && x.low == 1) {
       ending.steps_to_one = path->steps;
       ending.odd_steps_to_one = path->odd_steps;
@@ -27,7 +36,7 @@ INLINE Ending EndingOf(Wide x, uint step_budget, global const uint* need, uint l
 }
 
 // `alive_kinds` is WITNESS if every start that is alive is to be reported.
-KERNEL void Finish(BatchArguments batch, global const Wide* survivors, global const uint* need,
+KERNEL void Finish(BatchArguments batch, global const Wide* survivors, global const Rules* rules,
                    uint last_step, uint alive_kinds, global BatchSummary* summary,
                    global Finding* findings) {
   local Totals totals;
@@ -38,7 +47,7 @@ KERNEL void Finish(BatchArguments batch, global const Wide* survivors, global co
   const uint units = summary->survivors > batch.survivor_capacity ? 0 : summary->survivors;
   for (uint unit = get_global_id(0); unit < units; unit += get_global_size(0)) {
     const Wide n = survivors[unit];
-    const Ending ending = EndingOf(n, batch.step_budget, need, last_step);
+    const Ending ending = EndingOf(n, batch.step_budget, rules, last_step);
     const bool out = ending.path.phase == OUT;
     uint kinds = out ? 0 : DEFERRED;
     Sums sums = {0, 0};

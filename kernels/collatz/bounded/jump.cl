@@ -2,22 +2,40 @@
 // multiplication and the check of its dip, so every instruction here counts.
 //
 // Defined by the host:
-//   MAX_BARS    the most jumps that the rules can last
 //   INLINE_PTX  1 if the compiler is NVIDIA's
+
+// What a jump is held to. One load fetches it.
+#if CEILING
+typedef int2 Hurdle;
+INLINE int BarOf(Hurdle hurdle) { return hurdle.x; }
+INLINE bool Flags(Hurdle hurdle, int level) { return level >= hurdle.y; }
+#else
+typedef int Hurdle;
+INLINE int BarOf(Hurdle hurdle) { return hurdle; }
+INLINE bool Flags(Hurdle hurdle, int level) { return false; }
+#endif
 
 typedef struct {
   uint jumps[JUMP_COUNT];
-  uint factors[16];    // 4·3^c
-  int bars[MAX_BARS];  // From step k on, scaled.
+  uint factors[16];                          // 4·3^c
+  Hurdle hurdles[(1 + CEILING) * MAX_BARS];  // Those of flagged starts come second.
 } Tables;
 
-INLINE void LoadTables(local Tables* tables, global const uint* jumps, global const int* bars) {
+INLINE void LoadTables(local Tables* tables, global const uint* jumps,
+                       global const Course* course) {
   const uint own = get_local_id(0);
   for (uint i = own; i < JUMP_COUNT / 4; i += GROUP_SIZE) {
     vstore4(vload4(i, jumps), i, tables->jumps);
   }
   for (uint c = own; c <= JUMP_STEPS; c += GROUP_SIZE) tables->factors[c] = 4 * PowerOfThree(c);
-  for (uint i = own; i < MAX_BARS; i += GROUP_SIZE) tables->bars[i] = LEVEL_SCALE * bars[i];
+  for (uint i = own; i < MAX_BARS; i += GROUP_SIZE) {
+#if CEILING
+    tables->hurdles[i] = (int2)(course->bars[i], course->ceilings[i]);
+    tables->hurdles[MAX_BARS + i] = (int2)(course->flyer_bars[i], INT_MAX);
+#else
+    tables->hurdles[i] = course->bars[i];
+#endif
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -26,7 +44,7 @@ INLINE void LoadTables(local Tables* tables, global const uint* jumps, global co
 typedef struct {
   Wide y4;
   int level;
-  int clearance;  // Negative once the start is out.
+  int clearance;  // Negative once the start is out, unless it is flagged.
 } Orbit;
 
 #define SHIFT (JUMP_STEPS + 2)
@@ -130,11 +148,12 @@ typedef struct {
   Wide first4;
   Wide stride4;
   int level;
+  bool aloft;  // If so, they are flagged from the first.
 } OrbitFamily;
 
-INLINE OrbitFamily FamilyOf(const SteppedProgression* stepped) {
+INLINE OrbitFamily FamilyOf(const SteppedProgression* stepped, bool aloft) {
   const OrbitFamily family = {ShiftLeft(stepped->value, 2), ShiftLeft(stepped->stride, 2),
-                              LevelOf(stepped->odd_steps)};
+                              LevelOf(stepped->odd_steps), aloft};
   return family;
 }
 

@@ -1,5 +1,11 @@
-// The rules, one step at a time, as common/collatz/rules.cc defines them. The sieve and the last
-// pass apply them exactly. The passes between may keep more starts, but never fewer.
+// The rules, one step at a time, as rules.cc and census_rules.cc in common/collatz/ define them.
+// The sieve and the last pass apply them exactly. The passes between may keep more starts, but
+// never fewer.
+//
+// Defined by the host:
+//   CEILING      1 for the census, whose curve spares the starts that rise far above it
+//   FLYER_STEPS  on the ceiling in a row, after which it spares them for good
+//   RULE_STEPS   the length of a table
 
 // What the rules remember. A run of odd steps is doomed if two halvings after it put the start out.
 #define NO_ODD_STEP_YET 0u
@@ -15,7 +21,16 @@ typedef struct {
   uint steps;
   uint odd_steps;
   uint phase;
+  uint streak;  // Steps on the ceiling in a row. A flyer keeps FLYER_STEPS.
 } Path;
+
+typedef struct {
+  uint need[RULE_STEPS];
+#if CEILING
+  uint ceiling[RULE_STEPS];
+  uint stair_need[RULE_STEPS];
+#endif
+} Rules;
 
 INLINE uint PhaseAfterHalving(uint phase) {
   const uint table = NO_ODD_STEP_YET << 4 * NO_ODD_STEP_YET | HALVED_ONCE << 4 * IN_RUN |
@@ -26,24 +41,36 @@ INLINE uint PhaseAfterHalving(uint phase) {
   return table >> 4 * phase & 7;
 }
 
-INLINE Path PathAtStart(global const uint* need) {
-  const Path path = {0, 0, need[0] > 0 ? OUT : NO_ODD_STEP_YET};
+// After step s, which brought the count of odd steps to c.
+INLINE uint NextPhase(global const uint* need, uint before, uint odd, uint s, uint c) {
+  const bool in_run = before == IN_RUN || before == IN_DOOMED_RUN;
+  const uint after_odd = in_run ? before : c <= need[s] ? IN_DOOMED_RUN : IN_RUN;
+  const uint phase = odd ? after_odd : PhaseAfterHalving(before);
+  const bool out = c < need[s] || (phase == HALVED_EVEN_TIMES && c <= need[s - 1]);
+  return out ? OUT : phase;
+}
+
+INLINE Path PathAtStart(global const Rules* rules) {
+  const Path path = {0, 0, rules->need[0] > 0 ? OUT : NO_ODD_STEP_YET, 0};
   return path;
 }
 
-// Adds a step to a path that is not out. Past `last_step`, no rule applies.
-INLINE void Extend(Path* path, uint odd, global const uint* need, uint last_step) {
+// Adds a step to a path that is not out. Past `last_step`, no rule applies. The census's staircase
+// is left to the last pass, since it binds no start within k steps.
+INLINE void Extend(Path* path, uint odd, global const Rules* rules, uint last_step) {
   const uint s = ++path->steps;
   const uint c = path->odd_steps += odd;
-  if (s > last_step) return;
-  const bool in_run = path->phase == IN_RUN || path->phase == IN_DOOMED_RUN;
-  const uint after_odd = in_run ? path->phase : c <= need[s] ? IN_DOOMED_RUN : IN_RUN;
-  const uint phase = odd ? after_odd : PhaseAfterHalving(path->phase);
-  const bool out = c < need[s] || (phase == HALVED_EVEN_TIMES && c <= need[s - 1]);
-  path->phase = out ? OUT : phase;
+  const bool flyer = CEILING && path->streak == FLYER_STEPS;
+  if (s > last_step || flyer) return;
+  path->phase = NextPhase(rules->need, path->phase, odd, s, c);
+#if CEILING
+  const bool on_ceiling = c >= rules->ceiling[s];
+  path->streak = on_ceiling ? path->streak + 1 : 0;
+  if (on_ceiling && path->phase == OUT) path->phase = HALVED_EVEN_TIMES;
+#endif
 }
 
 // Follows a value's low bits until the path is out or has `steps` steps.
-INLINE void ExtendTo(Path* path, ulong* x, uint steps, global const uint* need, uint last_step) {
-  while (path->phase != OUT && path->steps < steps) Extend(path, StepLow(x), need, last_step);
+INLINE void ExtendTo(Path* path, ulong* x, uint steps, global const Rules* rules, uint last_step) {
+  while (path->phase != OUT && path->steps < steps) Extend(path, StepLow(x), rules, last_step);
 }

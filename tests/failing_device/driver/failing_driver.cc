@@ -87,7 +87,7 @@ std::string WithMiscomputations(std::string source) {
       {"Widen(odd));\n  return odd", " ^ (ERRS(2) && (x->low & 7) == 5)"},
       {"-(ulong)odd);\n  return odd", " ^ (ERRS(2) && (*x & 7) == 5)"},
       {"const uint addend = jump >> 10", " ^ 4 * ERRS(3)"},
-      {"uint y = i * stride", " + ERRS(3)"},
+      {"word_index + bit) * stride", " + ERRS(3)"},
       {"arrived ? tails[x.low]", " + ERRS(3)"},
       {"tails[r] = tail", " + ERRS(3)"},
   }};

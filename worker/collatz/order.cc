@@ -1,0 +1,25 @@
+#include "worker/collatz/order.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hailstone::collatz {
+
+Order::Order(const Plan& given, uint32_t witness_steps)
+    : Order(given, witness_steps,
+            given.engine == Engine::kCensus ? CensusTablesOf(given)
+                                            : CensusTables{NeedTable(given), {}, {}}) {}
+
+Order::Order(Plan given, uint32_t witness_steps, CensusTables given_tables)
+    : plan(std::move(given)), tables(std::move(given_tables)) {
+  if (is_census()) {
+    rules = std::make_shared<CensusRules>(tables, plan.mod9);
+  } else {
+    rules = std::make_shared<Rules>(tables.need, plan.mod9);
+  }
+  SetWitnessSteps(witness_steps);
+}
+
+void Order::SetWitnessSteps(uint32_t steps) { last_step_ = std::min(steps, rules->LastStep()); }
+
+}  // namespace hailstone::collatz
