@@ -44,6 +44,7 @@ class ConditionVariable {
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
     return condition_.wait_until(mutex, deadline) == std::cv_status::no_timeout;
   }
+  void NotifyOne() { condition_.notify_one(); }
   void NotifyAll() { condition_.notify_all(); }
 
  private:

@@ -64,6 +64,11 @@ void ScheduleAsBatch() {
   if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &no_priority);
 }
 
+void YieldToOtherThreads() {
+  // On Linux this is the thread's alone. A refusal costs only speed.
+  [[maybe_unused]] const int niceness = nice(10);
+}
+
 void ReserveStandardDescriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) >= 0) continue;

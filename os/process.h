@@ -25,6 +25,9 @@ uint64_t AllowManyOpenFiles();
 // the cores are busy, its work then gathers into batches; while they are not, nothing changes.
 void ScheduleAsBatch();
 
+// Leaves the calling thread about a tenth of a core that others want.
+void YieldToOtherThreads();
+
 // A closed standard descriptor would be given to the next file opened, and output would land in
 // that file. This fills each, so that reading input and writing results still fail, and logs are
 // dropped. It exits if it cannot, and may be called before any library is initialised.

@@ -178,6 +178,16 @@ absl::Status Coordinator::Tick() {
   });
 }
 
+absl::StatusOr<std::shared_ptr<Chore>> Coordinator::TakeChore() {
+  return parts_->Write(scheduler::TakeChore);
+}
+
+absl::Status Coordinator::FinishChore(const Chore& chore) {
+  return parts_->Run(/*writes=*/true, [&] { chore.Store(parts_->context); });
+}
+
+ChoreBell& Coordinator::chore_bell() { return parts_->context.chore_bell; }
+
 absl::StatusOr<std::string> Coordinator::AdoptLocalOwner() {
   return parts_->Write([&](Context& context) {
     OwnerStore& owners = context.ledger.owners;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "rpc/api.h"
+#include "server/core/chore.h"
 #include "server/core/policy.h"
 #include "server/ledger/access_mode.h"
 
@@ -51,6 +52,11 @@ class Coordinator final : public OperatorApi {
 
   // Lapses leases and closes campaigns. Call it about once a second while serving.
   absl::Status Tick();
+
+  // Ask when the bell rings. Null if there is none. No other caller gets it while it is kept.
+  absl::StatusOr<std::shared_ptr<Chore>> TakeChore();
+  absl::Status FinishChore(const Chore& chore);
+  ChoreBell& chore_bell();
 
   // For a process that is the only worker: takes back every lease, and gives a new token of the
   // trusted owner "local", which may both operate and work. Any quarantine of it is lifted, since

@@ -43,9 +43,14 @@ CoordinatorThreads::CoordinatorThreads(Coordinator& writer,
   }
   threads_.emplace_back([this] { Serve(*readers_.back(), reads_, /*batch_size=*/1); });
   threads_.emplace_back([this, every_second = std::move(every_second)] { KeepTime(every_second); });
+  // A full queue must not lose a chore's work.
+  chores_.emplace(writer.chore_bell(), [this](CoordinatorCall call) {
+    writes_.Push(Deferrable(Admit(std::move(call)), kMostRounds));
+  });
 }
 
 CoordinatorThreads::~CoordinatorThreads() {
+  chores_.reset();
   {
     const MutexLock lock(mutex_);
     closing_ = true;

@@ -4,17 +4,20 @@
 //   writer     makes every change; calls that arrive during a commit share the next one
 //   reader     answers the operator's questions
 //
+// The threads that do chores have no connection, and go through the writer.
+//
 // So the writer, which is what bounds the fleet, does no slow arithmetic and waits for no reader.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "server/call_queue.h"
+#include "server/chore_threads.h"
 
 namespace hailstone {
 
@@ -60,6 +63,7 @@ class CoordinatorThreads {
   Clock::time_point quiet_until_ ABSL_GUARDED_BY(mutex_);
 
   std::vector<std::jthread> threads_;
+  std::optional<ChoreThreads> chores_;
 };
 
 }  // namespace hailstone

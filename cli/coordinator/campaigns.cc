@@ -17,6 +17,8 @@ bool RepeatsPartOf(const v1::Campaign& fresh, const v1::Campaign& earlier) {
     v1::CollatzJob job = campaign.job().collatz();
     job.clear_from();
     job.clear_to();
+    job.clear_any_engine();
+    if (job.engine() == v1::ENGINE_CENSUS) job.set_engine(v1::ENGINE_BOUNDED);
     return job.SerializeAsString();
   };
   const auto starts_within = [](const v1::Campaign& one, const v1::Campaign& other) {

@@ -11,7 +11,9 @@ absl::Status ParseRangeJob(const CollatzOptions& options, v1::CollatzJob& job) {
   job.set_from(ToDecimal(*options.from));
   if (options.to.given()) job.set_to(ToDecimal(*options.to));
   job.set_steps(*options.steps);
-  job.set_engine(*options.engine);
+  job.set_any_engine(!options.engine.given());
+  const v1::Engine usual = job.find() == v1::FIND_CLASS ? v1::ENGINE_CENSUS : v1::ENGINE_BOUNDED;
+  job.set_engine(options.engine.given() ? *options.engine : usual);
   if (options.min_delay.given()) job.set_min_delay(*options.min_delay);
   if (options.published.file.given()) {
     ASSIGN_OR_RETURN(const collatz::Staircase published,
@@ -48,6 +50,7 @@ absl::Status ParseBlockJob(const CollatzOptions& options, v1::CollatzJob& job) {
 }
 
 absl::Status ParseCollatzJob(const CollatzOptions& options, v1::CollatzJob& job) {
+  job.set_find(*options.find);
   if (options.block.ids.given()) return ParseBlockJob(options, job);
   for (const AnyOption* option : options.block.all()) {
     if (option->on_command_line()) return option->Refuse("needs --block");

@@ -39,15 +39,22 @@ struct CollatzOptions : OptionSet {
   Option<Uint128> to{this,
                      {"--to", "N", "The end of the range, which is left out"},
                      Between<Uint128>(0, kStartLimit)};
+  Option<v1::Find> find{
+      this,
+      {"--find", "KIND",
+       "Starts with a longer delay than any smaller one, or the least of each delay", "delay"},
+      {{"delay", v1::FIND_DELAY}, {"class", v1::FIND_CLASS}}};
   Option<v1::Steps> steps{
       this,
       {"--steps", "STEPS", "Whether (3n+1)/2 counts as two steps or one", "standard"},
       {{"standard", v1::STEPS_STANDARD}, {"shortcut", v1::STEPS_SHORTCUT}}};
-  Option<v1::Engine> engine{
-      this,
-      {"--engine", "ENGINE", "The exhaustive engine is far slower, and an independent check",
-       "bounded"},
-      {{"bounded", v1::ENGINE_BOUNDED}, {"exhaustive", v1::ENGINE_EXHAUSTIVE}}};
+  Option<v1::Engine> engine{this,
+                            {"--engine", "ENGINE",
+                             "In place of the one that finishes soonest; the exhaustive one is a "
+                             "slow, independent check"},
+                            {{"census", v1::ENGINE_CENSUS},
+                             {"bounded", v1::ENGINE_BOUNDED},
+                             {"exhaustive", v1::ENGINE_EXHAUSTIVE}}};
   Option<uint32_t> min_delay{
       this,
       {"--min-delay", "D", "List every start with a delay of at least D, not only the records"}};

@@ -73,6 +73,7 @@ absl::StatusOr<bool> RecordPrinter::StillStands(OperatorApi& api) const {
 v1::RecordsRequest RecordPrinter::RequestFor(Uint128 from, Uint128 to) const {
   v1::RecordsRequest request;
   request.set_campaign_id(campaign_id_);
+  if (question_->SeeksClasses()) request.set_find(v1::FIND_CLASS);
   request.set_from(ToDecimal(from));
   request.set_to(ToDecimal(to));
   return request;

@@ -196,12 +196,13 @@ absl::Status RunSearch(const SearchOptions& options) {
 
 Command SearchCommand() {
   return {.name = "search",
-          .summary = "Find the delay records in a range, on this machine",
+          .summary = "Find the delay or class records in a range, on this machine",
           .details =
               "Progress is kept in the ledger in --data, so the same command resumes after "
               "an interruption, and a larger --to extends the search.",
-          .examples = {"search --to 1e11", "search --from 2^64 --to 2^64+2^40",
-                       "search --to 1e7 --min-delay 600", "search --block 0 --tasks 0..5"},
+          .examples = {"search --to 1e11", "search --find class --to 1e11",
+                       "search --from 2^64 --to 2^64+2^40", "search --to 1e7 --min-delay 600",
+                       "search --block 0 --tasks 0..5"},
           .extra_formats = {"legacy"},
           .run = RunSearch};
 }

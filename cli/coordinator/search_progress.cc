@@ -86,6 +86,11 @@ std::string SearchProgress::Describe(const v1::Campaign& campaign) const {
     const auto frontier = static_cast<double>(BoundOf(campaign.collatz().searched_to()));
     absl::StrAppend(&line, ", searched to ", HumanCount(frontier));
   }
+  if (const v1::CensusProgress& census = campaign.collatz().census(); census.walk_pieces() > 0) {
+    absl::StrAppendFormat(&line, ", walk about %.0f%% done",
+                          std::min(100 * census.forks_walked() / census.forks_expected(), 99.0));
+    if (done == total_) return line;
+  }
   if (samples_.size() < 2) return line + ", no tasks finished yet";
   const double rate =
       (samples_.back().work_done - samples_.front().work_done) /

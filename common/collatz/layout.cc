@@ -27,13 +27,10 @@ int BlockBits(Uint128 lo) {
   return std::min(bits - 8, 58);
 }
 
-}  // namespace
-
-Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
+Plan LayOutWithin(Uint128 lo, Uint128 limit, Engine engine, int block_bits) {
   Plan plan;
-  plan.engine = lo / 2 > kDefaultFloor ? engine : Engine::kExhaustive;
-  const bool bounded = plan.engine == Engine::kBounded;
-  const int block_bits = BlockBits(lo);
+  plan.engine = engine;
+  const bool bounded = engine != Engine::kExhaustive;
   const Uint128 size = Uint128{9} << block_bits;
   plan.lo = lo;
   plan.hi = std::min(limit, (lo / size + 1) * size);
@@ -41,7 +38,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   // A larger k sieves out more, but a work-item needs many values of A to keep pace with its
   // neighbours.
   const int range_bits = FloorLog2(plan.hi - lo - 1);
-  const int k = std::clamp(range_bits - (bounded ? 13 : 10), 4, 48);
+  const int k = std::clamp(range_bits - (bounded ? 13 : 10), 4, 52);
   const int a_bits = std::max(range_bits - k, 0);
   const int task_size = std::min((bounded ? 32 : 24) - a_bits, k - 2);
   // A short range far out keeps its small k, and takes the longest block that this k allows.
@@ -52,6 +49,17 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
   plan.hi = std::min(plan.hi, (plan.block + 1) * plan.geometry.BlockSize());
   plan.delta_n = bounded ? 0 : 64;
   return plan;
+}
+
+}  // namespace
+
+Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
+  return LayOutWithin(lo, limit, lo / 2 > kDefaultFloor ? engine : Engine::kExhaustive,
+                      BlockBits(lo));
+}
+
+Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine) {
+  return LayOutWithin(lo, hi, engine, FloorLog2(hi));
 }
 
 void FitTasksToWork(Plan& plan) {

@@ -11,6 +11,9 @@ namespace hailstone::collatz {
 // asked, while a staircase that reaches lo/2 would not pass the floor.
 Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine);
 
+// The same for all of [lo, hi), unless that is very short for its size.
+Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine);
+
 // Shortens the tasks of a complete plan whose rules prune little, such as one far above the known
 // records, since only whole tasks are reported.
 void FitTasksToWork(Plan& plan);

@@ -40,6 +40,14 @@ bool Reaches(const std::vector<Stair>& stairs, const Stair& start) {
   return above != stairs.begin() && std::prev(above)->delay >= start.delay;
 }
 
+std::vector<Stair> RecordsAmong(const std::vector<Stair>& starts) {
+  std::vector<Stair> records;
+  for (const Stair& start : starts) {
+    if (records.empty() || start.delay > records.back().delay) records.push_back(start);
+  }
+  return records;
+}
+
 absl::Status ValidateGeometry(const Geometry& geometry) {
   RETURN_IF_ERROR(CheckBetween("--k", geometry.k, 2, kMaxK));
   RETURN_IF_ERROR(CheckBetween("--task-size", geometry.task_size, 0, std::min(geometry.k, 32U)));

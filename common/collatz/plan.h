@@ -46,6 +46,9 @@ struct Stair {
 // Whether some stair up to `start` has at least its delay. The stairs ascend.
 bool Reaches(const std::vector<Stair>& stairs, const Stair& start);
 
+// Those of the ascending `starts` that take more steps than all before them.
+std::vector<Stair> RecordsAmong(const std::vector<Stair>& starts);
+
 // Every record below `frontier`, ascending.
 struct Staircase {
   std::vector<Stair> stairs;

@@ -14,18 +14,35 @@ std::string_view DataFile(std::string_view name);
 
 namespace collatz {
 
-std::vector<Stair> PublishedStarts(Steps steps) {
-  const std::string table(DataFile("delay-records.csv"));
-  std::vector<Stair> stairs;
+namespace {
+
+std::vector<Stair> ReadPublishedTable(std::string_view name, Steps steps) {
+  const std::string table(DataFile(name));
+  std::vector<Stair> starts;
   for (const absl::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<std::string> cells = absl::StrSplit(line, ',');
     const std::optional<Uint128> n = FromDecimal(cells[0]);
     if (!n) continue;
-    const Stair stair{*n,
-                      static_cast<uint32_t>(std::stoul(cells[steps == Steps::kStandard ? 1 : 2]))};
-    if (!Reaches(stairs, stair)) stairs.push_back(stair);
+    starts.push_back(
+        {*n, static_cast<uint32_t>(std::stoul(cells[steps == Steps::kStandard ? 1 : 2]))});
   }
-  return stairs;
+  return starts;
+}
+
+}  // namespace
+
+std::vector<Stair> PublishedStarts(Steps steps) {
+  return RecordsAmong(ReadPublishedTable("delay-records.csv", steps));
+}
+
+std::vector<Stair> PublishedClassRecords() {
+  return ReadPublishedTable("class-records.csv", Steps::kStandard);
+}
+
+std::vector<Uint128> PublishedClassStarts() {
+  std::vector<Uint128> starts;
+  for (const Stair& record : PublishedClassRecords()) starts.push_back(record.n);
+  return starts;
 }
 
 Staircase PublishedRecords(Steps steps) {

@@ -1,4 +1,4 @@
-// The published delay records; data/README.md gives their source.
+// The published records; data/README.md gives their source.
 #pragma once
 
 #include "common/collatz/plan.h"
@@ -11,6 +11,10 @@ Staircase PublishedRecords(Steps steps);
 // Those of all the published starts that no smaller one of them beats. Past the end of
 // PublishedRecords they need not be records.
 std::vector<Stair> PublishedStarts(Steps steps);
+
+// The least start of each standard delay, as far as that is below the end of PublishedRecords.
+std::vector<Stair> PublishedClassRecords();
+std::vector<Uint128> PublishedClassStarts();
 
 // What `staircase` says of the numbers below `limit`.
 Staircase Below(const Staircase& staircase, Uint128 limit);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/census/census.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/plan.h"
 #include "common/task_range.h"
@@ -30,6 +31,8 @@ struct RecordsBelow {
   Uint128 frontier = 1;
   // Whether some numbers below the question's range are neither searched nor assumed.
   bool has_gap = false;
+  // If the campaign is one.
+  std::optional<Census> census = {};
 
   // The least delay of a record in the block, as far as the stairs tell.
   uint32_t DelayToBeat() const { return stairs.empty() ? 0 : stairs.back().delay + 1; }
@@ -79,6 +82,8 @@ class Question {
   virtual std::optional<Delays> Evaluate(Uint128 n, const Plan& plan) const;
   // If the answer is every start with at least some delay, that delay.
   virtual std::optional<uint32_t> ListedDelay() const { return std::nullopt; }
+  // Whether the answer is the least start of each delay.
+  virtual bool SeeksClasses() const { return false; }
   // Whether a known smaller start keeps a finding out of the answer.
   virtual bool Beats(const Stair& /*smaller*/, const Stair& /*finding*/) const { return false; }
   // Whether any can, so that a finding is certain only once every smaller start is accounted for.

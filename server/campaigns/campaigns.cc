@@ -46,7 +46,10 @@ std::vector<CampaignRow> InService(const Ledger& ledger) {
 void Refresh(Context& context, CampaignId campaign) {
   const CampaignRow row = context.ledger.campaigns.Load(campaign);
   if (row.stopped()) return;
-  const bool complete = PlannerOf(context, row).IsComplete(context, row);
+  const Planner& planner = PlannerOf(context, row);
+  const bool waits = planner.WaitsForChores(context.ledger, row);
+  if (waits) context.chore_bell.Ring();
+  const bool complete = !waits && planner.IsComplete(context, row);
   context.ledger.campaigns.SetState(row, complete ? CampaignState::kDone : CampaignState::kRunning);
 }
 

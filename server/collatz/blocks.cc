@@ -63,26 +63,12 @@ void AddBlock(Context& context, CampaignId campaign,
   KeepFrozenPlan(context, block, frozen);
 }
 
-void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const Plan& old) {
-  Ledger& ledger = context.ledger;
-  const RecordsBelow known{StairsOf(ledger, search, old.lo), old.staircase.frontier,
-                           search.HasGap()};
-  const auto revised = Freeze(context, search, old, known, /*is_revision=*/true);
-  ledger.coverage.Supersede(ledger.coverage.Load(id));
-  for (const AuditId audit : ledger.audits.OpenIn(id)) {
-    ledger.audits.SetState(audit, AuditState::kCancelled);
-  }
-  AddBlock(context, search.id, revised, ledger.searches.LoadPlan(id).revision + 1);
-  campaigns::Refresh(context, search.id);
-  spdlog::warn("campaign {}: the block from {} leaned on a staircase that was too low, and reopens",
-               search.id.value, ToDecimal(old.lo));
-}
-
 void ReviseContradictedBlocks(Context& context, CampaignId campaign, const Stair& record) {
   for (const BlockId block : context.ledger.coverage.BlocksAbove(campaign, record.n)) {
     const Plan plan = LoadPlan(context.ledger, block);
     if (IsContradictedBy(plan, record)) {
-      ReviseBlock(context, LoadSearch(context.ledger, campaign), block, plan);
+      ReviseBlock(context, LoadSearch(context.ledger, campaign), block,
+                  "leaned on a staircase that was too low");
     }
   }
 }
@@ -96,22 +82,36 @@ bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
   if (lo >= search.scope().hi) return false;
   RecordsBelow known;
   if (search.question->LeansOnRecords()) {
-    const Uint128 searched_to = SearchedTo(ledger, search);
-    // Further ahead, the staircase would prune too little.
-    if (lo > 2 * searched_to || RefuteAssumption(ledger, search)) return false;
-    known = {StairsOf(ledger, search, lo), search.HasGap() ? search.basis.frontier : searched_to,
-             search.HasGap()};
+    // Further ahead, the staircase would prune too little. A census prunes by its curve.
+    if (!search.IsCensus() && lo > 2 * SearchedTo(ledger, search)) return false;
+    if (RefuteAssumption(ledger, search)) return false;
+    known = KnownBelow(ledger, search, lo);
   }
   Plan plan = search.question->LayOut(lo, known);
-  plan.rule_version = campaign.rule_version;
   const auto frozen = Freeze(context, search, plan, known, /*is_revision=*/false);
   AddBlock(context, campaign.id, frozen, /*revision=*/1);
   ledger.searches.SetPlannedTo(campaign.id, frozen->plan.hi);
   return true;
 }
 
+void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why) {
+  Ledger& ledger = context.ledger;
+  const Plan old = LoadPlan(ledger, id);
+  RecordsBelow known = KnownBelow(ledger, search, old.lo);
+  if (!search.IsCensus()) known.frontier = old.staircase.frontier;
+  const auto revised = Freeze(context, search, old, known, /*is_revision=*/true);
+  ledger.coverage.Supersede(ledger.coverage.Load(id));
+  for (const AuditId audit : ledger.audits.OpenIn(id)) {
+    ledger.audits.SetState(audit, AuditState::kCancelled);
+  }
+  AddBlock(context, search.id, revised, ledger.searches.LoadPlan(id).revision + 1);
+  campaigns::Refresh(context, search.id);
+  spdlog::warn("campaign {}: the block from {} {}, and reopens", search.id.value, ToDecimal(old.lo),
+               why);
+}
+
 bool IsContradictedBy(const Plan& plan, const Stair& record) {
-  return plan.engine == Engine::kBounded && record.n < plan.staircase.frontier &&
+  return plan.engine != Engine::kExhaustive && record.n < plan.staircase.frontier &&
          !Reaches(plan.staircase.stairs, record);
 }
 

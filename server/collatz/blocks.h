@@ -10,6 +10,9 @@ namespace hailstone::collatz {
 // False at the campaign's end, while the staircase is too far behind, or if it is refuted.
 bool PlanNextBlock(Context& context, const CampaignRow& campaign);
 
+// Searches a block again, with a plan made from what is known now. The log says that it `why`.
+void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why);
+
 // Whether `plan` ruled starts out by assuming that no such number exists.
 bool IsContradictedBy(const Plan& plan, const Stair& record);
 

@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "server/collatz/blocks.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/walk_chores.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -138,6 +139,9 @@ Examination ExamineFindings(Context& context, const LeaseRow& lease, const v1::P
   }
   return {.store = [frozen, found = *std::move(found)](Context& writer, const LeaseRow& row) {
     writer.ledger.findings.AddWitnesses(row, found.witnesses);
+    if (frozen->question->scope().engine == Engine::kCensus) {
+      AddRoots(writer, row.campaign, frozen->plan, found.hits);
+    }
     return StoreHits(writer, *frozen, row, found.hits);
   }};
 }

@@ -31,6 +31,8 @@ std::optional<std::string> FindOmittedHit(const FrozenPlan& frozen, TaskRange ta
         greatest_below = std::max<int64_t>(greatest_below, next->delays->In(plan.steps));
     }
     if (!delays || (next != given.end() && next->n == n)) continue;
+    // A census files what its walk finds under the lease that covers it.
+    if (delays->In(plan.steps) < plan.min_delay) continue;
     if (plan.records_only && delays->In(plan.steps) <= greatest_below) continue;
     if (frozen.Holds(tasks, n) && IsOwed(frozen, n)) return "it left out the hit " + ToDecimal(n);
   }

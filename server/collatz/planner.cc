@@ -1,11 +1,13 @@
 #include "server/collatz/planner.h"
 
 #include "server/collatz/blocks.h"
+#include "server/collatz/census_campaign.h"
 #include "server/collatz/findings.h"
 #include "server/collatz/omissions.h"
 #include "server/collatz/plausibility.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
+#include "server/collatz/walk_chores.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -27,7 +29,30 @@ class RangeSearchPlanner final : public Planner {
 
   bool OpenBlock(Context& context, const CampaignRow& campaign,
                  const WorkerRow& /*worker*/) const override {
+    if (context.ledger.censuses.SettledTo(campaign.id)) {
+      PlanCurve(context, LoadSearch(context.ledger, campaign.id));
+    }
     return PlanNextBlock(context, campaign);
+  }
+
+  bool ChangeRulesFor(Context& context, const CampaignRow& campaign,
+                      const WorkerRow& worker) const override {
+    return worker.KnowsRules(1) && ChangeToBoundedEngine(context, campaign.id);
+  }
+
+  bool WaitsForChores(const Ledger& ledger, const CampaignRow& campaign) const override {
+    const std::optional<Uint128> settled_to = ledger.censuses.SettledTo(campaign.id);
+    if (!settled_to) return false;
+    return ledger.censuses.HeldAt(campaign.id) ||
+           *settled_to < BlocksSearchedTo(ledger, ledger.searches.Load(campaign.id));
+  }
+
+  Exposure Conclude(Context& context, const CampaignRow& campaign) const override {
+    return SettleCensus(context, LoadSearch(context.ledger, campaign.id));
+  }
+
+  std::shared_ptr<Chore> TakeChore(Context& context, const CampaignRow& campaign) const override {
+    return TakeWalkChore(context, campaign.id);
   }
 
   bool IsComplete(Context& context, const CampaignRow& campaign) const override {

@@ -194,7 +194,7 @@ CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted)
   const Plan& plan = frozen.plan;
   const Residues residues = ResiduesOf(plan, counted.tasks);
   const auto numbers = static_cast<double>(StartsOf(plan, residues));
-  if (plan.engine != Engine::kBounded || numbers <= kMostNarrowNumbers) return {};
+  if (plan.engine == Engine::kExhaustive || numbers <= kMostNarrowNumbers) return {};
   const double paths = DistinctPaths(frozen, counted, numbers);
   const double left_out = 1 - numbers / static_cast<double>(plan.hi - plan.lo);
   const double scale = 1 / (1 + paths * (kModelVariance + kResidueVariance * left_out /

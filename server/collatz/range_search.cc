@@ -1,5 +1,6 @@
 #include "server/collatz/range_search.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/questions/questions.h"
@@ -22,14 +23,26 @@ RangeSearch LoadSearch(const Ledger& ledger, CampaignId campaign) {
   return {std::move(row), std::move(job), std::move(question)};
 }
 
-Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search) {
+std::vector<RangeSearch> AllSearches(const Ledger& ledger) {
+  std::vector<RangeSearch> searches;
+  for (const CampaignId id : ledger.searches.All()) searches.push_back(LoadSearch(ledger, id));
+  return searches;
+}
+
+Uint128 BlocksSearchedTo(const Ledger& ledger, const SearchRow& search) {
   const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
   return lowest ? lowest->position : search.planned_to;
 }
 
+Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search) {
+  return std::min(BlocksSearchedTo(ledger, search),
+                  ledger.censuses.SettledTo(search.id).value_or(kStartLimit));
+}
+
 Uint128 VerifiedTo(const Ledger& ledger, const SearchRow& search) {
   const std::optional<BlockRow> lowest = ledger.coverage.LowestUnverified(search.id);
-  return lowest ? lowest->position : search.planned_to;
+  return std::min(lowest ? lowest->position : search.planned_to,
+                  ledger.censuses.SettledTo(search.id).value_or(kStartLimit));
 }
 
 std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search, Uint128 limit) {
@@ -40,6 +53,15 @@ std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search, Uint1
   std::erase_if(stairs, [&](const Stair& stair) { return stair.n >= limit; });
   AppendStairs(ledger.stairs.OfCampaign(search.id, limit), stairs);
   return stairs;
+}
+
+RecordsBelow KnownBelow(const Ledger& ledger, const RangeSearch& search, Uint128 lo) {
+  RecordsBelow known{
+      StairsOf(ledger, search, lo),
+      search.HasGap() ? search.basis.frontier : std::min(SearchedTo(ledger, search), lo),
+      search.HasGap()};
+  if (auto row = ledger.censuses.Load(search.id)) known.census = std::move(row->census);
+  return known;
 }
 
 bool AddStair(Ledger& ledger, CampaignId campaign, const Stair& hit) {

@@ -9,8 +9,9 @@
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
 #include "server/campaigns/campaigns.h"
+#include "server/collatz/census_campaign.h"
 #include "server/collatz/certainty.h"
-#include "server/collatz/frozen_plan.h"
+#include "server/collatz/search_choice.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -61,12 +62,6 @@ double TotalWork(const Question& question, const v1::CollatzJob& job) {
   return open_ended ? 0 : static_cast<double>(scope.hi - scope.lo) * question.CoveredShare();
 }
 
-std::vector<RangeSearch> AllSearches(const Ledger& ledger) {
-  std::vector<RangeSearch> searches;
-  for (const CampaignId id : ledger.searches.All()) searches.push_back(LoadSearch(ledger, id));
-  return searches;
-}
-
 Basis PublishedBasis(const Staircase& table, Uint128 lo) {
   const Staircase below = Below(table, lo);
   return {.source = BasisSource::kPublished, .frontier = below.frontier, .published = below.stairs};
@@ -87,42 +82,6 @@ Basis ChooseBasis(const Ledger& ledger, const Question& question, const v1::Coll
   return best;
 }
 
-// A block is covered only as a whole, so a short question must not wait on a long open one.
-bool AnswersSoonEnough(const Ledger& ledger, const RangeSearch& search, const Scope& asked) {
-  const Uint128 searched_to = SearchedTo(ledger, search);
-  if (asked.lo > searched_to) return false;
-  if (asked.hi <= searched_to || asked.hi >= search.planned_to) return true;
-  const BlockId last = *ledger.coverage.LastBlockBelow(search.id, asked.hi);
-  return LoadPlan(ledger, last).hi - searched_to <= 2 * (asked.hi - asked.lo);
-}
-
-std::optional<RangeSearch> FindReusable(const Ledger& ledger, const Question& question,
-                                        const v1::CollatzJob& job) {
-  const Scope& asked = question.scope();
-  std::vector<RangeSearch> searches = AllSearches(ledger);
-  std::ranges::stable_sort(searches, std::greater(), &RangeSearch::planned_to);
-  for (const RangeSearch& search : searches) {
-    // A table that the user brought answers only those who bring the same one.
-    const bool assumes_the_same = asked.lo == 1 || search.job.published().SerializeAsString() ==
-                                                       job.published().SerializeAsString();
-    if (search.question->Key() != question.Key() || search.scope().lo > asked.lo ||
-        !assumes_the_same || !AnswersSoonEnough(ledger, search, asked) ||
-        Certainty(ledger, search).refutation()) {
-      continue;
-    }
-    // An operator's word stands: a stopped campaign serves only with what it already has.
-    const CampaignRow campaign = ledger.campaigns.Load(search.id);
-    if (!campaign.stopped() || asked.hi <= VerifiedTo(ledger, search)) return search;
-    if (campaign.state == CampaignState::kPaused) {
-      throw Failure(absl::FailedPreconditionError(
-          absl::StrFormat("campaign %d asks the same and is paused: resume it to go on, or cancel "
-                          "it to start afresh",
-                          search.id.value)));
-    }
-  }
-  return std::nullopt;
-}
-
 void SetEnd(Context& context, const RangeSearch& search, const std::string& to) {
   v1::Job job;
   *job.mutable_collatz() = search.job;
@@ -133,6 +92,7 @@ void SetEnd(Context& context, const RangeSearch& search, const std::string& to) 
   }));
   context.ledger.searches.SetEnd(search.id, question->scope().hi);
   context.ledger.campaigns.SetJob(search.id, job, TotalWork(*question, job.collatz()));
+  if (search.IsCensus()) PlanCurve(context, LoadSearch(context.ledger, search.id));
 }
 
 }  // namespace
@@ -145,10 +105,12 @@ absl::Status ValidateJob(const v1::CollatzJob& job) {
 
 CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
   Ledger& ledger = context.ledger;
-  const v1::CollatzJob& job = request.job().collatz();
+  v1::SubmitRequest chosen = request;
+  v1::CollatzJob& job = *chosen.mutable_job()->mutable_collatz();
+  job.set_engine(ChooseEngine(job, context.policy));
   const auto question = OrFail(ReadQuestion(job));
   const Scope& scope = question->scope();
-  if (const auto reused = request.reuse() ? FindReusable(ledger, *question, job) : std::nullopt) {
+  if (const auto reused = request.reuse() ? FindReusable(ledger, job) : std::nullopt) {
     if (scope.hi > reused->scope().hi) SetEnd(context, *reused, job.to());
     campaigns::Refresh(context, reused->id);
     return reused->id;
@@ -159,16 +121,35 @@ CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
                            job.has_published() ? "--published" : "the built-in table of records"));
     for (const Stair& start : basis.published) ledger.stairs.AddKnown(scope.steps, start);
   }
-  const CampaignId id = campaigns::Create(context, request,
+  const CampaignId id = campaigns::Create(context, chosen,
                                           {.kind = "collatz",
                                            .rule_version = question->RuleVersion(),
                                            .work_total = TotalWork(*question, job)});
   ledger.searches.Add(id, *question, job, basis);
+  if (scope.engine == Engine::kCensus) PlanCurve(context, LoadSearch(ledger, id));
   if (job.has_published() && basis.source == BasisSource::kPublished) {
     spdlog::info("campaign {} assumes that a user's own table has every record below {}", id.value,
                  ToDecimal(basis.frontier));
   }
   return id;
+}
+
+bool ChangeToBoundedEngine(Context& context, CampaignId campaign) {
+  Ledger& ledger = context.ledger;
+  const RangeSearch search = LoadSearch(ledger, campaign);
+  if (!search.IsCensus() || !IsEngineOpen(search.job) || search.planned_to > 1) return false;
+  v1::Job job;
+  *job.mutable_collatz() = search.job;
+  job.mutable_collatz()->set_engine(v1::ENGINE_BOUNDED);
+  const auto question = OrFail(ReadQuestion(job.collatz()));
+  ledger.campaigns.SetJob(campaign, job, TotalWork(*question, job.collatz()));
+  ledger.campaigns.SetRuleVersion(campaign, question->RuleVersion());
+  ledger.searches.SetEngine(campaign, Engine::kBounded);
+  ledger.censuses.Remove(campaign);
+  spdlog::warn(
+      "campaign {} takes the slower bounded engine, since its workers are too old for a census",
+      campaign.value);
+  return true;
 }
 
 void ExtendSearch(Context& context, CampaignId campaign, const std::string& to) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_format.h"
+#include "common/census/curve_choice.h"
 #include "common/collatz/codec.h"
+#include "common/questions/questions.h"
 #include "server/collatz/certainty.h"
 #include "server/core/paging.h"
 
@@ -58,6 +61,41 @@ void DescribeFrontiers(const Ledger& ledger, const RangeSearch& search,
   progress.set_verified_to(settles_ranges ? progress.tasks_verified_to() : progress.from());
 }
 
+void DescribeCensus(const Ledger& ledger, const CampaignRow& campaign, const RangeSearch& search,
+                    v1::Campaign& description) {
+  const std::optional<CensusRow> row = ledger.censuses.Load(search.id);
+  if (!row) return;
+  v1::CensusProgress& census = *description.mutable_collatz()->mutable_census();
+  *census.mutable_curve() = ToProto(row->census.curve);
+  census.set_ceiling_height(row->census.ceiling_height);
+  const Uint128 blocks_searched_to = BlocksSearchedTo(ledger, search);
+  census.set_blocks_searched_to(ToDecimal(blocks_searched_to));
+  census.set_forks_walked(row->forks);
+  census.set_forks_expected(EstimateForks(row->census));
+  census.set_walk_pieces(ledger.censuses.Pieces(search.id).size());
+  if (campaign.state != CampaignState::kRunning || row->settled_to >= blocks_searched_to) return;
+  description.set_holdup(
+      census.walk_pieces() == 0
+          ? "the census has yet to settle its blocks, which needs `serve` to run, and audits if it "
+            "lacks a known start"
+          : absl::StrFormat("the coordinator's backward walk has taken %.2g of about %.2g forks",
+                            census.forks_walked(),
+                            std::max(census.forks_walked(), census.forks_expected())));
+}
+
+// The campaign, with the question that the request asks of it.
+RangeSearch AsAsked(const Ledger& ledger, const v1::RecordsRequest& request) {
+  RangeSearch search = LoadSearch(ledger, {static_cast<int64_t>(request.campaign_id())});
+  if (request.find() == search.job.find()) return search;
+  if (request.find() != v1::FIND_DELAY) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("campaign %d does not search for that kind of record", search.id.value)));
+  }
+  search.job.set_find(request.find());
+  search.question = OrFail(ReadQuestion(search.job));
+  return search;
+}
+
 }  // namespace
 
 void DescribeSearch(const Ledger& ledger, const CampaignRow& campaign, v1::Campaign& description) {
@@ -80,6 +118,7 @@ void DescribeSearch(const Ledger& ledger, const CampaignRow& campaign, v1::Campa
   for (const BlockId block : ledger.coverage.Unverified(campaign.id, kMaxOpenBlocks)) {
     *progress.add_open_blocks() = DescribeBlock(ledger, block);
   }
+  DescribeCensus(ledger, campaign, search, description);
   progress.set_unresolved(ledger.findings.CountUnresolved(campaign.id));
 }
 
@@ -97,17 +136,19 @@ void DescribeAttempt(const Ledger& ledger, const LeaseRow& lease, v1::Result& de
 }
 
 v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& request) {
-  const RangeSearch search = LoadSearch(ledger, {static_cast<int64_t>(request.campaign_id())});
+  const RangeSearch search = AsAsked(ledger, request);
   const auto bound = [](const char* name, const std::string& digits, Uint128 otherwise) {
     return digits.empty() ? otherwise : std::min(OrFail(WideField(name, digits)), kStartLimit);
   };
   const size_t limit = PageSize(request.limit(), 10'000);
   const Certainty certainty(ledger, search);
+  const LeastStarts least =
+      search.question->SeeksClasses() ? ledger.censuses.Least(search.id) : LeastStarts();
   const auto is_in_answer = [&](const HitRow& hit) {
     if (!hit.delays) return true;
     const Stair finding{hit.n, hit.delays->In(search.scope().steps)};
     return finding.delay >= search.question->ListedDelay().value_or(0) &&
-           !certainty.IsBeaten(finding);
+           finding.n <= least.Of(finding.delay) && !certainty.IsBeaten(finding);
   };
   v1::RecordsResponse response;
   const auto add = [&](const Discovery& discovery) {

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "server/core/arithmetic.h"
+#include "server/core/chore.h"
 #include "server/core/policy.h"
 #include "server/core/service_clock.h"
 #include "server/ledger/ledger.h"
@@ -25,9 +27,11 @@ struct Context {
   ServiceClock clock = {};
 
   // A restart forgets the rest, at no risk.
-  int64_t live_workers = 0;                           // As of the last tick.
-  std::map<OwnerId, int64_t> churn_paid_off_ms = {};  // See server/fleet/churn.h.
-  int64_t next_complaint_ms = 0;                      // Of a campaign that cannot be served.
+  int64_t live_workers = 0;                                 // As of the last tick.
+  std::map<OwnerId, int64_t> churn_paid_off_ms = {};        // See server/fleet/churn.h.
+  int64_t next_complaint_ms = 0;                            // Of a campaign that cannot be served.
+  std::map<WalkPieceId, std::weak_ptr<Chore>> chores = {};  // Those that are under way.
+  ChoreBell chore_bell = {};
 
   int64_t now_ms() const { return clock.now().service_ms; }
   std::string RandomHex(int words) const;

@@ -69,6 +69,26 @@ class Planner {
   }
   virtual bool IsComplete(Context& context, const CampaignRow& campaign) const = 0;
 
+  // For a worker that lacks the campaign's rule version while no other has it. True if the campaign
+  // has changed to one that it knows.
+  virtual bool ChangeRulesFor(Context& /*context*/, const CampaignRow& /*campaign*/,
+                              const WorkerRow& /*worker*/) const {
+    return false;
+  }
+
+  // A running campaign may wait for chores too. Then Context::chore_bell is rung, and these are
+  // called in turn: one to draw the conclusions of what is done, and one for more to do, or null.
+  virtual bool WaitsForChores(const Ledger& /*ledger*/, const CampaignRow& /*campaign*/) const {
+    return false;
+  }
+  virtual Exposure Conclude(Context& /*context*/, const CampaignRow& /*campaign*/) const {
+    return {};
+  }
+  virtual std::shared_ptr<Chore> TakeChore(Context& /*context*/,
+                                           const CampaignRow& /*campaign*/) const {
+    return nullptr;
+  }
+
   // How much work the slowest device does in a few seconds.
   virtual double FirstLeaseWork(Context& /*context*/, const BlockRow& /*block*/) const { return 0; }
   // Fills in the lease's order, and returns the step of its witnesses if it has any.

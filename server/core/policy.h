@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "common/census/curve_choice.h"
+
 namespace hailstone {
 
 struct Policy {
@@ -13,6 +15,9 @@ struct Policy {
   double first_lease_numbers = 1.6e10;
   // Unless 0, every block has 2^task_bits tasks, which lets a simulation work on a small scale.
   uint32_t task_bits = 0;
+  // A search for delay records from 1 to at least this is a census, unless it names its engine.
+  double least_census = 1e10;
+  collatz::CurveOptions curve = {};
 
   // A device's audit share starts at 1, and falls once it has this many confirmed leases.
   int64_t probation_leases = 5;

@@ -88,6 +88,10 @@ void CampaignStore::SetJob(CampaignId campaign, const v1::Job& job, double work_
   db_.Run("UPDATE jobs SET job = ? WHERE campaign = ?", {Blob{job.SerializeAsString()}, campaign});
 }
 
+void CampaignStore::SetRuleVersion(CampaignId campaign, uint32_t rule_version) {
+  db_.Run("UPDATE campaigns SET rule_version = ? WHERE id = ?", {rule_version, campaign});
+}
+
 void CampaignStore::SetState(const CampaignRow& campaign, CampaignState state) {
   if (campaign.state == state) return;
   RequireTransition(campaign.state, state);

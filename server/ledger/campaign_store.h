@@ -52,6 +52,7 @@ class CampaignStore {
 
   CampaignId Add(const CampaignRow& campaign, const v1::Job& job);
   void SetJob(CampaignId campaign, const v1::Job& job, double work_total);
+  void SetRuleVersion(CampaignId campaign, uint32_t rule_version);
   void SetState(const CampaignRow& campaign, CampaignState state);
   void AddWork(CampaignId campaign, double done, double twice);
   void AddOpenAudits(CampaignId campaign, int64_t change);

@@ -67,6 +67,10 @@ bool FindingStore::HasFiledHit(const LeaseRow& lease, Uint128 n) const {
                     {lease.campaign, n, lease.origin});
 }
 
+bool FindingStore::HasFiledHit(CampaignId campaign, Uint128 n) const {
+  return db_.Exists("SELECT 1 FROM hits WHERE campaign = ? AND n = ?", {campaign, n});
+}
+
 int64_t FindingStore::CountUnresolved(CampaignId campaign) const {
   return db_.Int(
       "SELECT count(DISTINCT n) FROM hits INDEXED BY unresolved_hits "

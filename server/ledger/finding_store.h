@@ -42,6 +42,7 @@ class FindingStore {
 
   int64_t CountWitnesses(LeaseId origin) const;
   bool HasFiledHit(const LeaseRow& lease, Uint128 n) const;
+  bool HasFiledHit(CampaignId campaign, Uint128 n) const;
   int64_t CountUnresolved(CampaignId campaign) const;
   std::optional<Uint128> LowestUnresolved(CampaignId campaign) const;
 

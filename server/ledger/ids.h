@@ -22,6 +22,7 @@ using LeaseId = Id<struct LeasesTable>;
 using OwnerId = Id<struct OwnersTable>;
 using PendingVoidId = Id<struct PendingVoidsTable>;
 using StandingId = Id<struct StandingsTable>;
+using WalkPieceId = Id<struct WalkPiecesTable>;
 using WorkerId = Id<struct WorkersTable>;
 
 // The protocol has 0 for "none".

@@ -8,6 +8,7 @@
 
 #include "server/ledger/audit_store.h"
 #include "server/ledger/benchmark_store.h"
+#include "server/ledger/census_store.h"
 #include "server/ledger/clock_store.h"
 #include "server/ledger/coverage_store.h"
 #include "server/ledger/finding_store.h"
@@ -38,6 +39,7 @@ class Ledger {
   SearchStore searches{*db_};
   FindingStore findings{*db_, leases};
   StairStore stairs{*db_};
+  CensusStore censuses{*db_};
   BenchmarkStore benchmarks{*db_};
 
  private:

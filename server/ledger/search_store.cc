@@ -59,11 +59,16 @@ void SearchStore::Add(CampaignId campaign, const collatz::Question& question,
                                       : v1::Staircase();
   db_.Run(
       "INSERT INTO collatz_campaigns (campaign, steps, engine, min_delay, lo, hi, planned_to, "
-      "basis, basis_frontier, basis_campaign, basis_staircase, selection) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7, ?8, ?9, ?10, ?11)",
+      "basis, basis_frontier, basis_campaign, basis_staircase, selection, find) "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7, ?8, ?9, ?10, ?11, ?12)",
       {campaign, NameOf(scope.steps), NameOf(scope.engine), question.ListedDelay(), scope.lo,
        scope.hi, StateName(basis.source), basis.frontier, basis.campaign,
-       Blob{published.SerializeAsString()}, Blob{job.tasks().SerializeAsString()}});
+       Blob{published.SerializeAsString()}, Blob{job.tasks().SerializeAsString()},
+       question.SeeksClasses() ? "class" : "delay"});
+}
+
+void SearchStore::SetEngine(CampaignId campaign, collatz::Engine engine) {
+  db_.Run("UPDATE collatz_campaigns SET engine = ? WHERE campaign = ?", {NameOf(engine), campaign});
 }
 
 void SearchStore::SetEnd(CampaignId campaign, Uint128 hi) {

@@ -34,9 +34,12 @@ struct WorkerRow {
   std::string owner_name;
   bool quarantined = false;
 
+  bool Knows(const std::string& kind) const {
+    return kinds.find("," + kind + ",") != std::string::npos;
+  }
+  bool KnowsRules(uint32_t version) const { return (rule_versions >> version & 1) != 0; }
   bool CanDo(const CampaignRow& campaign) const {
-    return kinds.find("," + campaign.kind + ",") != std::string::npos &&
-           (rule_versions >> campaign.rule_version & 1) != 0;
+    return Knows(campaign.kind) && KnowsRules(campaign.rule_version);
   }
 };
 

@@ -113,10 +113,20 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
   return lease;
 }
 
-bool MayServe(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker,
-              const v1::AcquireRequest& request) {
+bool AsksFor(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker,
+             const v1::AcquireRequest& request) {
   return (request.campaign_id() == 0 || std::cmp_equal(request.campaign_id(), campaign.id.value)) &&
-         worker.CanDo(campaign) && !ledger.workers.HasDeclined(worker.id, campaign.id);
+         worker.Knows(campaign.kind) && !ledger.workers.HasDeclined(worker.id, campaign.id);
+}
+
+// So that a fleet of an earlier release still gets its work. Updates `campaign`.
+bool ChangeRulesFor(Context& context, CampaignRow& campaign, const WorkerRow& worker) {
+  if (fleet::HasWorkerFor(context, campaign) ||
+      !campaigns::PlannerOf(context, campaign).ChangeRulesFor(context, campaign, worker)) {
+    return false;
+  }
+  campaign = context.ledger.campaigns.Load(campaign.id);
+  return true;
 }
 
 // A campaign that cannot be planned is passed over, so that the others go on.
@@ -155,14 +165,16 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
   *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
   bool idle = held == 0;
   if (!worker.quarantined && held < kMaxLeasesPerWorker) {
-    for (const CampaignRow& campaign : campaigns::InService(ledger)) {
-      if (!MayServe(ledger, campaign, worker, request)) continue;
+    for (CampaignRow& campaign : campaigns::InService(ledger)) {
+      if (!AsksFor(ledger, campaign, worker, request)) continue;
       ServeOrPassOver(context, campaign, [&] {
+        if (!worker.CanDo(campaign) && !ChangeRulesFor(context, campaign, worker)) return;
         if (const auto offer = offers::Find(context, campaign, worker, held_ids)) {
           v1::Lease lease = Issue(context, campaign, worker, *offer);
           response.mutable_lease()->Swap(&lease);
         } else {
-          idle = idle && !offers::MayInherit(ledger, campaign, worker);
+          idle = idle && !offers::MayInherit(ledger, campaign, worker) &&
+                 !campaigns::PlannerOf(context, campaign).WaitsForChores(ledger, campaign);
         }
       });
       if (response.has_lease()) return response;
@@ -172,6 +184,19 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
   const bool small_fleet = context.live_workers < 100;
   response.set_retry_after_ms(fleet::CallIntervalMs(context) / (small_fleet && !idle ? 8 : 1));
   return response;
+}
+
+std::shared_ptr<Chore> TakeChore(Context& context) {
+  std::shared_ptr<Chore> chore;
+  for (const CampaignRow& campaign : campaigns::InService(context.ledger)) {
+    ServeOrPassOver(context, campaign, [&] {
+      const Planner& planner = campaigns::PlannerOf(context, campaign);
+      if (!planner.WaitsForChores(context.ledger, campaign)) return;
+      hearings::Pursue(context, planner.Conclude(context, campaign));
+      if (chore == nullptr) chore = planner.TakeChore(context, campaign);
+    });
+  }
+  return chore;
 }
 
 void CloseLapsedLeases(Context& context) {

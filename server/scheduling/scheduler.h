@@ -11,6 +11,9 @@ namespace hailstone::scheduler {
 
 v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRequest& request);
 
+// Null if there is none.
+std::shared_ptr<Chore> TakeChore(Context& context);
+
 void CloseLapsedLeases(Context& context);
 // Takes back the owner's leases, or everyone's if there is no owner.
 void DismissWorkersOf(Context& context, std::optional<OwnerId> owner, const std::string& note);

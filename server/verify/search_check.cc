@@ -93,8 +93,9 @@ class SearchChecker {
 
   void CheckPlan(const BlockRow& block, const Plan& plan) {
     const Question& question = *search_.question;
-    const RecordsBelow known{StairsBelow(plan.lo),
-                             search_.HasGap() ? search_.basis.frontier : plan.lo, search_.HasGap()};
+    RecordsBelow known{StairsBelow(plan.lo), search_.HasGap() ? search_.basis.frontier : plan.lo,
+                       search_.HasGap()};
+    if (const auto row = ledger_.censuses.Load(search_.id)) known.census = row->census;
     const TaskRange all{0, static_cast<int64_t>(plan.geometry.TaskCount())};
     if (!question.IsAnsweredBy(plan, known) ||
         block.tasks != question.ChosenTasks().value_or(all)) {

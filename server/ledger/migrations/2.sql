@@ -92,6 +92,46 @@ WHERE delay > coalesce(to_beat, -1);
 CREATE TABLE pending_review (last_lease INTEGER NOT NULL);
 INSERT INTO pending_review SELECT max(id) FROM leases HAVING count(*) > 0;
 
+-- A CHECK cannot be changed, so the column is replaced.
+ALTER TABLE collatz_campaigns RENAME COLUMN engine TO old_engine;
+ALTER TABLE collatz_campaigns ADD COLUMN engine TEXT NOT NULL DEFAULT 'bounded';
+UPDATE collatz_campaigns SET engine = old_engine;
+ALTER TABLE collatz_campaigns DROP COLUMN old_engine;
+ALTER TABLE collatz_campaigns ADD COLUMN find TEXT NOT NULL DEFAULT 'delay';
+
+CREATE TABLE censuses (
+  campaign INTEGER PRIMARY KEY REFERENCES campaigns,
+  curve BLOB NOT NULL, -- hailstone.v1.Curve
+  ceiling_height INTEGER NOT NULL,
+  reach TEXT NOT NULL,
+  settled_to TEXT NOT NULL, -- Below it the walk is done, and its records are among the hits.
+  forks REAL NOT NULL -- That the present walk has taken.
+);
+
+-- Of all that a census has seen, the least start of each delay in its steps.
+CREATE TABLE least_starts (
+  campaign INTEGER NOT NULL,
+  delay INTEGER NOT NULL,
+  n TEXT NOT NULL,
+  PRIMARY KEY (campaign, delay)
+) WITHOUT ROWID;
+
+-- The values that the walk has been started from.
+CREATE TABLE walk_bases (
+  campaign INTEGER NOT NULL,
+  n TEXT NOT NULL,
+  PRIMARY KEY (campaign, n)
+) WITHOUT ROWID;
+
+-- What is left of the walk. No id is used twice, so work on a piece that is gone is known as such.
+CREATE TABLE walk_pieces (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  campaign INTEGER NOT NULL,
+  holds TEXT NOT NULL, -- The frontier does not pass this until the piece is done.
+  branches TEXT NOT NULL -- Lines of "value delay gap". With none: find the bases of all roots.
+);
+CREATE INDEX walk_pieces_in_order ON walk_pieces (campaign, holds);
+
 DROP VIEW v_records;
 CREATE VIEW v_records AS
 SELECT s.campaign, ltrim(s.n, '0') AS n, h.delay, h.shortcut_delay, o.name AS finder,

@@ -1,0 +1,33 @@
+// Chooses a census's curve and ceiling. They decide its speed and never its answer: the curve runs
+// under starts that are known to exist, and the census checks that afterwards from its own results.
+#pragma once
+
+#include <cstdint>
+
+#include "common/census/census.h"
+
+namespace hailstone::collatz {
+
+// Tests change these, to work on a small scale and to show that no answer depends on them.
+struct CurveOptions {
+  uint32_t floor_bits = 20;
+  bool uses_published = true;   // Whether the hunt for examples starts from the published records.
+  uint32_t ceiling_height = 0;  // 0 chooses it.
+  uint32_t lift = 0;            // Added to the knots, which makes the curve too high.
+};
+
+// Starts below the reach that are known to exist. They shape the curve, and a census that lacks
+// one has lost work. They are never roots, and never an answer.
+LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options);
+
+// Continues the curve of `kept`, which may have no knots, up to its reach. The ceiling is no lower
+// than it was. It takes about a tenth of a second.
+Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options = {});
+
+// How far a census to `end` should plan its curve, once it has blocks up to `planned_to`.
+Uint128 NextReach(Uint128 planned_to, Uint128 end);
+
+// Roughly how many forks the walk will take.
+double EstimateForks(const Census& census);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,166 @@
+#include "server/collatz/census_campaign.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "common/census/census_plan.h"
+#include "common/census/curve_choice.h"
+#include "server/campaigns/campaigns.h"
+#include "server/collatz/blocks.h"
+#include "server/collatz/findings.h"
+#include "server/collatz/walk_chores.h"
+
+namespace hailstone::collatz {
+namespace {
+
+// Blocks that lose work this often are not worth another try until someone has looked.
+constexpr int64_t kRevisionsBeforePause = 3;
+
+Census Choose(Context& context, const RangeSearch& search, const Census& kept,
+              const CurveOptions& options) {
+  const bool seeks_classes = search.question->SeeksClasses();
+  return *context.arithmetic.Get<Census>(
+      absl::StrCat("census ", seeks_classes, " ", options.lift, " ", KeyOf(kept)),
+      [&] { return [=] { return ChooseCensus(kept, seeks_classes, options); }; });
+}
+
+std::shared_ptr<const LeastStarts> ExamplesOf(Context& context, const Census& census) {
+  return context.arithmetic.Get<LeastStarts>(
+      absl::StrCat("examples ", NameOf(census.steps), " ", ToDecimal(census.reach)), [&] {
+        return [census, options = context.policy.curve] {
+          return FindExamples(census.steps, census.reach, options);
+        };
+      });
+}
+
+// The end of the blocks that are searched, and that no piece of the walk holds.
+Uint128 ReadyTo(const Ledger& ledger, const RangeSearch& search) {
+  return std::min(BlocksSearchedTo(ledger, search),
+                  ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
+}
+
+// Its root may be in any block up to its own.
+void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& row,
+                  const Stair& lost) {
+  Ledger& ledger = context.ledger;
+  spdlog::error("campaign {}: the census lacks the known start {}, so some work was lost",
+                search.id.value, ToDecimal(lost.n));
+  const Uint128 floor = row.census.curve.Floor();
+  ledger.censuses.Start(search.id, row.census, std::min(row.settled_to, floor));
+  int64_t revision = 0;
+  for (const BlockId block : ledger.coverage.BlocksAbove(search.id, floor - 1)) {
+    if (ledger.coverage.Load(block).position > lost.n) break;
+    revision = ledger.searches.LoadPlan(block).revision;
+    ReviseBlock(context, search, block, "may have lost a root");
+  }
+  if (revision < kRevisionsBeforePause) return;
+  spdlog::error("campaign {} keeps losing work, and is paused: check its devices, then resume it",
+                search.id.value);
+  ledger.campaigns.SetState(ledger.campaigns.Load(search.id), CampaignState::kPaused);
+}
+
+void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& row,
+                int64_t too_high_from) {
+  Ledger& ledger = context.ledger;
+  Census census = row.census;
+  std::erase_if(census.curve.knots, [&](const Knot& knot) { return knot.ticks >= too_high_from; });
+  CurveOptions options = context.policy.curve;
+  options.lift = 0;
+  census = Choose(context, search, census, options);
+  ledger.censuses.Start(search.id, census, row.settled_to);
+  for (const BlockId block : ledger.coverage.BlocksAbove(search.id, 0)) {
+    const Plan plan = LoadPlan(ledger, block);
+    if (FindsRoots(census, plan)) continue;
+    ledger.censuses.Hold(search.id, plan.lo);
+    ReviseBlock(context, search, block, "had a curve that proved too high");
+  }
+}
+
+// A start that the walk found is credited to whoever searched its task.
+Exposure FileAnswer(Context& context, const RangeSearch& search, const std::vector<Stair>& answer) {
+  Ledger& ledger = context.ledger;
+  std::map<LeaseId, std::vector<HitRow>> by_lease;
+  for (const Stair& start : answer) {
+    if (ledger.findings.HasFiledHit(search.id, start.n)) continue;
+    const BlockId block = ledger.coverage.LastBlockBelow(search.id, start.n + 1).value();
+    const auto frozen = FrozenPlanOf(context, block);
+    const std::optional<Delays> delays = search.question->Evaluate(start.n, frozen->plan);
+    Require(delays && delays->In(search.scope().steps) == start.delay,
+            "the walk has a wrong delay");
+    const auto task = static_cast<int64_t>(frozen->plan.geometry.TaskOf(start.n));
+    by_lease[ledger.coverage.At(block, task).lease.value()].push_back({start.n, delays});
+  }
+  Exposure exposure;
+  for (const auto& [id, hits] : by_lease) {
+    const LeaseRow lease = ledger.leases.Load(id);
+    const Exposure part = StoreHits(context, *FrozenPlanOf(context, lease.block), lease, hits);
+    exposure.suspects.insert(exposure.suspects.end(), part.suspects.begin(), part.suspects.end());
+  }
+  return exposure;
+}
+
+}  // namespace
+
+void PlanCurve(Context& context, const RangeSearch& search) {
+  CensusStore& store = context.ledger.censuses;
+  const Uint128 end = search.scope().hi;
+  CensusRow row = store.Load(search.id).value_or(CensusRow{.census = {search.scope().steps, {}}});
+  Census& census = row.census;
+  const Uint128 reach = NextReach(search.planned_to, end);
+  if (census.reach >= end || (reach < end && census.reach > search.planned_to)) return;
+  // The blocks that there are keep their part of the curve.
+  const bool has_blocks = !census.curve.knots.empty() && search.planned_to > census.curve.Floor();
+  census.curve = has_blocks ? census.curve.Through(search.planned_to) : Curve();
+  census.reach = reach;
+  store.Start(search.id, Choose(context, search, census, context.policy.curve), row.settled_to);
+  context.chore_bell.Ring();
+}
+
+// Block by block, since a block's staircase is proved only by the records below it.
+Exposure SettleCensus(Context& context, const RangeSearch& search) {
+  Ledger& ledger = context.ledger;
+  Exposure exposure;
+  for (CensusRow row = ledger.censuses.Load(search.id).value();
+       row.settled_to < ReadyTo(ledger, search); row = ledger.censuses.Load(search.id).value()) {
+    const Curve& curve = row.census.curve;
+    const BlockId block = ledger.coverage.LastBlockBelow(search.id, row.settled_to + 1).value();
+    const Uint128 end = FrozenPlanOf(context, block)->plan.hi;
+    if (end > ReadyTo(ledger, search)) break;
+    const LeastStarts least = ledger.censuses.Least(search.id);
+    if (const auto lost = FindLostExample(curve, *ExamplesOf(context, row.census), least, end)) {
+      // An audit finds who lost it, at a small part of the cost.
+      const std::optional<BlockRow> unverified = ledger.coverage.LowestUnverified(search.id);
+      if (!unverified || unverified->position >= end) RedoLostWork(context, search, row, *lost);
+      break;
+    }
+    if (const auto tick = FindTooHigh(curve, search.question->SeeksClasses(), least, end)) {
+      LowerCurve(context, search, row, *tick);
+      break;
+    }
+    const Exposure part = FileAnswer(context, search, AnswerAmong(search, least, end));
+    exposure.suspects.insert(exposure.suspects.end(), part.suspects.begin(), part.suspects.end());
+    ledger.censuses.SetSettledTo(search.id, end);
+    campaigns::Refresh(context, search.id);
+  }
+  return exposure;
+}
+
+std::vector<Stair> AnswerAmong(const RangeSearch& search, const LeastStarts& least, Uint128 end) {
+  return search.question->SeeksClasses() ? least.Below(end) : RecordsAmong(least.Below(end));
+}
+
+std::optional<Stair> FindLostExample(const Curve& curve, const LeastStarts& examples,
+                                     const LeastStarts& least, Uint128 end) {
+  for (const Stair& example : examples.Below(end)) {
+    if (example.n < least.Of(example.delay) &&
+        example.delay * kTicksPerBit > curve.HeightAbove(LogAbove(example.n))) {
+      return example;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace hailstone::collatz

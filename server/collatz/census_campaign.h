@@ -1,0 +1,24 @@
+// The course of a census: its curve is chosen, its blocks and its walk go on side by side, and each
+// block that both are done with is settled, which puts its records among the hits.
+#pragma once
+
+#include "server/collatz/range_search.h"
+#include "server/core/planner.h"
+
+namespace hailstone::collatz {
+
+// Gives a census a curve that reaches its next block, and its end if that is in sight.
+void PlanCurve(Context& context, const RangeSearch& search);
+
+// Settles the blocks that are ready. Where their results show the curve too high, or work lost,
+// it has them searched again instead.
+Exposure SettleCensus(Context& context, const RangeSearch& search);
+
+// Those of the least starts below `end` that the answer is made of.
+std::vector<Stair> AnswerAmong(const RangeSearch& search, const LeastStarts& least, Uint128 end);
+
+// An example below `end` that the curve promises to find, and that beats the least start found.
+std::optional<Stair> FindLostExample(const Curve& curve, const LeastStarts& examples,
+                                     const LeastStarts& least, Uint128 end);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,91 @@
+#include "server/collatz/search_choice.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "common/questions/questions.h"
+#include "server/collatz/certainty.h"
+#include "server/collatz/frozen_plan.h"
+
+namespace hailstone::collatz {
+namespace {
+
+// Below this, a census from 1 saves too little to leave a bounded search for.
+constexpr Uint128 kLeastFreshCensus = 1'000'000'000'000;
+
+// Whether the campaign's coverage is of the job's question, by an engine that the job allows.
+bool AsksTheSame(const RangeSearch& search, const v1::CollatzJob& job, const Question& question) {
+  if (search.question->Key() == question.Key()) return true;
+  if (job.find() != v1::FIND_DELAY || search.scope().steps != question.scope().steps) return false;
+  if (!search.question->SeeksRecords() || !question.SeeksRecords()) return false;
+  if (search.IsCensus()) return IsEngineOpen(job) || job.engine() == v1::ENGINE_CENSUS;
+  return search.scope().engine == Engine::kBounded && IsEngineOpen(job);
+}
+
+// A block is covered only as a whole, so a short question must not wait on a long open one.
+bool BlocksAnswerSoon(const Ledger& ledger, const RangeSearch& search, const Scope& asked) {
+  if (asked.hi >= search.planned_to) return true;
+  const BlockId last = *ledger.coverage.LastBlockBelow(search.id, asked.hi);
+  return LoadPlan(ledger, last).hi - SearchedTo(ledger, search) <= 2 * (asked.hi - asked.lo);
+}
+
+bool AnswersSoon(const Ledger& ledger, const RangeSearch& search, const Question& question) {
+  const Scope& asked = question.scope();
+  const Uint128 searched_to = SearchedTo(ledger, search);
+  if (asked.lo > searched_to) return false;
+  if (asked.hi <= searched_to) return true;
+  const bool extends = asked.hi > search.scope().hi;
+  if (search.IsCensus()) {
+    // Its walk is sized to its end, and starts again when that moves.
+    const bool same_kind = search.question->SeeksClasses() == question.SeeksClasses();
+    return asked.lo == 1 && asked.hi >= search.scope().hi / 2 && (same_kind || !extends);
+  }
+  const bool census_is_sooner = asked.engine == Engine::kCensus && extends &&
+                                asked.hi >= kLeastFreshCensus && searched_to < asked.hi / 2;
+  return !census_is_sooner && BlocksAnswerSoon(ledger, search, asked);
+}
+
+}  // namespace
+
+bool IsEngineOpen(const v1::CollatzJob& job) {
+  return job.any_engine() && job.engine() != v1::ENGINE_EXHAUSTIVE &&
+         job.find() == v1::FIND_DELAY && !job.has_tasks() && !job.has_min_delay() &&
+         !job.has_published();
+}
+
+v1::Engine ChooseEngine(const v1::CollatzJob& job, const Policy& policy) {
+  if (!IsEngineOpen(job)) return job.engine();
+  const Scope scope = OrFail(ReadScope(job));
+  const bool pays = scope.lo == 1 && static_cast<double>(scope.hi) >= policy.least_census;
+  return pays ? v1::ENGINE_CENSUS : v1::ENGINE_BOUNDED;
+}
+
+std::optional<RangeSearch> FindReusable(const Ledger& ledger, const v1::CollatzJob& job) {
+  const auto question = OrFail(ReadQuestion(job));
+  const Scope& asked = question->scope();
+  std::vector<RangeSearch> searches = AllSearches(ledger);
+  std::ranges::stable_sort(searches, std::greater(), [&](const RangeSearch& search) {
+    return std::pair(SearchedTo(ledger, search) >= asked.hi, search.planned_to);
+  });
+  for (const RangeSearch& search : searches) {
+    // A table that the user brought answers only those who bring the same one.
+    const bool assumes_the_same = asked.lo == 1 || search.job.published().SerializeAsString() ==
+                                                       job.published().SerializeAsString();
+    if (!AsksTheSame(search, job, *question) || search.scope().lo > asked.lo || !assumes_the_same ||
+        !AnswersSoon(ledger, search, *question) || Certainty(ledger, search).refutation()) {
+      continue;
+    }
+    // An operator's word stands: a stopped campaign serves only with what it already has.
+    const CampaignRow campaign = ledger.campaigns.Load(search.id);
+    if (!campaign.stopped() || asked.hi <= VerifiedTo(ledger, search)) return search;
+    if (campaign.state == CampaignState::kPaused) {
+      throw Failure(absl::FailedPreconditionError(
+          absl::StrFormat("campaign %d asks the same and is paused: resume it to go on, or cancel "
+                          "it to start afresh",
+                          search.id.value)));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace hailstone::collatz

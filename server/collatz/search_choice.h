@@ -1,0 +1,20 @@
+// What answers a job soonest: which engine, or which campaign that the ledger already has.
+#pragma once
+
+#include <optional>
+
+#include "server/collatz/range_search.h"
+#include "server/core/policy.h"
+
+namespace hailstone::collatz {
+
+// Whether the job leaves its engine to the coordinator, and more than one can answer it.
+bool IsEngineOpen(const v1::CollatzJob& job);
+
+// For a new campaign.
+v1::Engine ChooseEngine(const v1::CollatzJob& job, const Policy& policy);
+
+// A campaign to resume or extend in place of a new one. The job has its engine chosen.
+std::optional<RangeSearch> FindReusable(const Ledger& ledger, const v1::CollatzJob& job);
+
+}  // namespace hailstone::collatz

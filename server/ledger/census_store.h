@@ -1,0 +1,56 @@
+// The tables `censuses`, `least_starts`, `walk_bases` and `walk_pieces`.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/census/tree.h"
+#include "server/ledger/database.h"
+
+namespace hailstone {
+
+struct CensusRow {
+  collatz::Census census;
+  Uint128 settled_to = 1;
+  double forks = 0;
+};
+
+class CensusStore {
+ public:
+  explicit CensusStore(Database& db) : db_(db) {}
+
+  // Both give nothing for a campaign that is no census.
+  std::optional<CensusRow> Load(CampaignId campaign) const;
+  std::optional<Uint128> SettledTo(CampaignId campaign) const;
+
+  // Adds a census or changes it. Its walk starts again, with a piece that has no branches.
+  void Start(CampaignId campaign, const collatz::Census& census, Uint128 settled_to);
+  void Remove(CampaignId campaign);
+  void SetSettledTo(CampaignId campaign, Uint128 settled_to);
+  void AddForks(CampaignId campaign, uint64_t forks);
+
+  collatz::LeastStarts Least(CampaignId campaign) const;
+  void AddStarts(CampaignId campaign, std::span<const collatz::Stair> starts);
+
+  // Whether it is new.
+  bool AddBase(CampaignId campaign, Uint128 value);
+
+  // Those that hold the frontier lowest come first.
+  std::vector<WalkPieceId> Pieces(CampaignId campaign) const;
+  std::vector<collatz::Branch> BranchesOf(WalkPieceId piece) const;
+  // Where the pieces hold the frontier, if there are any.
+  std::optional<Uint128> HeldAt(CampaignId campaign) const;
+  void AddPiece(CampaignId campaign, Uint128 holds, std::span<const collatz::Branch> branches);
+  // Gives where it held the frontier, or nothing if it was gone.
+  std::optional<Uint128> RemovePiece(WalkPieceId piece);
+  // Brings the frontier back to `limit`, and keeps it there until every piece is done.
+  void Hold(CampaignId campaign, Uint128 limit);
+
+ private:
+  void ClearWalk(CampaignId campaign);
+
+  Database& db_;
+};
+
+}  // namespace hailstone
