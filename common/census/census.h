@@ -1,5 +1,5 @@
 // A census finds every start whose delay is above a curve. Devices find its roots, going forward,
-// and the coordinator walks backward from those. docs/census.md has the proof.
+// and the coordinator walks backward from those. docs/algorithm.md has the proof.
 #pragma once
 
 #include <cstdint>

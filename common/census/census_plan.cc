@@ -12,6 +12,10 @@ constexpr Uint128 kLongestBlock = Uint128{1} << 66;
 // Where the curve rises less than this in an octave, its rules put too few starts out.
 constexpr int64_t kLeastRise = 8;
 
+// Up to here a guess is the known starts alone. Flyers come down to such values, and a loose bound
+// there would leave hundreds of times as many alive. Above it a new record must not cost days.
+constexpr uint32_t kWellKnownBits = 48;
+
 // No known start takes 40 standard steps, or 25 shortcut steps, for each of its bits.
 uint32_t GuessedDelayBelow(Steps steps, uint32_t bits) {
   return steps == Steps::kStandard ? 41 * bits : 51 * bits / 2;
@@ -37,8 +41,7 @@ Plan LayOutCensusBlock(const Census& census, Uint128 lo, Uint128 end) {
   return LayOutRange(lo, hi, level ? Engine::kBounded : Engine::kCensus);
 }
 
-void CompleteCensusPlan(const Census& census, const std::vector<Stair>& records, Uint128 settled_to,
-                        Plan& plan) {
+void CompleteCensusPlan(const Census& census, std::vector<Stair> starts, Plan& plan) {
   plan.steps = census.steps;
   plan.min_delay = census.curve.LeastLongDelay(plan.lo);
   plan.mod9 = true;
@@ -46,16 +49,19 @@ void CompleteCensusPlan(const Census& census, const std::vector<Stair>& records,
   plan.records_only = plan.engine == Engine::kExhaustive;
   if (plan.engine == Engine::kExhaustive) return;
 
-  std::vector<Stair> starts = records;
-  for (Uint128 n = std::max<Uint128>(settled_to, 1); n < plan.lo;) {
-    const auto bits = static_cast<uint32_t>(LogBelow(n) / kTicksPerBit + 1);
-    starts.push_back({n, GuessedDelayBelow(census.steps, bits)});
-    n = Uint128{1} << bits;
+  for (uint32_t bits = kWellKnownBits; Uint128{1} << bits < plan.lo; ++bits) {
+    starts.push_back({Uint128{1} << bits, GuessedDelayBelow(census.steps, bits + 1)});
   }
+  std::erase_if(starts, [&](const Stair& start) { return start.n >= plan.lo; });
   std::ranges::sort(starts, [](const Stair& one, const Stair& other) {
     return std::pair(one.n, other.delay) < std::pair(other.n, one.delay);
   });
   plan.staircase = {RecordsAmong(starts), plan.lo};
+  // The staircase's rules end when no start can fall to its floor in time. A low one makes them
+  // last, so that what outlives them is rare enough to be listed as witnesses.
+  plan.floor = 1 << 13;
+  plan.slack_numerator = 16;
+  plan.slack_denominator = 15;
   if (plan.engine != Engine::kCensus) return;
   plan.rule_version = kRuleVersion2.number;
   plan.curve = census.curve.Through(plan.hi);

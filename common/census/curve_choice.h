@@ -16,8 +16,8 @@ struct CurveOptions {
   uint32_t lift = 0;            // Added to the knots, which makes the curve too high.
 };
 
-// Starts below the reach that are known to exist. They shape the curve, and a census that lacks
-// one has lost work. They are never roots, and never an answer.
+// Starts below the reach that are known to exist. They shape the curve and the blocks' staircases,
+// and a census that lacks one has lost work. They are never roots, and never an answer.
 LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options);
 
 // Continues the curve of `kept`, which may have no knots, up to its reach. The ceiling is no lower

@@ -24,7 +24,7 @@ class CensusRecords final : public Question {
   }
 
   void CompletePlan(Plan& plan, const RecordsBelow& known) const override {
-    CompleteCensusPlan(*known.census, known.stairs, known.frontier, plan);
+    CompleteCensusPlan(*known.census, known.stairs, plan);
   }
 
   bool IsAnsweredBy(const Plan& plan, const RecordsBelow& known) const override {

@@ -31,7 +31,7 @@ struct RecordsBelow {
   Uint128 frontier = 1;
   // Whether some numbers below the question's range are neither searched nor assumed.
   bool has_gap = false;
-  // If the campaign is one.
+  // If the campaign is one. Its blocks take the stairs only as a guess, in any order.
   std::optional<Census> census = {};
 
   // The least delay of a record in the block, as far as the stairs tell.

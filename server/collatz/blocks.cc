@@ -8,6 +8,7 @@
 #include "common/collatz/codec.h"
 #include "common/collatz/layout.h"
 #include "server/campaigns/campaigns.h"
+#include "server/collatz/census_arithmetic.h"
 #include "server/collatz/certainty.h"
 #include "server/collatz/frozen_plan.h"
 
@@ -48,6 +49,15 @@ std::shared_ptr<const FrozenPlan> Freeze(Context& context, const RangeSearch& se
   });
 }
 
+RecordsBelow KnownForPlan(Context& context, const RangeSearch& search, Uint128 lo) {
+  RecordsBelow known = KnownBelow(context.ledger, search, lo);
+  if (known.census) {
+    std::ranges::copy(RecordsAmong(ExamplesOf(context, *known.census)->Below(lo)),
+                      std::back_inserter(known.stairs));
+  }
+  return known;
+}
+
 void AddBlock(Context& context, CampaignId campaign,
               const std::shared_ptr<const FrozenPlan>& frozen, int64_t revision) {
   const Plan& plan = frozen->plan;
@@ -85,7 +95,7 @@ bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
     // Further ahead, the staircase would prune too little. A census prunes by its curve.
     if (!search.IsCensus() && lo > 2 * SearchedTo(ledger, search)) return false;
     if (RefuteAssumption(ledger, search)) return false;
-    known = KnownBelow(ledger, search, lo);
+    known = KnownForPlan(context, search, lo);
   }
   Plan plan = search.question->LayOut(lo, known);
   const auto frozen = Freeze(context, search, plan, known, /*is_revision=*/false);
@@ -97,7 +107,7 @@ bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
 void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why) {
   Ledger& ledger = context.ledger;
   const Plan old = LoadPlan(ledger, id);
-  RecordsBelow known = KnownBelow(ledger, search, old.lo);
+  RecordsBelow known = KnownForPlan(context, search, old.lo);
   if (!search.IsCensus()) known.frontier = old.staircase.frontier;
   const auto revised = Freeze(context, search, old, known, /*is_revision=*/true);
   ledger.coverage.Supersede(ledger.coverage.Load(id));

@@ -5,36 +5,18 @@
 #include <algorithm>
 #include <map>
 
-#include "absl/strings/str_cat.h"
 #include "common/census/census_plan.h"
 #include "common/census/curve_choice.h"
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/blocks.h"
+#include "server/collatz/census_arithmetic.h"
 #include "server/collatz/findings.h"
-#include "server/collatz/walk_chores.h"
 
 namespace hailstone::collatz {
 namespace {
 
 // Blocks that lose work this often are not worth another try until someone has looked.
 constexpr int64_t kRevisionsBeforePause = 3;
-
-Census Choose(Context& context, const RangeSearch& search, const Census& kept,
-              const CurveOptions& options) {
-  const bool seeks_classes = search.question->SeeksClasses();
-  return *context.arithmetic.Get<Census>(
-      absl::StrCat("census ", seeks_classes, " ", options.lift, " ", KeyOf(kept)),
-      [&] { return [=] { return ChooseCensus(kept, seeks_classes, options); }; });
-}
-
-std::shared_ptr<const LeastStarts> ExamplesOf(Context& context, const Census& census) {
-  return context.arithmetic.Get<LeastStarts>(
-      absl::StrCat("examples ", NameOf(census.steps), " ", ToDecimal(census.reach)), [&] {
-        return [census, options = context.policy.curve] {
-          return FindExamples(census.steps, census.reach, options);
-        };
-      });
-}
 
 // The end of the blocks that are searched, and that no piece of the walk holds.
 Uint128 ReadyTo(const Ledger& ledger, const RangeSearch& search) {
@@ -69,7 +51,7 @@ void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& ro
   std::erase_if(census.curve.knots, [&](const Knot& knot) { return knot.ticks >= too_high_from; });
   CurveOptions options = context.policy.curve;
   options.lift = 0;
-  census = Choose(context, search, census, options);
+  census = ChosenCensus(context, census, search.question->SeeksClasses(), options);
   ledger.censuses.Start(search.id, census, row.settled_to);
   for (const BlockId block : ledger.coverage.BlocksAbove(search.id, 0)) {
     const Plan plan = LoadPlan(ledger, block);
@@ -115,7 +97,8 @@ void PlanCurve(Context& context, const RangeSearch& search) {
   const bool has_blocks = !census.curve.knots.empty() && search.planned_to > census.curve.Floor();
   census.curve = has_blocks ? census.curve.Through(search.planned_to) : Curve();
   census.reach = reach;
-  store.Start(search.id, Choose(context, search, census, context.policy.curve), row.settled_to);
+  census = ChosenCensus(context, census, search.question->SeeksClasses(), context.policy.curve);
+  store.Start(search.id, census, row.settled_to);
   context.chore_bell.Ring();
 }
 

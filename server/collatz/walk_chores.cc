@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "common/collatz/codec.h"
 #include "server/campaigns/campaigns.h"
+#include "server/collatz/census_arithmetic.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -15,12 +14,6 @@ namespace {
 constexpr uint64_t kMostForksPerChore = uint64_t{1} << 28;
 constexpr uint64_t kLeastForksPerChore = uint64_t{1} << 21;
 constexpr size_t kSharesOfAPiece = 4;
-
-std::shared_ptr<const Band> BandOf(Context& context, CampaignId campaign) {
-  const Census census = context.ledger.censuses.Load(campaign).value().census;
-  return context.arithmetic.Get<Band>("band " + KeyOf(census),
-                                      [&] { return [census] { return Band(census); }; });
-}
 
 // Neighbours in a walk's stack have like amounts of work before them, so they are dealt in turn.
 void AddPieces(CensusStore& store, CampaignId campaign, Uint128 holds,
@@ -151,11 +144,6 @@ std::shared_ptr<Chore> TakeWalkChore(Context& context, CampaignId campaign) {
     return chore;
   }
   return nullptr;
-}
-
-std::string KeyOf(const Census& census) {
-  return absl::StrCat(NameOf(census.steps), " ", census.ceiling_height, " ",
-                      ToDecimal(census.reach), " ", ToProto(census.curve).SerializeAsString());
 }
 
 }  // namespace hailstone::collatz

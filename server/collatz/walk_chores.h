@@ -15,7 +15,4 @@ void AddRoots(Context& context, CampaignId campaign, const Plan& plan,
 // Null if every piece is under way.
 std::shared_ptr<Chore> TakeWalkChore(Context& context, CampaignId campaign);
 
-// Tells one census from another, for the keys of what is worked out from it.
-std::string KeyOf(const Census& census);
-
 }  // namespace hailstone::collatz
