@@ -56,6 +56,10 @@ INLINE uint StartsFrom(const BatchArguments* batch, ulong b, uint a) {
   return a < end ? (end - a + 8) / 9 : 0;
 }
 
+INLINE Wide StartOf(const BatchArguments* batch, uint a, ulong b) {
+  return Add(ShiftLeft(Add(batch->first_a, Widen(a)), batch->k), Widen(b));
+}
+
 // The progressions of a residue hold each of its starts in the range once, less those that the
 // mod 9 rule drops.
 INLINE Progression ProgressionOf(const BatchArguments* batch, uint residue, uint index) {
@@ -63,7 +67,7 @@ INLINE Progression ProgressionOf(const BatchArguments* batch, uint residue, uint
   const uint a =
       FirstA(batch, b, index % batch->remainders) + index / batch->remainders * (9 * WINDOW);
   Progression progression;
-  progression.first = Add(ShiftLeft(Add(batch->first_a, Widen(a)), batch->k), Widen(b));
+  progression.first = StartOf(batch, a, b);
   progression.length = min(StartsFrom(batch, b, a), (uint)WINDOW);
   return progression;
 }

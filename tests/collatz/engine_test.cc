@@ -143,9 +143,10 @@ TEST(Engines, TasksAreShorterWhereTheRulesPruneLess) {
 TEST(Engines, TuningChangesNoAnswer) {
   const opencl::DeviceInfo& device = TestDevice().info();
   for (const char* text :
-       {"group_size=64,jump_steps=13,look_ahead=26,first_sift=5,second_sift=9,sift_width=1",
+       {"group_size=64,jump_steps=13,look_ahead=26,first_sift=5,second_sift=9,sift_width=1,"
+        "pooled_classes=3",
         "group_size=8,jump_steps=8,look_ahead=9,first_sift=2,second_sift=0,follow_jumps=1,"
-        "sift_width=3,kept_capacity=3,batch_ms=1"}) {
+        "sift_width=3,kept_capacity=3,pooled_classes=8,batch_ms=1"}) {
     SCOPED_TRACE(text);
     const Tuning tuning = Must(ParseTuning(text, DefaultTuning(device)));
     const std::unique_ptr<Runner> runner = MakeCollatzRunner(TestDevice(), {.tuning = tuning});

@@ -172,9 +172,10 @@ class BoundedPipeline : public Pipeline {
 
 opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
                                    const opencl::DeviceInfo& device) {
-  opencl::ProgramSpec spec = ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl",
-                                        "bounded/jump.cl", "bounded/test.cl", "bounded/finish.cl"},
-                                       tuning.group_size, kBoundedWindow);
+  opencl::ProgramSpec spec =
+      ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl", "bounded/jump.cl",
+                 "bounded/passes.cl", "bounded/test.cl", "bounded/finish.cl"},
+                tuning.group_size, kBoundedWindow);
   spec.defines.insert({{"CEILING", engine == Engine::kCensus ? 1 : 0},
                        {"FLYER_STEPS", kFlyerSteps},
                        {"RULE_STEPS", kRuleSteps},
@@ -189,6 +190,7 @@ opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
                        {"SIFT_WIDTH", tuning.sift_width},
                        {"FOLLOW_JUMPS", tuning.follow_jumps},
                        {"MAX_BARS", MaxBars(tuning.jump_steps)},
+                       {"POOLED_CLASSES", tuning.pooled_classes},
                        {"KEPT_CAPACITY", tuning.kept_capacity},
                        {"INLINE_PTX", device.nvidia_capability > 0 ? 1 : 0},
                        {"STORE_ALWAYS", device.is_gpu ? 0 : 1}});

@@ -76,7 +76,7 @@ enum class Fate { kOut, kFlagged, kCleared };
 Fate TakeJumps(const JumpCourse& course, JumpingStart& start, size_t count) {
   for (size_t j = 0; j < count; ++j) {
     if (!start.Clears(course.jumps, course.bars[j])) return Fate::kOut;
-    if (!course.ceilings.empty() && LevelOf(start.odd_steps) >= course.ceilings[j + 1]) {
+    if (!course.ceilings.empty() && LevelOf(start.odd_steps) > course.ceilings[j + 1]) {
       return Fate::kFlagged;
     }
   }
@@ -128,7 +128,7 @@ void JumpCourse::SetBars(const Order& order, uint32_t count) {
   for (uint32_t s = order.plan.geometry.k; bars.size() < count; s += width) {
     bars.push_back(BarOf(order, s, width));
     if (!order.is_census()) continue;
-    ceilings.push_back(s < order.last_step() ? LevelOf(order.tables.ceiling[s])
+    ceilings.push_back(s < order.last_step() ? LevelOf(order.tables.ceiling[s]) - 1
                                              : std::numeric_limits<int32_t>::max());
     flyer_bars.push_back(BarOfTable(order, order.tables.stair_need, s, width));
   }

@@ -28,7 +28,8 @@ int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
 struct JumpCourse {
   std::vector<uint32_t> jumps;
   std::vector<int32_t> bars;
-  // These two are a census's alone. A start that begins a jump on its ceiling is flagged for good.
+  // These two are a census's alone. A start that begins a jump above its ceiling is flagged for
+  // good.
   std::vector<int32_t> ceilings;
   std::vector<int32_t> flyer_bars;
 

@@ -23,7 +23,7 @@ struct TuningSetting {
   uint32_t most;
 };
 
-constexpr std::array<TuningSetting, 9> kSettings = {{
+constexpr std::array<TuningSetting, 10> kSettings = {{
     {"group_size", &Tuning::group_size, 8, 1024},
     {"jump_steps", &Tuning::jump_steps, 8, 13},
     {"look_ahead", &Tuning::look_ahead, 8, 35},
@@ -32,6 +32,7 @@ constexpr std::array<TuningSetting, 9> kSettings = {{
     {"sift_width", &Tuning::sift_width, 1, 8},
     {"follow_jumps", &Tuning::follow_jumps, 1, 8},
     {"kept_capacity", &Tuning::kept_capacity, 1, 1024},
+    {"pooled_classes", &Tuning::pooled_classes, 0, 8},
     {"batch_ms", &Tuning::batch_ms, 1, 100},
 }};
 

@@ -18,7 +18,7 @@ inline constexpr uint32_t kMaxSift = 15;
 // Enough jumps for the last turn of the test to run past the rules' end.
 inline uint32_t MaxBars(uint32_t jump_steps) { return kMaxRuleSteps / jump_steps + 16; }
 
-// kernels/collatz/bounded/test.cl describes the passes. These values suit a small GPU.
+// kernels/collatz/bounded/passes.cl describes the passes. These values suit a small GPU.
 struct Tuning {
   uint32_t group_size = 256;
   uint32_t jump_steps = 13;
@@ -28,6 +28,7 @@ struct Tuning {
   uint32_t sift_width = 2;
   uint32_t follow_jumps = 6;
   uint32_t kept_capacity = 512;
+  uint32_t pooled_classes = 0;
   uint32_t batch_ms = 50;
 
   bool operator==(const Tuning&) const = default;

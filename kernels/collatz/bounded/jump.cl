@@ -8,7 +8,7 @@
 #if CEILING
 typedef int2 Hurdle;
 INLINE int BarOf(Hurdle hurdle) { return hurdle.x; }
-INLINE bool Flags(Hurdle hurdle, int level) { return level >= hurdle.y; }
+INLINE bool Flags(Hurdle hurdle, int level) { return level > hurdle.y; }
 #else
 typedef int Hurdle;
 INLINE int BarOf(Hurdle hurdle) { return hurdle; }
@@ -21,6 +21,7 @@ typedef struct {
   Hurdle hurdles[(1 + CEILING) * MAX_BARS];  // Those of flagged starts come second.
 } Tables;
 
+// The caller puts a barrier after this.
 INLINE void LoadTables(local Tables* tables, global const uint* jumps,
                        global const Course* course) {
   const uint own = get_local_id(0);
@@ -36,7 +37,6 @@ INLINE void LoadTables(local Tables* tables, global const uint* jumps,
     tables->hurdles[i] = course->bars[i];
 #endif
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // A start on its way. Its y is kept times 4, so that masking it gives a table's byte offset. The
@@ -126,10 +126,9 @@ INLINE void CheckedJump(local const Tables* tables, Orbit* orbit, const int bits
   orbit->clearance |= Clearance(Jump(tables, orbit, bits, new_bits), level, bar);
 }
 
-// A progression after k steps, in terms of y.
-INLINE SteppedProgression AfterKSteps(local const Tables* tables, const Progression* progression,
-                                      uint k) {
-  SteppedProgression stepped = Unstepped(progression);
+// The starts first, first + 2^k, ... after k steps, in terms of y.
+INLINE SteppedProgression AfterKSteps(local const Tables* tables, Wide first, uint k) {
+  SteppedProgression stepped = {first, {1, 0}, 0};
   StepProgression(&stepped, k % JUMP_STEPS);
   stepped.value = Add(stepped.value, Widen(1));
   for (uint j = 0; j < k / JUMP_STEPS; ++j) {
@@ -143,7 +142,7 @@ INLINE SteppedProgression AfterKSteps(local const Tables* tables, const Progress
   return stepped;
 }
 
-// The orbits of a progression, ready to be picked by their index.
+// Their orbits, ready to be picked by their offset.
 typedef struct {
   Wide first4;
   Wide stride4;
@@ -157,12 +156,12 @@ INLINE OrbitFamily FamilyOf(const SteppedProgression* stepped, bool aloft) {
   return family;
 }
 
-INLINE Orbit OrbitAt(const OrbitFamily* family, uint index, const int bits) {
+INLINE Orbit OrbitAt(const OrbitFamily* family, uint offset, const int bits) {
   Orbit orbit = {family->first4, family->level, 0};
   if (bits <= 64) {
-    orbit.y4.low += family->stride4.low * index;
+    orbit.y4.low += family->stride4.low * offset;
   } else {
-    orbit.y4 = MultiplyAddLow(family->stride4, index, family->first4, bits);
+    orbit.y4 = MultiplyAddLow(family->stride4, offset, family->first4, bits);
   }
   return orbit;
 }

@@ -25,7 +25,7 @@ INLINE int LevelOf(uint odd_steps) { return LEVEL_SCALE * LEVEL_ODD * odd_steps;
 INLINE int Clearance(uint jump, int level, int bar) { return level + (int)(jump & 0xfff) - bar; }
 
 // By jump, from step k on. A census's bars hold only for a start that has begun no jump
-// at or above its ceiling. Any that has is flagged, since it may be a flyer: FLYER_STEPS steps in a
+// above its ceiling. Any that has is flagged, since it may be a flyer: FLYER_STEPS steps in a
 // row take in the beginning of a jump.
 typedef struct {
   int bars[MAX_BARS];
@@ -72,7 +72,7 @@ KERNEL void ListLookAhead(uint bits, uint class_index, uint odd_steps, ulong str
       y = (uint)(y >> JUMP_STEPS) * factors[OddStepsOf(jump)] + AddendOf(jump);
       level += LevelOf(OddStepsOf(jump));
 #if CEILING
-      flagged |= -(level >= course->ceilings[j + 1]);
+      flagged |= -(level > course->ceilings[j + 1]);
 #endif
     }
     const uint last_jump = last_jumps[y & ((1 << bits % JUMP_STEPS) - 1)];
