@@ -43,6 +43,10 @@ Cell::Cell(double value) {
   shown_ = HumanCount(value);
 }
 
+Cell Cell::Fixed(double value, int decimals) {
+  return {Kind::kNumber, absl::StrFormat("%.*f", decimals, value)};
+}
+
 Cell Cell::Seconds(double seconds) { return Cell(seconds).ShownAs(HumanSeconds(seconds)); }
 
 Cell Cell::Time(int64_t seconds_since_1970) {

@@ -34,6 +34,8 @@ class Cell {
   // An integer that is a string in JSON.
   static Cell Wide(Uint128 value) { return Wide(ToDecimal(value)); }
   static Cell Wide(std::string digits) { return {Kind::kWide, std::move(digits)}; }
+  // A number with just so many decimals.
+  static Cell Fixed(double value, int decimals);
   static Cell Seconds(double seconds);
   static Cell Time(int64_t seconds_since_1970);
   // An array of objects, for JSON only.

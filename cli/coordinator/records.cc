@@ -4,35 +4,34 @@
 #include "absl/strings/str_cat.h"
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
+#include "cli/coordinator/held_records.h"
 #include "cli/coordinator/record_printer.h"
 #include "cli/logging.h"
 #include "common/campaign/campaign_text.h"
-#include "common/collatz/comparison.h"
+#include "common/collatz/measures.h"
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
 
 namespace hailstone::cli {
 namespace {
 
+// A kind of record, and the search that finds it.
+struct RecordKind {
+  v1::Find search = v1::FIND_DELAY;
+  std::optional<collatz::PathMeasure> measure = {};
+};
+
 struct RecordsOptions : GlobalOptions {
+  Option<RecordKind> find{
+      this,
+      {"--find", "KIND", "All but the first come from a search with --find class", "delay"},
+      {{"delay", {v1::FIND_DELAY}},
+       {"class", {v1::FIND_CLASS}},
+       {"completeness", {v1::FIND_CLASS, collatz::PathMeasure::kCompleteness}},
+       {"gamma", {v1::FIND_CLASS, collatz::PathMeasure::kGamma}},
+       {"strength", {v1::FIND_CLASS, collatz::PathMeasure::kStrength}}}};
   ReadingOptions reading{this};
 };
-
-struct HeldRecord {
-  collatz::Stair stair;
-  v1::Record record;
-  uint64_t campaign_id = 0;
-};
-
-// The record searches of one step convention, taken together.
-struct HeldRecords {
-  collatz::Staircase published;
-  std::vector<HeldRecord> rows;  // Ascending.
-  std::vector<collatz::Interval> searched;
-  std::vector<collatz::Interval> verified;
-};
-
-Uint128 WideOrZero(const std::string& digits) { return FromDecimal(digits).value_or(0); }
 
 TableWriter RecordsTable(const std::string& format, const collatz::Question& question) {
   std::vector<Column> columns = AnswerColumns(question);
@@ -49,60 +48,6 @@ std::vector<Cell> RecordsRow(const std::string& format, const collatz::Question&
                {record.finder(), Cell::Time(record.found_at()), campaign_id, std::move(published)});
   if (format != "table") cells.push_back(record.awaits().empty() ? Cell() : Cell(record.awaits()));
   return cells;
-}
-
-// Every record search in standard steps, or else in shortcut steps, or else the newest listing.
-std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
-  std::map<std::pair<int, int64_t>, std::vector<v1::Campaign>> choices;
-  for (const v1::Campaign& campaign : status.campaigns()) {
-    if (IsRecordSearch(campaign)) {
-      choices[{0, campaign.job().collatz().steps()}].push_back(campaign);
-    } else if (campaign.has_collatz()) {
-      choices[{1, -static_cast<int64_t>(campaign.id())}].push_back(campaign);
-    }
-  }
-  if (choices.size() > 1)
-    Notice("other campaigns ask other questions: see them with --campaign ID");
-  return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
-}
-
-absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
-                                           const collatz::Question& question,
-                                           const std::vector<v1::Campaign>& campaigns) {
-  const collatz::Steps steps = question.scope().steps;
-  HeldRecords held;
-  held.published = collatz::PublishedRecords(steps);
-  std::map<Uint128, HeldRecord> by_start;
-  for (const v1::Campaign& campaign : campaigns) {
-    const v1::CollatzProgress& progress = campaign.collatz();
-    held.searched.push_back({WideOrZero(progress.from()), WideOrZero(progress.searched_to())});
-    const Uint128 certain_to = std::min(WideOrZero(progress.verified_to()),
-                                        FromDecimal(progress.refuted_by()).value_or(kStartLimit));
-    if (const Uint128 from = WideOrZero(progress.from()); certain_to >= from) {
-      held.verified.push_back({from, certain_to});
-    }
-    v1::RecordsRequest request;
-    request.set_campaign_id(campaign.id());
-    RETURN_IF_ERROR(ForEachRecordPage(*reading.api, request, [&](const v1::RecordsResponse& page) {
-      for (const v1::Record& record : page.records()) {
-        const Uint128 n = WideOrZero(record.n());
-        if (by_start[n].record.status() == "verified") continue;
-        const collatz::Delays delays{record.delay(), record.shortcut_delay()};
-        by_start[n] = {{n, delays.In(steps)}, record, campaign.id()};
-      }
-      return absl::OkStatus();
-    }));
-  }
-  // The first coordinators did not hold one campaign's records against another's.
-  std::optional<collatz::Stair> best;
-  for (const auto& [n, row] : by_start) {
-    if (row.record.status() != "unresolved") {
-      if (best && question.Beats(*best, row.stair)) continue;
-      best = row.stair;
-    }
-    held.rows.push_back(row);
-  }
-  return held;
 }
 
 absl::Status PrintCompared(const std::string& format, const collatz::Question& question,
@@ -125,7 +70,7 @@ absl::Status PrintCompared(const std::string& format, const collatz::Question& q
     missing.push_back({{"n", Cell::Wide(stair.n)}, {"delay", stair.delay}});
   }
   RETURN_IF_ERROR(table.Finish({{"missing", Cell::List(missing)}}));
-  if (held.searched.empty()) return absl::OkStatus();
+  if (held.searched.empty() || held.published.stairs.empty()) return absl::OkStatus();
   const bool agrees = missing.empty() && verdicts["differs"] == 0;
   (agrees ? Notice : Warn)(absl::StrCat(
       "the ledger ", agrees ? "agrees with" : "differs from",
@@ -156,6 +101,41 @@ absl::Status PrintBFile(const RecordsOptions& options, const HeldRecords& held) 
   return absl::OkStatus();
 }
 
+// By delay, so it ends at the first class that has no verified record.
+absl::Status PrintClassBFile(const HeldRecords& held) {
+  std::map<uint32_t, std::string> by_delay;
+  for (const HeldRecord& row : held.rows) {
+    if (row.record.status() == "verified") by_delay[row.stair.delay] = row.record.n();
+  }
+  std::string lines;
+  uint32_t delay = 0;
+  for (; by_delay.contains(delay); ++delay)
+    absl::StrAppend(&lines, delay, " ", by_delay[delay], "\n");
+  RETURN_IF_ERROR(Print(lines));
+  Notice(absl::StrCat("the b-file stops before delay ", delay, ", which has no verified record"));
+  return absl::OkStatus();
+}
+
+absl::Status PrintMeasured(const std::string& format, const collatz::Question& question,
+                           collatz::PathMeasure measure, const HeldRecords& held) {
+  std::vector<Column> columns = AnswerColumns(question);
+  columns.insert(columns.begin() + 1, NameOf(measure));
+  columns.insert(columns.end(), {"finder", "date", "campaign"});
+  TableWriter table(format, "records", columns);
+  std::optional<double> best;
+  for (const auto& [stair, record, campaign_id] : held.rows) {
+    const auto value = MeasureOf(measure, stair.n, {record.delay(), record.shortcut_delay()});
+    if (record.status() == "unresolved" || value <= best) continue;
+    best = value;
+    std::vector<Cell> cells = AnswerCells(question, record);
+    cells.insert(cells.begin() + 1,
+                 Cell::Fixed(*value, measure == collatz::PathMeasure::kStrength ? 0 : 6));
+    cells.insert(cells.end(), {record.finder(), Cell::Time(record.found_at()), campaign_id});
+    table.Row(cells);
+  }
+  return table.Finish();
+}
+
 absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api,
                           const collatz::Question& question, uint64_t campaign_id) {
   if (*options.format == "bfile") {
@@ -174,16 +154,45 @@ absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api,
   return table.Finish();
 }
 
+absl::Status PrintFromClasses(const RecordsOptions& options, const Reading& reading,
+                              const v1::StatusResponse& status) {
+  const std::vector<v1::Campaign> campaigns = ChooseClassCampaign(status);
+  v1::CollatzJob job;
+  job.set_find(v1::FIND_CLASS);
+  job.set_engine(v1::ENGINE_CENSUS);
+  if (!campaigns.empty()) {
+    job = campaigns[0].job().collatz();
+  } else if (reading.campaign_id != 0) {
+    return options.reading.campaign.Refuse("that is no search for class records");
+  } else {
+    Notice("nothing has searched for class records: run `hailstone search --find class --to N`");
+  }
+  ASSIGN_OR_RETURN(const auto question, collatz::ReadQuestion(job));
+  ASSIGN_OR_RETURN(const HeldRecords held, CollectRecords(reading, *question, campaigns));
+  if (const auto& measure = options.find->measure) {
+    return PrintMeasured(*options.format, *question, *measure, held);
+  }
+  if (*options.format == "bfile") return PrintClassBFile(held);
+  return PrintCompared(*options.format, *question, held);
+}
+
 absl::Status RunRecords(const RecordsOptions& options) {
+  if (options.find->measure && *options.format == "bfile") {
+    return options.format.Refuse("there are b-files only of the delay and class records");
+  }
   ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
   ASSIGN_OR_RETURN(const v1::StatusResponse status, ReadStatus(reading));
+  if (options.find->search == v1::FIND_CLASS) return PrintFromClasses(options, reading, status);
   const std::vector<v1::Campaign> campaigns = ChooseCampaigns(status);
   if (campaigns.empty() && reading.campaign_id != 0) {
     return options.reading.campaign.Refuse("that is a benchmark: see `hailstone results`");
   }
-  ASSIGN_OR_RETURN(
-      const auto question,
-      collatz::ReadQuestion(campaigns.empty() ? v1::CollatzJob() : campaigns[0].job().collatz()));
+  if (!options.find.given() && !ChooseClassCampaign(status).empty()) {
+    Notice("these are the delay records: see the class records with --find class");
+  }
+  v1::CollatzJob job = campaigns.empty() ? v1::CollatzJob() : campaigns[0].job().collatz();
+  job.set_find(v1::FIND_DELAY);
+  ASSIGN_OR_RETURN(const auto question, collatz::ReadQuestion(job));
   if (!question->SeeksRecords()) {
     return PrintListing(options, *reading.api, *question, campaigns[0].id());
   }
@@ -200,7 +209,7 @@ Command RecordsCommand() {
           .details =
               "Without --campaign: every record search in standard steps, or else in shortcut\n"
               "steps, or else the newest listing. A b-file stops at the verified frontier.",
-          .examples = {"records", "records --campaign 1 --format bfile"},
+          .examples = {"records", "records --find class", "records --campaign 1 --format bfile"},
           .extra_formats = {"bfile"},
           .run = RunRecords};
 }

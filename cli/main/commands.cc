@@ -33,6 +33,7 @@ std::vector<Command> AllCommands() {
   std::vector<Command> table;
   // Searching on one machine.
   Add(table, SearchCommand());
+  Add(table, HuntCommand());
 
   // Single tasks and numbers.
   Add(table, TaskCommand());

@@ -7,6 +7,9 @@
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "cli/worker/commands.h"
+#include "common/census/census_plan.h"
+#include "common/census/curve_choice.h"
+#include "common/collatz/layout.h"
 #include "common/input/quantity.h"
 #include "os/process.h"
 #include "worker/collatz/measure.h"
@@ -36,17 +39,23 @@ struct BenchCollatzOptions : GlobalOptions {
   Option<Uint128> at{
       this, {"--at", "N", "The first start", "2^64"}, Between<Uint128>(1, kStartLimit - 1)};
   // A number, whose limit depends on --at.
-  Option<std::string> to{this, {"--to", "N", "Cut the block short, as a search to N does"}};
+  Option<std::string> to{
+      this, {"--to", "N", "Cut the block short, as a search to N does; a census needs it"}};
   Option<double> seconds{this,
                          {"--seconds", "S", "How long to run, unless the block ends sooner", "3"},
                          ParseBenchSeconds};
-  Option<collatz::Engine> variant{
-      this,
-      {"--variant", "ENGINE", "Which engine to time", "bounded"},
-      {{"bounded", collatz::Engine::kBounded}, {"exhaustive", collatz::Engine::kExhaustive}}};
+  Option<collatz::Engine> variant{this,
+                                  {"--variant", "ENGINE", "Which engine to time", "bounded"},
+                                  {{"census", collatz::Engine::kCensus},
+                                   {"bounded", collatz::Engine::kBounded},
+                                   {"exhaustive", collatz::Engine::kExhaustive}}};
+  Option<bool> seeks_classes{this,
+                             {"--find", "KIND", "The records that a census seeks", "delay"},
+                             {{"delay", false}, {"class", true}}};
   Option<int> repeats{
       this, {"--repeats", "N", "Report the median of this many runs", "1"}, Between(1, 1000)};
-  Flag sweep{this, "--sweep", "Time both engines at --at and at three smaller starts"};
+  Flag sweep{this, "--sweep",
+             "Time the bounded and exhaustive engines at --at and at three smaller starts"};
   Option<uint64_t> seed{
       this, {"--seed", "N", "As for the other jobs; a search draws nothing from it", "1"}};
   Flag tune{this, "--tune",
@@ -58,12 +67,34 @@ struct BenchCollatzOptions : GlobalOptions {
                               .is_list = true}};
 };
 
+// The block that holds `at`, as a coordinator plans it for a census from 1 to `to`.
+collatz::Plan CensusPlanAt(Uint128 at, Uint128 to, bool seeks_classes) {
+  const collatz::Census census = collatz::ChooseCensus({.curve = {}, .reach = to}, seeks_classes);
+  collatz::Plan plan = LayOutCensusBlock(census, 1, to);
+  while (plan.hi <= at) plan = LayOutCensusBlock(census, plan.hi, to);
+  CompleteCensusPlan(census, RecordsAmong(FindExamples(census.steps, to, {}).Below()), plan);
+  plan.lists_witnesses = CanListWitnesses(plan, {});
+  FitTasksToWork(plan);
+  return plan;
+}
+
 absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOptions& options) {
   RETURN_IF_ERROR(options.sweep.Excludes({&options.to}));
   const Uint128 at = *options.at;
   Uint128 to = kStartLimit;
   if (options.to.given()) {
     ASSIGN_OR_RETURN(to, options.to.Named(ParseNumberBetween(*options.to, at + 1, kStartLimit)));
+  }
+  if (*options.seeks_classes && options.variant.given() &&
+      *options.variant != collatz::Engine::kCensus) {
+    return options.seeks_classes.Refuse("only --variant census finds class records");
+  }
+  if (*options.seeks_classes || *options.variant == collatz::Engine::kCensus) {
+    if (!options.to.given() || to > collatz::kLongestStage) {
+      return absl::InvalidArgumentError(
+          "a census is planned for its end: give --to, up to 2^68, and leave out --sweep");
+    }
+    return std::vector{CensusPlanAt(at, to, *options.seeks_classes)};
   }
   const bool sweep = *options.sweep;
   std::vector<collatz::Plan> plans;
@@ -134,7 +165,7 @@ Fields CollatzRunFields(const CollatzRun& run) {
   const v1::StageTimings& timings = run.measurement.timings;
   return {{"kind", "collatz"},
           {"at", Cell::Wide(plan.lo)},
-          {"variant", plan.engine == collatz::Engine::kBounded ? "bounded" : "exhaustive"},
+          {"variant", NameOf(plan.engine)},
           {"device", run.device.model},
           {"driver", run.device.driver},
           {"tuning", collatz::ToText(run.tuning)},
@@ -146,7 +177,8 @@ Fields CollatzRunFields(const CollatzRun& run) {
           {"sieve_seconds", Cell::Seconds(timings.sieve_seconds())},
           {"test_seconds", Cell::Seconds(timings.test_seconds())},
           {"lookup_seconds", Cell::Seconds(timings.lookup_seconds())},
-          {"build_seconds", Cell::Seconds(timings.build_seconds())}};
+          {"build_seconds", Cell::Seconds(timings.build_seconds())},
+          {"witnesses", plan.lists_witnesses}};
 }
 
 // With several runs, JSON repeats one at its top level: a wrong one, or else the fastest.
@@ -186,10 +218,12 @@ Command BenchCollatzCommand() {
       .summary = "Time the record search, in numbers covered a second",
       .details =
           "It works on the block that a search from --at would start with, bounded by the "
-          "published records. Builds and the block's tables are timed apart. The host rechecks all "
-          "that is "
+          "published records; or for a census, on the block at --at of a search from 1 to --to. "
+          "Builds and the block's tables are timed apart. The host rechecks all that is "
           "found, and the device must pass its self-test. The digest is the same on every device.",
-      .examples = {"bench collatz --at 2^64 --seconds 5", "bench collatz --tune"},
+      .examples = {"bench collatz --at 2^64 --seconds 5",
+                   "bench collatz --variant census --at 46e18 --to 46.5e18",
+                   "bench collatz --tune"},
       .run = RunBenchCollatz};
 }
 

@@ -10,6 +10,7 @@ namespace hailstone::cli {
 // Each is defined in the file of its name.
 Command TaskCommand();
 Command CheckCommand();
+Command HuntCommand();
 Command DevicesCommand();
 std::vector<Command> BenchJobCommands();
 Command BenchCollatzCommand();

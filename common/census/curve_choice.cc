@@ -140,7 +140,7 @@ LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options
 // The frontier waits for a walk that is sized to the reach, so a search whose end is out of sight
 // goes in stages.
 Uint128 NextReach(Uint128 planned_to, Uint128 end) {
-  if (end <= Uint128{1} << 68) return end;
+  if (end <= kLongestStage) return end;
   return std::min(end, std::max(Uint128{1} << 36, 64 * planned_to));
 }
 

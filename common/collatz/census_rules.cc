@@ -91,14 +91,22 @@ CurvePath FollowRules(const CensusTables& tables, Uint128 n, uint32_t steps) {
   return path;
 }
 
-// The distribution of paths over (streak, odd steps, phase), one step at a time. A flyer's phase is
-// the staircase's. For the others the staircase's merge rules are left out: the curve's fire first.
+bool IsDoomed(Phase phase) { return phase == kInDoomedRun || phase == kDoomedAndHalvedOnce; }
+
+// The curve's phase and the staircase's differ only in this.
+Phase WithDoom(Phase phase, bool doomed) {
+  if (phase == kInRun || phase == kInDoomedRun) return doomed ? kInDoomedRun : kInRun;
+  if (phase != kHalvedOnce && phase != kDoomedAndHalvedOnce) return phase;
+  return doomed ? kDoomedAndHalvedOnce : kHalvedOnce;
+}
+
+// The distribution of paths over (streak, odd steps, both phases), one step at a time.
 class PathShares {
  public:
   PathShares(const CensusTables& tables, double share) : tables_(tables) {
     for (Layer& layer : now_) layer.rows.resize(tables.need.size() + 1);
     next_ = now_;
-    now_[0].At(0)[kNoOddStepYet] = share;
+    now_[0].At(0)[0][kNoOddStepYet] = share;
   }
 
   // Both return the share that is then alive.
@@ -110,7 +118,9 @@ class PathShares {
     for (uint32_t streak = 0; streak <= kFlyerSteps; ++streak) {
       Layer& layer = now_[streak];
       for (uint32_t c = layer.first; c < layer.end; ++c) {
-        Spread(std::exchange(layer.rows[c], {}), streak, s, c);
+        for (const bool stair_doomed : {false, true}) {
+          Spread(std::exchange(layer.rows[c][stair_doomed], {}), stair_doomed, streak, s, c);
+        }
       }
       layer.first = UINT32_MAX;
       layer.end = 0;
@@ -123,41 +133,43 @@ class PathShares {
     const uint32_t end = std::ranges::max_element(now_, {}, &Layer::end)->end;
     for (uint32_t c = std::ranges::min_element(now_, {}, &Layer::first)->first; c < end; ++c) {
       double after_odd_step = 0;
-      for (const Layer& layer : now_) after_odd_step += AfterOddStep(layer.rows[c]);
+      for (const Layer& layer : now_) {
+        after_odd_step += AfterOddStep(layer.rows[c][0]) + AfterOddStep(layer.rows[c][1]);
+      }
       const double chance = ChanceOfMerging(after_odd_step, s, c);
-      for (Layer& layer : now_) alive_ -= MergePaths(layer.rows[c], chance);
+      for (Layer& layer : now_) alive_ -= MergePaths(layer.rows[c][0], chance);
     }
     return std::max(alive_, 0.0);
   }
 
  private:
+  // By whether the staircase dooms the run, and by the curve's phase.
+  using Row = std::array<PhaseShares, 2>;
+
   struct Layer {
-    std::vector<PhaseShares> rows;  // By odd steps, and empty outside [first, end).
+    std::vector<Row> rows;  // By odd steps, and empty outside [first, end).
     uint32_t first = UINT32_MAX;
     uint32_t end = 0;
 
-    PhaseShares& At(uint32_t c) {
+    Row& At(uint32_t c) {
       first = std::min(first, c);
       end = std::max(end, c + 1);
       return rows[c];
     }
   };
 
-  void Spread(const PhaseShares& row, uint32_t streak, uint32_t s, uint32_t c) {
+  void Spread(const PhaseShares& row, bool stair_doomed, uint32_t streak, uint32_t s, uint32_t c) {
     for (uint8_t phase = 0; phase < kOut; ++phase) {
       if (row[phase] == 0) continue;
       for (const bool odd : {false, true}) {
         const uint32_t count = odd ? c + 1 : c;
+        const Phase stair =
+            NextPhase(tables_.stair_need, WithDoom(Phase{phase}, stair_doomed), odd, s, count);
         CurvePath path = CurvePath{Phase{phase}, streak}.After(tables_, odd, s, count);
-        if (streak == kFlyerSteps) {
-          path.phase = NextPhase(tables_.stair_need, path.phase, odd, s, count);
-        } else if (path.streak == kFlyerSteps && path.phase == kInDoomedRun) {
-          path.phase = kInRun;
-        } else if (path.streak == kFlyerSteps && path.phase == kDoomedAndHalvedOnce) {
-          path.phase = kHalvedOnce;
-        }
-        if (path.phase == kOut || count < tables_.stair_need[s]) continue;
-        next_[path.streak].At(std::min(count, highest_))[path.phase] += row[phase] / 2;
+        if (path.phase == kOut || stair == kOut) continue;
+        if (path.streak == kFlyerSteps) path.phase = stair;
+        Row& next = next_[path.streak].At(std::min(count, highest_));
+        next[IsDoomed(stair)][path.phase] += row[phase] / 2;
         alive_ += row[phase] / 2;
       }
     }

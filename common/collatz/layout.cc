@@ -80,6 +80,14 @@ void FitTasksToWork(Plan& plan) {
     --geometry.task_size;
 }
 
+bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits) {
+  if (plan.engine == Engine::kExhaustive) return false;
+  const auto rules = RulesOf(plan);
+  const double density = rules->AliveShare(rules->LastStep());
+  return density <= limits.density ||
+         density * static_cast<double>(plan.hi - plan.lo) <= limits.per_block;
+}
+
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {
   Plan plan;
   plan.geometry = FromProto(selection.geometry());

@@ -18,6 +18,15 @@ Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine);
 // records, since only whole tasks are reported.
 void FitTasksToWork(Plan& plan);
 
+// A block uses checksums instead of witnesses if even its longest-lived starts are past both of
+// these. At 10^14 numbers a second, the density keeps the ledger under 1 MB an hour.
+struct WitnessLimits {
+  double density = 4e-14;
+  double per_block = 200;
+};
+
+bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits);
+
 // A block as Knockel's program runs it. That program leaves out A = 0, so block 0 starts at 2^k.
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block);
 

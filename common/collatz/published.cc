@@ -16,6 +16,8 @@ namespace collatz {
 
 namespace {
 
+constexpr Uint128 kPublishedBelow = Uint128{465} * 100'000'000'000'000'000;
+
 std::vector<Stair> ReadPublishedTable(std::string_view name, Steps steps) {
   const std::string table(DataFile(name));
   std::vector<Stair> starts;
@@ -35,18 +37,20 @@ std::vector<Stair> PublishedStarts(Steps steps) {
   return RecordsAmong(ReadPublishedTable("delay-records.csv", steps));
 }
 
-std::vector<Stair> PublishedClassRecords() {
-  return ReadPublishedTable("class-records.csv", Steps::kStandard);
+Staircase PublishedClassRecords(Steps steps) {
+  if (steps == Steps::kShortcut) return {};
+  return {ReadPublishedTable("class-records.csv", steps), kPublishedBelow};
 }
 
 std::vector<Uint128> PublishedClassStarts() {
   std::vector<Uint128> starts;
-  for (const Stair& record : PublishedClassRecords()) starts.push_back(record.n);
+  for (const Stair& record : PublishedClassRecords(Steps::kStandard).stairs)
+    starts.push_back(record.n);
   return starts;
 }
 
 Staircase PublishedRecords(Steps steps) {
-  const Staircase all{PublishedStarts(steps), Uint128{465} * 100'000'000'000'000'000};
+  const Staircase all{PublishedStarts(steps), kPublishedBelow};
   return steps == Steps::kStandard ? all : Below(all, Uint128{9} << 47);
 }
 

@@ -12,8 +12,8 @@ Staircase PublishedRecords(Steps steps);
 // PublishedRecords they need not be records.
 std::vector<Stair> PublishedStarts(Steps steps);
 
-// The least start of each standard delay, as far as that is below the end of PublishedRecords.
-std::vector<Stair> PublishedClassRecords();
+// The least start of each delay, ascending, below 46.5·10^18. None is known for shortcut steps.
+Staircase PublishedClassRecords(Steps steps);
 std::vector<Uint128> PublishedClassStarts();
 
 // What `staircase` says of the numbers below `limit`.

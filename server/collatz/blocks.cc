@@ -15,14 +15,6 @@
 namespace hailstone::collatz {
 namespace {
 
-bool CanListWitnesses(const Plan& plan, const Policy& policy) {
-  if (plan.engine == Engine::kExhaustive) return false;
-  const auto rules = RulesOf(plan);
-  const double density = rules->AliveShare(rules->LastStep());
-  return density <= policy.max_witness_density ||
-         density * static_cast<double>(plan.hi - plan.lo) <= policy.max_witnesses_per_block;
-}
-
 void CutIntoTasks(Plan& plan, const Policy& policy) {
   FitTasksToWork(plan);
   if (policy.task_bits == 0) return;
@@ -42,7 +34,7 @@ std::shared_ptr<const FrozenPlan> Freeze(Context& context, const RangeSearch& se
   return context.arithmetic.Get<FrozenPlan>(key, [&] {
     return [plan, cuts_tasks, policy = context.policy, question = search.question] {
       Plan complete = plan;
-      complete.lists_witnesses = CanListWitnesses(complete, policy);
+      complete.lists_witnesses = CanListWitnesses(complete, policy.witness_limits);
       if (cuts_tasks) CutIntoTasks(complete, policy);
       return FrozenPlan(complete, question);
     };

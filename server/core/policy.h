@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "common/census/curve_choice.h"
+#include "common/collatz/layout.h"
 
 namespace hailstone {
 
@@ -25,10 +26,7 @@ struct Policy {
   int64_t faults_per_owner = 3;
 
   double witnesses_per_lease = 100;
-  // A block uses checksums instead if even its longest-lived starts are past both of these. At
-  // 10^14 numbers a second, the density keeps the ledger under 1 MB an hour.
-  double max_witness_density = 4e-14;
-  double max_witnesses_per_block = 200;
+  collatz::WitnessLimits witness_limits = {};
 
   int64_t max_workers_per_owner = 1024;
   double requests_per_second_per_owner = 1000;

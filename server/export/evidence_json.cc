@@ -1,7 +1,9 @@
 #include "server/export/evidence_json.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "common/version.h"
 #include "server/collatz/certainty.h"
@@ -12,8 +14,17 @@ namespace {
 
 using Evidence = nlohmann::ordered_json;
 
-// Raised when a checker would have to change.
-constexpr int kEvidenceVersion = 1;
+// The oldest version whose checker can read these campaigns.
+int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
+  const auto is_census = [&](CampaignId id) { return collatz::LoadSearch(ledger, id).IsCensus(); };
+  return std::ranges::any_of(campaigns, is_census) ? 2 : 1;
+}
+
+Evidence CurveEvidence(const collatz::Curve& curve) {
+  Evidence knots = Evidence::array();
+  for (const auto& [ticks, delay] : curve.knots) knots.push_back(Evidence::array({ticks, delay}));
+  return knots;
+}
 
 Evidence StairsEvidence(const std::vector<collatz::Stair>& stairs, Uint128 lo, Uint128 hi) {
   Evidence pairs = Evidence::array();
@@ -49,6 +60,25 @@ Evidence BasisEvidence(const collatz::RangeSearch& search,
           {"table", table}};
 }
 
+Evidence CensusEvidence(const Ledger& ledger, const collatz::RangeSearch& search) {
+  const std::optional<CensusRow> row = ledger.censuses.Load(search.id);
+  if (!row) {
+    throw Failure(absl::DataLossError(
+        absl::StrCat("the census of campaign ", search.id.value, " has no curve")));
+  }
+  const bool seeks_classes = search.question->SeeksClasses();
+  Evidence fields = {{"find", seeks_classes ? "class" : "delay"},
+                     {"curve", CurveEvidence(row->census.curve)},
+                     {"ceiling_height", row->census.ceiling_height},
+                     {"reach", ToDecimal(row->census.reach)},
+                     {"blocks_searched_to", ToDecimal(collatz::BlocksSearchedTo(ledger, search))}};
+  if (seeks_classes) {
+    fields["class_records"] = StairsEvidence(ledger.censuses.Least(search.id).Below(), 1,
+                                             collatz::SearchedTo(ledger, search));
+  }
+  return fields;
+}
+
 Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
   const collatz::RangeSearch search = collatz::LoadSearch(ledger, campaign);
   const collatz::Scope& scope = search.scope();
@@ -63,26 +93,28 @@ Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
 
   const std::optional<uint32_t> min_delay = search.question->ListedDelay();
   const std::optional<TaskRange> tasks = search.question->ChosenTasks();
-  return {{"id", campaign.value},
-          {"steps", NameOf(scope.steps)},
-          {"engine", NameOf(scope.engine)},
-          {"min_delay", min_delay ? Evidence(*min_delay) : Evidence()},
-          {"chosen_tasks", tasks ? Evidence{tasks->first, tasks->end} : Evidence()},
-          {"audit_percent", ledger.campaigns.Load(campaign).audit_percent},
-          {"from", ToDecimal(scope.lo)},
-          {"to", ToDecimal(scope.hi)},
-          {"searched_to", ToDecimal(searched_to)},
-          {"verified_to", ToDecimal(collatz::VerifiedTo(ledger, search))},
-          {"assumes", BasisEvidence(search, stairs)},
-          {"records", StairsEvidence(records, scope.lo, searched_to)},
-          {"known_starts", StairsEvidence(others, 1, kStartLimit)}};
+  Evidence fields = {{"id", campaign.value},
+                     {"steps", NameOf(scope.steps)},
+                     {"engine", NameOf(scope.engine)},
+                     {"min_delay", min_delay ? Evidence(*min_delay) : Evidence()},
+                     {"chosen_tasks", tasks ? Evidence{tasks->first, tasks->end} : Evidence()},
+                     {"audit_percent", ledger.campaigns.Load(campaign).audit_percent},
+                     {"from", ToDecimal(scope.lo)},
+                     {"to", ToDecimal(scope.hi)},
+                     {"searched_to", ToDecimal(searched_to)},
+                     {"verified_to", ToDecimal(collatz::VerifiedTo(ledger, search))},
+                     {"assumes", BasisEvidence(search, stairs)},
+                     {"records", StairsEvidence(records, scope.lo, searched_to)},
+                     {"known_starts", StairsEvidence(others, 1, kStartLimit)}};
+  if (search.IsCensus()) fields.update(CensusEvidence(ledger, search));
+  return fields;
 }
 
 }  // namespace
 
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   Evidence manifest = {
-      {"evidence_version", kEvidenceVersion},
+      {"evidence_version", EvidenceVersion(ledger, campaigns)},
       {"program_version", ProgramVersion()},
       {"schema_version", kSchemaVersion},
       {"exported", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())},
@@ -94,30 +126,34 @@ std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& ca
 
 std::string PlanJson(const Ledger& ledger, BlockId block) {
   const collatz::Plan plan = collatz::LoadPlan(ledger, block);
-  return Evidence{{"block", block.value},
-                  {"campaign", ledger.coverage.Load(block).campaign.value},
-                  {"revision", ledger.searches.LoadPlan(block).revision},
-                  {"rule_version", plan.rule_version},
-                  {"task_id_kernel2", ToDecimal(plan.block)},
-                  {"lo", ToDecimal(plan.lo)},
-                  {"hi", ToDecimal(plan.hi)},
-                  {"k", plan.geometry.k},
-                  {"task_size", plan.geometry.task_size},
-                  {"task_size_kernel2", plan.geometry.task_size_kernel2},
-                  {"engine", NameOf(plan.engine)},
-                  {"steps", NameOf(plan.steps)},
-                  {"min_delay", plan.min_delay},
-                  {"records_only", plan.records_only},
-                  {"mod9", plan.mod9},
-                  {"delta_n", plan.delta_n},
-                  {"k2", plan.k2},
-                  {"floor", plan.floor},
-                  {"slack", {plan.slack_numerator, plan.slack_denominator}},
-                  {"lists_witnesses", plan.lists_witnesses},
-                  {"step_budget", plan.step_budget},
-                  {"frontier", ToDecimal(plan.staircase.frontier)},
-                  {"staircase", StairsEvidence(plan.staircase.stairs, 1, kStartLimit)}}
-      .dump();
+  Evidence fields = {{"block", block.value},
+                     {"campaign", ledger.coverage.Load(block).campaign.value},
+                     {"revision", ledger.searches.LoadPlan(block).revision},
+                     {"rule_version", plan.rule_version},
+                     {"task_id_kernel2", ToDecimal(plan.block)},
+                     {"lo", ToDecimal(plan.lo)},
+                     {"hi", ToDecimal(plan.hi)},
+                     {"k", plan.geometry.k},
+                     {"task_size", plan.geometry.task_size},
+                     {"task_size_kernel2", plan.geometry.task_size_kernel2},
+                     {"engine", NameOf(plan.engine)},
+                     {"steps", NameOf(plan.steps)},
+                     {"min_delay", plan.min_delay},
+                     {"records_only", plan.records_only},
+                     {"mod9", plan.mod9},
+                     {"delta_n", plan.delta_n},
+                     {"k2", plan.k2},
+                     {"floor", plan.floor},
+                     {"slack", {plan.slack_numerator, plan.slack_denominator}},
+                     {"lists_witnesses", plan.lists_witnesses},
+                     {"step_budget", plan.step_budget},
+                     {"frontier", ToDecimal(plan.staircase.frontier)},
+                     {"staircase", StairsEvidence(plan.staircase.stairs, 1, kStartLimit)}};
+  if (plan.engine == collatz::Engine::kCensus) {
+    fields["curve"] = CurveEvidence(plan.curve);
+    fields["ceiling_height"] = plan.ceiling_height;
+  }
+  return fields.dump();
 }
 
 }  // namespace hailstone

@@ -66,7 +66,13 @@ collatz::LeastStarts CensusStore::Least(CampaignId campaign) const {
   collatz::LeastStarts least;
   for (Cursor row = db_.Query("SELECT n, delay FROM least_starts WHERE campaign = ?", {campaign});
        row.Next();) {
-    least.Add({.n = row.Wide(), .delay = row.Uint32()});
+    const collatz::Stair start{.n = row.Wide(), .delay = row.Uint32()};
+    // They are kept in an array by delay.
+    if (start.delay > 2 * collatz::kDefaultStepBudget) {
+      throw Failure(absl::DataLossError(
+          absl::StrCat("the least starts of campaign ", campaign.value, " are damaged")));
+    }
+    least.Add(start);
   }
   return least;
 }
@@ -82,6 +88,11 @@ void CensusStore::AddStarts(CampaignId campaign, std::span<const collatz::Stair>
 
 bool CensusStore::AddBase(CampaignId campaign, Uint128 value) {
   return db_.Run("INSERT OR IGNORE INTO walk_bases VALUES (?, ?)", {campaign, value}) > 0;
+}
+
+bool CensusStore::HasBase(CampaignId campaign, Uint128 value) const {
+  return db_.Query("SELECT 1 FROM walk_bases WHERE campaign = ? AND n = ?", {campaign, value})
+      .Next();
 }
 
 std::vector<WalkPieceId> CensusStore::Pieces(CampaignId campaign) const {

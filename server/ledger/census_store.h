@@ -35,6 +35,7 @@ class CensusStore {
 
   // Whether it is new.
   bool AddBase(CampaignId campaign, Uint128 value);
+  bool HasBase(CampaignId campaign, Uint128 value) const;
 
   // Those that hold the frontier lowest come first.
   std::vector<WalkPieceId> Pieces(CampaignId campaign) const;

@@ -1,6 +1,7 @@
 #include "server/verify/ledger_check.h"
 
 #include "server/ledger/invariants.h"
+#include "server/verify/census_check.h"
 #include "server/verify/search_check.h"
 
 namespace hailstone {
@@ -22,6 +23,7 @@ absl::StatusOr<LedgerCheck> CheckLedger(const std::filesystem::path& path) {
       invariants.Check(complain);
       for (const CampaignId campaign : ledger.searches.All()) {
         collatz::CheckSearch(ledger, campaign, complain);
+        collatz::CheckCensus(ledger, campaign, complain);
       }
       const RowCounts rows = invariants.CountRows();
       check.blocks = rows.blocks;

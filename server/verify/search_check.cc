@@ -99,7 +99,9 @@ class SearchChecker {
     const TaskRange all{0, static_cast<int64_t>(plan.geometry.TaskCount())};
     if (!question.IsAnsweredBy(plan, known) ||
         block.tasks != question.ChosenTasks().value_or(all)) {
-      Complain("the question is not answered by the block from", plan.lo);
+      Complain(known.census ? "the census's curve and ceiling are not served by the block from"
+                            : "the question is not answered by the block from",
+               plan.lo);
     }
     if (plan.staircase.frontier > known.frontier ||
         std::ranges::any_of(stairs_,

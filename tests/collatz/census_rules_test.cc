@@ -111,13 +111,18 @@ TEST(CensusRules, MatchTheirDefinition) {
   EXPECT_GT(flyers, 300);
 }
 
-// The devices' lists of prefixes are held to this.
-TEST(CensusRules, KnowExactlyTheShareThatIsAliveAtFirst) {
-  constexpr uint32_t kBits = 17;
-  for (int seed = 0; seed < CaseCount(20); ++seed) {
-    Plan plan = RandomPlans(seed).Next(Engine::kCensus, 8);
-    plan.mod9 = false;
-    const CensusRules rules(plan);
+// The devices' lists of prefixes are held to this, and their counts to the later shares.
+TEST(CensusRules, KnowExactlyTheShareThatIsAlive) {
+  constexpr uint32_t kBits = 18;
+  for (int seed = 0; seed < CaseCount(30); ++seed) {
+    RandomPlans random(seed);
+    const Plan plan = random.Next(Engine::kCensus, 8);
+    CensusTables tables = CensusTablesOf(plan);
+    // A real staircase binds too late for every path to be tried.
+    for (size_t s = 2; s < tables.stair_need.size() && seed % 3 != 0; ++s) {
+      tables.stair_need[s] = tables.stair_need[s - 1] + (random.OneIn(3) ? 0 : 1);
+    }
+    const CensusRules rules(tables, /*mod9=*/false);
     double alive = 0;
     for (uint32_t n = 1; n <= 1 << kBits; ++n) alive += rules.IsAlive(n, kBits) ? 1 : 0;
     EXPECT_NEAR(rules.AliveShare(kBits) * (1 << kBits), alive, 1e-6) << Describe(plan);

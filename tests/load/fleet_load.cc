@@ -39,7 +39,7 @@ void Serve(const DataFolder& folder, int fleet_size, FILE* joins, int quit) {
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
   options.policy = {
-      .first_lease_numbers = LeaseNumbers(), .task_bits = 22, .max_witness_density = 1};
+      .first_lease_numbers = LeaseNumbers(), .task_bits = 22, .witness_limits = {.density = 1}};
   const auto coordinator = Must(Coordinator::Open(options));
   v1::SubmitRequest request;
   *request.mutable_job()->mutable_collatz() =

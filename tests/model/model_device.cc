@@ -9,15 +9,15 @@ namespace hailstone {
 namespace {
 
 std::vector<Uint128> TryEveryStart(const collatz::Plan& plan, uint32_t steps) {
-  const collatz::Rules rules(plan);
+  const auto rules = collatz::RulesOf(plan);
   std::vector<Uint128> alive;
   for (Uint128 n = plan.lo; n < plan.hi; ++n) {
-    if (plan.engine == collatz::Engine::kExhaustive || rules.IsAlive(n, steps)) alive.push_back(n);
+    if (plan.engine == collatz::Engine::kExhaustive || rules->IsAlive(n, steps)) alive.push_back(n);
   }
   return alive;
 }
 
-uint32_t LastAliveStep(const collatz::Rules& rules, Uint128 n, uint32_t alive) {
+uint32_t LastAliveStep(const collatz::RuleSet& rules, Uint128 n, uint32_t alive) {
   for (uint32_t out = rules.LastStep() + 1; out - alive > 1;) {
     const uint32_t middle = (alive + out) / 2;
     (rules.IsAlive(n, middle) ? alive : out) = middle;
@@ -102,11 +102,11 @@ const ModelDevice::Block& ModelDevice::Surveyed(const v1::CollatzPlan& message) 
   Block& block = entry->second;
   if (!fresh) return block;
   block.plan = Must(collatz::FromProto(message));
-  const collatz::Rules rules(block.plan);
-  const uint32_t earliest = rules.WitnessSteps(/*numbers=*/0, /*wanted=*/1);
+  const auto rules = collatz::RulesOf(block.plan);
+  const uint32_t earliest = rules->WitnessSteps(/*numbers=*/0, /*wanted=*/1);
   for (const Uint128 n : survey_(block.plan, earliest)) {
     block.starts.push_back({static_cast<int64_t>(block.plan.geometry.TaskOf(n)), n,
-                            LastAliveStep(rules, n, earliest),
+                            LastAliveStep(*rules, n, earliest),
                             *collatz::DelaysOf(n, block.plan.step_budget)});
   }
   std::ranges::stable_sort(block.starts, {}, &Start::task);

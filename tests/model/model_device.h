@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "common/collatz/delay.h"
-#include "common/collatz/rules.h"
+#include "common/collatz/rule_set.h"
 #include "common/task_range.h"
 #include "hailstone/v1/worker.pb.h"
 

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "common/collatz/codec.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/published.h"
@@ -34,6 +36,18 @@ void Rig::Wait(int64_t seconds) {
     wall_ms_ += 1000;
     Must(coordinator_->Tick());
   }
+}
+
+int Rig::DoChores(int most) {
+  int done = 0;
+  for (; done < most; ++done) {
+    const std::shared_ptr<Chore> chore = Must(coordinator_->TakeChore());
+    if (chore == nullptr) break;
+    // Stopped at once, so that a walk comes in many pieces.
+    chore->Run({.stop = [] { return true; }, .share = [] { return false; }});
+    Must(coordinator_->FinishChore(*chore));
+  }
+  return done;
 }
 
 Member Rig::Join(const std::string& owner, bool trusted, const std::string& vendor) {
@@ -105,9 +119,10 @@ v1::Campaign Rig::Campaign(uint64_t id) {
 
 v1::Standing Rig::StandingOf(const Member& member) { return Renew(member).standing(); }
 
-std::vector<v1::Record> Rig::Answer(uint64_t campaign) {
+std::vector<v1::Record> Rig::Answer(uint64_t campaign, v1::Find find) {
   v1::RecordsRequest request;
   request.set_campaign_id(campaign);
+  request.set_find(find);
   request.set_limit(17);
   std::vector<v1::Record> records;
   do {
@@ -118,9 +133,10 @@ std::vector<v1::Record> Rig::Answer(uint64_t campaign) {
   return records;
 }
 
-std::vector<Uint128> Rig::Records(uint64_t campaign) {
+std::vector<Uint128> Rig::Records(uint64_t campaign, v1::Find find) {
   std::vector<Uint128> starts;
-  for (const v1::Record& record : Answer(campaign)) starts.push_back(*FromDecimal(record.n()));
+  for (const v1::Record& record : Answer(campaign, find))
+    starts.push_back(*FromDecimal(record.n()));
   return starts;
 }
 
@@ -169,9 +185,13 @@ std::vector<Uint128> NaiveAnswer(const v1::CollatzJob& job) {
   const Uint128 to = *FromDecimal(job.to());
   const auto below = collatz::Below(collatz::PublishedRecords(steps), from).stairs;
   uint32_t least = below.empty() ? 0 : below.back().delay + 1;
+  std::set<uint32_t> classes;
   for (Uint128 n = from; n < to; ++n) {
     const uint32_t delay = collatz::DelaysOf(n, collatz::kDefaultStepBudget)->In(steps);
-    if (delay >= (job.has_min_delay() ? job.min_delay() : least)) entry->second.push_back(n);
+    const bool wanted = job.find() == v1::FIND_CLASS
+                            ? classes.insert(delay).second
+                            : delay >= (job.has_min_delay() ? job.min_delay() : least);
+    if (wanted) entry->second.push_back(n);
     least = std::max(least, delay + 1);
   }
   return entry->second;

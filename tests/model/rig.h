@@ -1,6 +1,7 @@
 // The real coordinator on a ledger in a scratch folder, with a clock and dice that tests control.
 #pragma once
 
+#include <limits>
 #include <random>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ class Rig {
   void ForgetPublishedStarts();
   // Lets time pass, a tick a second.
   void Wait(int64_t seconds);
+  // Does up to so many of the coordinator's chores, and gives how many there were.
+  int DoChores(int most = std::numeric_limits<int>::max());
   void JumpClock(int64_t seconds) { wall_ms_ += 1000 * seconds; }
 
   // Invites the owner, and introduces a new worker of it that does every job.
@@ -49,8 +52,8 @@ class Rig {
 
   v1::Campaign Campaign(uint64_t id = 1);
   v1::Standing StandingOf(const Member& member);
-  std::vector<Uint128> Records(uint64_t campaign = 1);
-  std::vector<v1::Record> Answer(uint64_t campaign = 1);
+  std::vector<Uint128> Records(uint64_t campaign = 1, v1::Find find = v1::FIND_DELAY);
+  std::vector<v1::Record> Answer(uint64_t campaign = 1, v1::Find find = v1::FIND_DELAY);
   std::vector<v1::Result> Results();
   std::vector<std::string> Problems() const;
   // Runs SQL on the ledger, as an older release or an accident might have left it.

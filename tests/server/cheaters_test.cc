@@ -27,7 +27,9 @@ class Study {
   Study(const Cheat& cheat, uint64_t seed)
       : cheat_(cheat),
         random_(seed),
-        rig_({.first_lease_numbers = LeaseNumbers(), .task_bits = 17, .max_witness_density = 1},
+        rig_({.first_lease_numbers = LeaseNumbers(),
+              .task_bits = 17,
+              .witness_limits = {.density = 1}},
              seed) {
     rig_.Submit(
         RangeJob(kStudyFrom, kStudyFrom + static_cast<Uint128>(kStudyLeases * LeaseNumbers())));

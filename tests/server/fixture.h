@@ -15,8 +15,7 @@ inline Policy SmallPolicy(bool witnessed = true) {
           .lease_target_ms = 20'000,
           .first_lease_numbers = kBlockNumbers / 4,
           .task_bits = 6,
-          .max_witness_density = witnessed ? 1.0 : 0.0,
-          .max_witnesses_per_block = 0};
+          .witness_limits = {.density = witnessed ? 1.0 : 0.0, .per_block = 0}};
 }
 
 class CoordinatorFixture : public testing::Test {

@@ -67,8 +67,7 @@ Policy PolicyFor(const Scenario& scenario) {
           .first_lease_numbers = scenario.is_far_out ? WidthOf(scenario.job) / 3 : 40'000,
           .task_bits = 5,
           .probation_leases = 2,
-          .max_witness_density = scenario.witnessed ? 1.0 : 0.0,
-          .max_witnesses_per_block = 0};
+          .witness_limits = {.density = scenario.witnessed ? 1.0 : 0.0, .per_block = 0}};
 }
 
 // One owner's way to the coordinator.

@@ -1,0 +1,35 @@
+// The records that a ledger's campaigns hold between them.
+#pragma once
+
+#include <vector>
+
+#include "cli/coordinator/campaigns.h"
+#include "common/collatz/comparison.h"
+#include "common/questions/question.h"
+
+namespace hailstone::cli {
+
+struct HeldRecord {
+  collatz::Stair stair;
+  v1::Record record;
+  uint64_t campaign_id = 0;
+};
+
+// The record searches of one step convention, taken together.
+struct HeldRecords {
+  collatz::Staircase published;
+  std::vector<HeldRecord> rows;  // Ascending.
+  std::vector<collatz::Interval> searched;
+  std::vector<collatz::Interval> verified;
+};
+
+// Every record search in standard steps, or else in shortcut steps, or else the newest listing.
+std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status);
+// The search for class records that has come furthest, in standard steps if there is one.
+std::vector<v1::Campaign> ChooseClassCampaign(const v1::StatusResponse& status);
+
+absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
+                                           const collatz::Question& question,
+                                           const std::vector<v1::Campaign>& campaigns);
+
+}  // namespace hailstone::cli

@@ -1,0 +1,18 @@
+// Measures of a path whose records are all class records. docs/algorithm.md says why.
+#pragma once
+
+#include <optional>
+
+#include "common/collatz/delay.h"
+
+namespace hailstone::collatz {
+
+// With O odd and E even steps of the standard path: O/E, E/ln n and 5·O - 3·E.
+enum class PathMeasure { kCompleteness, kGamma, kStrength };
+
+const char* NameOf(PathMeasure measure);
+
+// Nothing for the two that 1 does not have.
+std::optional<double> MeasureOf(PathMeasure measure, Uint128 n, const Delays& delays);
+
+}  // namespace hailstone::collatz

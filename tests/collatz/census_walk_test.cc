@@ -1,0 +1,266 @@
+// Records are too rare to expose a lost start, so a census is compared with brute force on its
+// whole set of long runners.
+#include <algorithm>
+#include <set>
+
+#include "common/census/tree.h"
+#include "common/collatz/codec.h"
+#include "common/collatz/published.h"
+#include "tests/collatz/random_plans.h"
+#include "tests/collatz/recorder.h"
+#include "tests/support/status_checks.h"
+
+namespace hailstone::collatz {
+namespace {
+
+constexpr uint32_t kMostEndBits = 18;
+
+using Runners = std::set<Uint128>;
+
+// A start within a few ticks of the curve may count either way.
+bool IsAbove(const Curve& curve, const Stair& start) {
+  return start.delay * kTicksPerBit > curve.HeightAbove(LogAbove(start.n));
+}
+
+Stair WithDelay(Uint128 n, Steps steps) {
+  static const std::vector<Delays> kSmall = [] {
+    std::vector<Delays> delays(size_t{1} << kMostEndBits);
+    for (size_t start = 1; start < delays.size(); ++start) delays[start] = NaiveDelays(start);
+    return delays;
+  }();
+  return {n, (n < kSmall.size() ? kSmall[static_cast<size_t>(n)] : NaiveDelays(n)).In(steps)};
+}
+
+Runners ByBruteForce(const Census& census) {
+  Runners runners;
+  for (Uint128 n = 1; n < census.reach; ++n) {
+    if (IsAbove(census.curve, WithDelay(n, census.steps))) runners.insert(n);
+  }
+  return runners;
+}
+
+// From the given roots and the starts below the floor. It is cut short and split at random.
+Runners ByWalk(const Census& census, const std::vector<Stair>& roots, RandomPlans& random) {
+  const Band band(census);
+  std::set<Branch> bases = BasesOf(band, roots);
+  bases.merge(SmallStarts(band).bases);
+  Runners runners;
+  for (std::vector<std::vector<Branch>> pieces = {{bases.begin(), bases.end()}}; !pieces.empty();) {
+    std::vector<Branch> piece = std::move(pieces.back());
+    pieces.pop_back();
+    WalkBackward(
+        band, piece, [&](uint64_t /*forks*/) { return random.OneIn(2); },
+        [&](const Stair& runner) {
+          ASSERT_EQ(runner, WithDelay(runner.n, census.steps));
+          if (runner.n < census.reach && IsAbove(census.curve, runner)) runners.insert(runner.n);
+        });
+    if (piece.empty()) continue;
+    const auto cut = piece.begin() + random.Between(0, piece.size());
+    pieces.emplace_back(piece.begin(), cut);
+    pieces.emplace_back(cut, piece.end());
+  }
+  return runners;
+}
+
+// Its curve has level, steep and concave stretches, and keeps near the longer delays.
+Census RandomCensus(RandomPlans& random) {
+  Census census{.steps = random.OneIn(2) ? Steps::kStandard : Steps::kShortcut,
+                .curve = {},
+                .ceiling_height = random.Between(1, 3),
+                .reach = random.Between(1 << 13, 1 << random.Between(14, kMostEndBits))};
+  const uint32_t scale = census.steps == Steps::kStandard ? 10 : 6;
+  const uint32_t floor_bits = random.Between(3, 11);
+  Knot knot{floor_bits * kTicksPerBit, random.Between(8, scale * floor_bits)};
+  for (census.curve.knots = {knot}; knot.ticks < LogAbove(census.reach);) {
+    const uint32_t run = random.Between(1000, 3 * kTicksPerBit);
+    const uint32_t slope = random.OneIn(6) ? 0 : random.Between(scale / 2, 4 * scale);
+    knot = {knot.ticks + run, knot.delay + static_cast<uint32_t>(slope * run / kTicksPerBit)};
+    census.curve.knots.push_back(knot);
+  }
+  return census;
+}
+
+// Blocks of random lengths, some with a lower ceiling than the band's.
+std::vector<Plan> RandomBlocks(const Census& census, RandomPlans& random) {
+  std::vector<Plan> plans;
+  for (Uint128 lo = census.curve.Floor(); lo < census.reach; lo = plans.back().hi) {
+    const uint32_t k = random.Between(2, 12);
+    Plan plan = PlanOver(lo, std::min(census.reach, lo + 1 + lo * random.Between(1, 24) / 8),
+                         {.k = k, .task_size = random.Between(0, k), .task_size_kernel2 = k + 20},
+                         Engine::kCensus);
+    plan.rule_version = kRuleVersion2.number;
+    plan.steps = census.steps;
+    plan.curve = census.curve.Through(plan.hi);
+    plan.ceiling_height =
+        random.OneIn(4) ? random.Between(1, census.ceiling_height) : census.ceiling_height;
+    plan.min_delay = census.curve.LeastLongDelay(lo);
+    plan.mod9 = !random.OneIn(4);
+    plan.staircase = Below(PublishedRecords(census.steps), lo);
+    plan.floor = 8;
+    plan.slack_numerator = 4;
+    plan.slack_denominator = 1;
+    Must(ValidatePlan(plan));
+    plans.push_back(std::move(plan));
+  }
+  return plans;
+}
+
+struct CensusCase {
+  explicit CensusCase(int seed)
+      : random(seed),
+        census(RandomCensus(random)),
+        plans(RandomBlocks(census, random)),
+        runners(ByBruteForce(census)) {}
+
+  // By the scalar rules, with their tables passed through `alter`.
+  std::vector<Stair> Roots(const std::function<void(CensusTables&)>& alter = nullptr) const {
+    std::vector<Stair> roots;
+    for (const Plan& plan : plans) {
+      CensusTables tables = CensusTablesOf(plan);
+      if (alter) alter(tables);
+      const CensusRules rules(tables, plan.mod9);
+      for (Uint128 n = plan.lo; n < plan.hi; ++n) {
+        const Stair start = WithDelay(n, census.steps);
+        if (start.delay >= plan.min_delay && rules.IsAlive(n, rules.LastStep())) {
+          roots.push_back(start);
+        }
+      }
+    }
+    return roots;
+  }
+
+  RandomPlans random;
+  Census census;
+  std::vector<Plan> plans;
+  Runners runners;
+};
+
+TEST(CensusWalk, ReachesEveryLongRunnerFromTheRoots) {
+  size_t runners = 0;
+  size_t roots = 0;
+  for (int seed = 0; seed < CaseCount(120); ++seed) {
+    CensusCase trial(seed);
+    const std::vector<Stair> found = trial.Roots();
+    ASSERT_TRUE(ByWalk(trial.census, found, trial.random) == trial.runners)
+        << "seed " << seed << ", " << ToProto(trial.census.curve).ShortDebugString();
+    runners += trial.runners.size();
+    roots +=
+        std::ranges::count_if(found, [&](auto& root) { return trial.runners.contains(root.n); });
+  }
+  // So it is the walk that finds nearly all of them.
+  EXPECT_GT(runners, 10 * roots);
+  EXPECT_GT(roots, 1000U);
+}
+
+TEST(CensusWalk, ReachesEveryLongRunnerFromWhatTheKernelsReport) {
+  for (int seed = 1'000'000; seed < 1'000'000 + CaseCount(12); ++seed) {
+    CensusCase trial(seed);
+    std::vector<Stair> roots;
+    for (const Plan& plan : trial.plans) {
+      for (const auto& hit : RunBlock(TestRunner(), plan, kMaxRuleSteps).hits) {
+        roots.push_back(WithDelay(*FromDecimal(hit.first), plan.steps));
+      }
+    }
+    ASSERT_TRUE(ByWalk(trial.census, roots, trial.random) == trial.runners) << "seed " << seed;
+  }
+}
+
+// The comparison above can fail. Each of these gives in how many of 30 cases it does.
+int CasesThatLose(const std::function<Runners(CensusCase&)>& census) {
+  int losing = 0;
+  for (int seed = 0; seed < 30; ++seed) {
+    CensusCase trial(seed);
+    losing += census(trial) != trial.runners ? 1 : 0;
+  }
+  return losing;
+}
+
+TEST(CensusWalk, LosesLongRunnersIfARootIsDropped) {
+  EXPECT_GT(CasesThatLose([](CensusCase& trial) {
+              // Most roots share their bases with others.
+              std::vector<Stair> roots = trial.Roots();
+              const Band band(trial.census);
+              std::set<Branch> known = SmallStarts(band).bases;
+              auto last_new = roots.end();
+              for (auto root = roots.begin(); root != roots.end(); ++root) {
+                const size_t before = known.size();
+                known.merge(BasesOf(band, {root, 1}));
+                if (known.size() > before) last_new = root;
+              }
+              if (last_new != roots.end()) roots.erase(last_new);
+              return ByWalk(trial.census, roots, trial.random);
+            }),
+            3);
+}
+
+TEST(CensusWalk, LosesLongRunnersIfTheBandIsNarrowed) {
+  EXPECT_GT(CasesThatLose([](CensusCase& trial) {
+              Census narrowed = trial.census;
+              --narrowed.ceiling_height;
+              return ByWalk(narrowed, trial.Roots(), trial.random);
+            }),
+            3);
+}
+
+TEST(CensusWalk, LosesLongRunnersIfTheCeilingIsIgnored) {
+  EXPECT_GT(CasesThatLose([](CensusCase& trial) {
+              const auto no_ceiling = [](CensusTables& tables) {
+                std::ranges::fill(tables.ceiling, kMaxRuleSteps);
+              };
+              return ByWalk(trial.census, trial.Roots(no_ceiling), trial.random);
+            }),
+            3);
+}
+
+// Every step back, with no table to cut it short.
+void WalkNaively(const Band& band, const Stair& at, uint32_t gap, Runners& runners) {
+  gap = band.Holds(at) ? 0 : gap + 1;
+  if (gap == kFlyerSteps) return;
+  if (IsAbove(band.census().curve, at) && at.n < band.census().reach) runners.insert(at.n);
+  WalkNaively(band, {2 * at.n, at.delay + 1}, gap, runners);
+  if (at.n % 3 == 2) {
+    WalkNaively(band, {(2 * at.n - 1) / 3, at.delay + band.odd_step_delay()}, gap, runners);
+  }
+}
+
+TEST(CensusWalk, PrunesNothingOfTheTreeAtAnySize) {
+  size_t runners = 0;
+  for (int seed = 0; seed < CaseCount(60); ++seed) {
+    RandomPlans random(seed);
+    const Steps steps = random.OneIn(2) ? Steps::kStandard : Steps::kShortcut;
+    const uint32_t bits = random.Between(30, 94);
+    const Stair base =
+        WithDelay((Uint128{random.Between(1 << 29, 1 << 30)} << (bits - 30)) + seed, steps);
+    const uint32_t delay = base.delay - random.Between(0, 10);
+    const Curve curve{{{20 * kTicksPerBit, 8},
+                       {(bits - 3) * kTicksPerBit, delay - 1},
+                       {(bits + 2) * kTicksPerBit, delay + random.Between(0, 60)}}};
+    const Census census{steps, curve, random.Between(1, 4), Uint128{2} << bits};
+    const Band band(census);
+    if (!band.Holds(base)) continue;
+    Runners expected;
+    WalkNaively(band, base, 0, expected);
+    Runners found;
+    std::vector<Branch> branches = {{base.n, base.delay}};
+    WalkBackward(
+        band, branches, [](uint64_t /*forks*/) { return true; },
+        [&](const Stair& runner) { found.insert(runner.n); });
+    EXPECT_TRUE(std::ranges::includes(found, expected)) << "seed " << seed;
+    runners += expected.size();
+  }
+  EXPECT_GT(runners, 1000U);
+}
+
+TEST(CensusWalk, TracesAPathThatOutgrows128Bits) {
+  const Stair root = WithDelay(*FromDecimal("274133054632352106267"), Steps::kStandard);
+  const Band band({Steps::kStandard,
+                   {{{20 * kTicksPerBit, 100}, {70 * kTicksPerBit, 1000}}},
+                   1,
+                   Uint128{1} << 69});
+  const std::set<Branch> bases = BasesOf(band, {&root, 1});
+  EXPECT_GE(bases.size(), 2U);
+  for (const Branch& base : bases) EXPECT_EQ(base.delay, NaiveDelays(base.value).standard);
+}
+
+}  // namespace
+}  // namespace hailstone::collatz

@@ -1,0 +1,291 @@
+// Whole censuses on a small scale: the floor is 2^10, and a model device tries every start.
+#include "common/collatz/codec.h"
+#include "server/ledger/database.h"
+#include "tests/server/fixture.h"
+
+namespace hailstone {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr Uint128 kCensusEnd = 150'000;
+
+Policy CensusPolicy(collatz::CurveOptions curve = {}) {
+  Policy policy = SmallPolicy();
+  policy.task_bits = 3;
+  policy.first_lease_numbers = 20'000;
+  policy.least_census = 10'000;
+  policy.curve = curve;
+  policy.curve.floor_bits = 10;
+  return policy;
+}
+
+v1::CollatzJob CensusJob(v1::Find find, Uint128 to = kCensusEnd,
+                         v1::Steps steps = v1::STEPS_STANDARD) {
+  v1::CollatzJob job = RangeJob(1, to);
+  job.set_find(find);
+  job.set_steps(steps);
+  job.set_engine(v1::ENGINE_CENSUS);
+  return job;
+}
+
+v1::CollatzJob AnyEngineJob(Uint128 from, Uint128 to) {
+  v1::CollatzJob job = RangeJob(from, to);
+  job.set_any_engine(true);
+  return job;
+}
+
+class CensusTest : public CoordinatorFixture {
+ protected:
+  explicit CensusTest(collatz::CurveOptions curve = {}) : CoordinatorFixture(CensusPolicy(curve)) {}
+
+  Member JoinNew(const std::string& owner, bool trusted = true) {
+    Member member = rig_.Join(owner, trusted);
+    for (const uint32_t version : collatz::KnownRuleVersions()) {
+      member.hello.add_rule_versions(version);
+    }
+    return rig_.Sibling(member);
+  }
+
+  void Finish(const std::vector<Member>& members) {
+    do {
+      rig_.DoChores();
+    } while (DoAll(members) > 0);
+  }
+
+  void ExpectAnswer(const v1::CollatzJob& job, uint64_t campaign = 1) {
+    EXPECT_EQ(rig_.Campaign(campaign).state(), "done");
+    EXPECT_EQ(rig_.Campaign(campaign).collatz().verified_to(), job.to());
+    EXPECT_EQ(rig_.Records(campaign, job.find()), NaiveAnswer(job));
+  }
+
+  int64_t Count(const char* query) { return Database(rig_.ledger(), /*create=*/false).Int(query); }
+  int64_t RedoneBlocks() { return Count("SELECT count(*) FROM blocks WHERE superseded"); }
+};
+
+TEST_F(CensusTest, FindsBothKindsOfRecordInBothConventions) {
+  const std::vector<Member> members = {JoinNew("ann", false), JoinNew("bob", false)};
+  for (const v1::Steps steps : {v1::STEPS_STANDARD, v1::STEPS_SHORTCUT}) {
+    for (const v1::Find find : {v1::FIND_DELAY, v1::FIND_CLASS}) {
+      const v1::CollatzJob job = CensusJob(find, kCensusEnd, steps);
+      const uint64_t id = rig_.Submit(job, /*audit_percent=*/100).id();
+      Finish(members);
+      ExpectAnswer(job, id);
+      EXPECT_EQ(rig_.Records(id), NaiveAnswer(CensusJob(v1::FIND_DELAY, kCensusEnd, steps)));
+    }
+  }
+  EXPECT_EQ(RedoneBlocks(), 0);
+  for (const Member& member : members) EXPECT_FALSE(IsQuarantined(member));
+}
+
+TEST_F(CensusTest, EndsAtAnyStart) {
+  const Member ann = JoinNew("ann");
+  // 35655 is a record.
+  for (const Uint128 end : {2, 28, 1024, 1025, 2049, 35'655, 35'656}) {
+    const uint64_t id = rig_.Submit(CensusJob(v1::FIND_CLASS, end)).id();
+    Finish({ann});
+    ExpectAnswer(CensusJob(v1::FIND_CLASS, end), id);
+  }
+}
+
+TEST_F(CensusTest, TheFrontierWaitsForTheWalkAndLeasingDoesNot) {
+  const Member ann = JoinNew("ann");
+  rig_.Submit(CensusJob(v1::FIND_CLASS));
+  DoAll({ann});
+  const v1::Campaign campaign = rig_.Campaign();
+  EXPECT_EQ(campaign.collatz().census().blocks_searched_to(), ToDecimal(kCensusEnd));
+  EXPECT_EQ(campaign.collatz().searched_to(), "1");
+  EXPECT_EQ(campaign.state(), "running");
+  EXPECT_THAT(campaign.holdup(), HasSubstr("backward walk"));
+  EXPECT_FALSE(rig_.Ask(ann).idle());
+  for (const v1::Record& record : rig_.Answer(1, v1::FIND_CLASS)) {
+    EXPECT_EQ(record.status(), "candidate");
+  }
+  rig_.DoChores();
+  ExpectAnswer(CensusJob(v1::FIND_CLASS));
+  EXPECT_TRUE(rig_.Ask(ann).idle());
+}
+
+class WideCensusTest : public CensusTest {
+ protected:
+  WideCensusTest() : CensusTest({.ceiling_height = 6}) {}
+};
+
+TEST_F(WideCensusTest, WhatIsVerifiedIsRightAtEveryMomentAndAcrossCrashes) {
+  const v1::CollatzJob job = CensusJob(v1::FIND_CLASS);
+  const std::vector<Uint128> expected = NaiveAnswer(job);
+  const Member ann = JoinNew("ann");
+  rig_.Submit(job);
+  int chores = 0;
+  for (int round = 0; rig_.Campaign().state() != "done"; ++round) {
+    ASSERT_LT(round, 2000);
+    if (random_() % 4 == 0) {
+      // A chore that was handed out dies with the coordinator.
+      Must(rig_->TakeChore());
+      rig_.Restart();
+    }
+    chores += rig_.DoChores(static_cast<int>(random_() % 3));
+    if (const v1::AcquireResponse asked = rig_.Ask(ann); asked.has_lease()) {
+      Report(ann, asked.lease(), 0, TasksOf(asked.lease()));
+    }
+    const Uint128 frontier = *FromDecimal(rig_.Campaign().collatz().verified_to());
+    std::vector<Uint128> verified;
+    for (const v1::Record& record : rig_.Answer(1, v1::FIND_CLASS)) {
+      if (record.status() == "verified") verified.push_back(*FromDecimal(record.n()));
+    }
+    ASSERT_EQ(verified,
+              std::vector(expected.begin(), std::ranges::lower_bound(expected, frontier)));
+  }
+  EXPECT_GT(chores, 10);
+  ExpectAnswer(job);
+}
+
+TEST_F(CensusTest, AChoreIsHandedOutOnceAndOutlivedByANewCurve) {
+  rig_.Submit(CensusJob(v1::FIND_CLASS, 5000));
+  const std::shared_ptr<Chore> chore = Must(rig_->TakeChore());
+  ASSERT_NE(chore, nullptr);
+  EXPECT_EQ(Must(rig_->TakeChore()), nullptr);
+  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, kCensusEnd);
+  chore->Run({.stop = [] { return false; }, .share = [] { return false; }});
+  Must(rig_->FinishChore(*chore));
+  EXPECT_EQ(Count("SELECT count(*) FROM walk_bases"), 0);
+  Finish({JoinNew("ann")});
+  ExpectAnswer(CensusJob(v1::FIND_CLASS));
+}
+
+TEST_F(CensusTest, ExtendsFromAnyStateWithoutRedoingABlock) {
+  const Member ann = JoinNew("ann");
+  for (const v1::Find find : {v1::FIND_DELAY, v1::FIND_CLASS}) {
+    const uint64_t id = rig_.Submit(CensusJob(find, 500)).id();
+    for (const Uint128 end : {1500, 7000, 7001, 40'000, 52'528, 150'000}) {
+      if (end % 7 == 0) {
+        DoOne(ann);
+      } else {
+        Finish({ann});
+      }
+      rig_.Control(id, v1::ControlRequest::ACTION_EXTEND, end);
+      if (end == 1500 || end == 40'000) continue;
+      Finish({ann});
+      ExpectAnswer(CensusJob(find, end), id);
+    }
+  }
+  EXPECT_EQ(RedoneBlocks(), 0);
+}
+
+TEST_F(CensusTest, AnOpenEndedOneCanBeGivenAnEnd) {
+  v1::CollatzJob job = CensusJob(v1::FIND_DELAY);
+  job.clear_to();
+  const Member ann = JoinNew("ann");
+  rig_.Submit(job);
+  while (FromDecimal(rig_.Campaign().collatz().census().blocks_searched_to()) < 4096) DoOne(ann);
+  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 20'000);
+  Finish({ann});
+  ExpectAnswer(CensusJob(v1::FIND_DELAY, 20'000));
+}
+
+class HighCurveTest : public CensusTest {
+ protected:
+  HighCurveTest() : CensusTest({.lift = 12}) {}
+};
+
+TEST_F(HighCurveTest, IsNoticedAndItsBlocksAreRedone) {
+  const Member ann = JoinNew("ann");
+  for (const v1::Find find : {v1::FIND_DELAY, v1::FIND_CLASS}) {
+    const int64_t before = RedoneBlocks();
+    const uint64_t id = rig_.Submit(CensusJob(find)).id();
+    DoAll({ann});
+    Finish({ann});
+    ExpectAnswer(CensusJob(find), id);
+    EXPECT_GT(RedoneBlocks(), before);
+  }
+  EXPECT_FALSE(IsQuarantined(ann));
+}
+
+class NoTablesTest : public CensusTest {
+ protected:
+  NoTablesTest() : CensusTest({.uses_published = false}) { rig_.ForgetPublishedStarts(); }
+};
+
+TEST_F(NoTablesTest, NoAnswerChanges) {
+  const Member ann = JoinNew("ann");
+  for (const v1::Steps steps : {v1::STEPS_STANDARD, v1::STEPS_SHORTCUT}) {
+    for (const v1::Find find : {v1::FIND_DELAY, v1::FIND_CLASS}) {
+      const uint64_t id = rig_.Submit(CensusJob(find, 400'000, steps)).id();
+      Finish({ann});
+      ExpectAnswer(CensusJob(find, 400'000, steps), id);
+    }
+  }
+}
+
+TEST_F(CensusTest, ALostPieceOfTheWalkIsNoticed) {
+  const Member ann = JoinNew("ann");
+  rig_.Submit(CensusJob(v1::FIND_CLASS));
+  DoAll({ann});
+  rig_.DoChores(1);
+  rig_.Alter("DELETE FROM walk_pieces");
+  Finish({ann});
+  EXPECT_GT(RedoneBlocks(), 0);
+  ExpectAnswer(CensusJob(v1::FIND_CLASS));
+}
+
+TEST_F(CensusTest, ACheaterChangesNoAnswer) {
+  const std::vector<Member> honest = {JoinNew("ann", false), JoinNew("bob", false)};
+  for (const Conduct conduct :
+       {Conduct::kFindsNothing, Conduct::kWithholdsHits, Conduct::kSkipsATenth}) {
+    const uint64_t id = rig_.Submit(CensusJob(v1::FIND_CLASS), /*audit_percent=*/100).id();
+    const Member eve = JoinNew("eve" + std::to_string(id), false);
+    DoOne(honest[0]);
+    DoAll({eve}, conduct);
+    rig_.Wait(200);
+    Finish(honest);
+    ExpectAnswer(CensusJob(v1::FIND_CLASS), id);
+  }
+  for (const Member& member : honest) EXPECT_FALSE(IsQuarantined(member));
+}
+
+TEST_F(CensusTest, IsChosenForALargeSearchFromOne) {
+  const auto engine_of = [&](const v1::CollatzJob& job) {
+    return rig_.Submit(job).job().collatz().engine();
+  };
+  EXPECT_EQ(engine_of(AnyEngineJob(1, kCensusEnd)), v1::ENGINE_CENSUS);
+  EXPECT_EQ(engine_of(AnyEngineJob(1, 5000)), v1::ENGINE_BOUNDED);
+  EXPECT_EQ(engine_of(AnyEngineJob(2, kCensusEnd)), v1::ENGINE_BOUNDED);
+  EXPECT_EQ(engine_of(RangeJob(1, kCensusEnd)), v1::ENGINE_BOUNDED);
+}
+
+TEST_F(CensusTest, WhatTheLedgerHoldsIsUsedFirst) {
+  const auto campaign_for = [&](const v1::CollatzJob& job) {
+    return rig_.Submit(job, /*audit_percent=*/5, /*reuse=*/true).id();
+  };
+  rig_.Submit(RangeJob(1, 20'000));
+  EXPECT_EQ(campaign_for(AnyEngineJob(1, 20'000)), 1);
+  EXPECT_EQ(campaign_for(CensusJob(v1::FIND_CLASS, 50'000)), 2);
+  Finish({JoinNew("ann")});
+  EXPECT_EQ(campaign_for(AnyEngineJob(30'000, 40'000)), 2);
+  EXPECT_EQ(campaign_for(CensusJob(v1::FIND_CLASS, 60'000)), 2);
+  const v1::Campaign beyond = rig_.Submit(AnyEngineJob(50'000, 70'000), 5, /*reuse=*/true);
+  EXPECT_EQ(beyond.id(), 3);
+  EXPECT_EQ(beyond.collatz().basis(), "ledger");
+  // So far on, starting afresh is sooner than extending the bounded search.
+  EXPECT_EQ(campaign_for(AnyEngineJob(1, Uint128{1} << 45)), 4);
+}
+
+TEST_F(CensusTest, GivesWayToAFleetThatKnowsOnlyRuleVersion1) {
+  const Member old = rig_.Join("old", /*trusted=*/true);
+  rig_.Submit(AnyEngineJob(1, 20'000));
+  rig_.Submit(CensusJob(v1::FIND_CLASS, 20'000));
+  Finish({old});
+  ExpectAnswer(RangeJob(1, 20'000));
+  EXPECT_EQ(rig_.Campaign(1).job().collatz().engine(), v1::ENGINE_BOUNDED);
+  EXPECT_EQ(rig_.Campaign(2).work_done(), 0);
+  EXPECT_THAT(rig_.Campaign(2).holdup(), HasSubstr("no worker"));
+
+  const Member ann = JoinNew("ann");
+  rig_.Submit(AnyEngineJob(1, 20'000));
+  Finish({old, ann});
+  EXPECT_EQ(rig_.Campaign(3).job().collatz().engine(), v1::ENGINE_CENSUS);
+  ExpectAnswer(RangeJob(1, 20'000), 3);
+}
+
+}  // namespace
+}  // namespace hailstone
