@@ -7,6 +7,8 @@ It shows that the plans could lose no record, that their tasks were all reported
 count as many starts as the work must have met, and that no start that it knows or samples refutes a
 claim. It does not repeat the search, so it cannot find a single start that was withheld; an audit
 by a second owner can.
+
+A census also needs check_census.py and census_rules.py, beside this file.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ import sys
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -30,7 +32,8 @@ Row = dict[str, Any]
 Stairs = list[tuple[int, int]]
 # Odd steps so far; halvings since the last one (3 stands for any greater odd count, and 2 for any
 # even one; -1 before the first); whether two halvings after the last odd run put the start out.
-State = tuple[int, int, bool]
+# A later rule version appends what else it remembers.
+State = tuple[int, ...]
 
 DONE = {"reported", "verified", "confirmed"}
 SMALL_STARTS = 10_000  # Every assumption is held against these.
@@ -38,6 +41,8 @@ SAMPLES_OF_A_LISTING = 4096
 IMPOSSIBLE_SURPRISE = 26  # A chance of e^-26.
 # So few numbers may all be of one unusual form, such as 2^80 + B, whose parities are not random.
 NARROW = 2**22
+HAVE_SMALLER_ANCESTORS = (2, 4, 5, 8)  # Modulo 9.
+CENSUS_FILES = ("check_census.py", "census_rules.py")
 
 
 class Refuted(Exception):
@@ -49,12 +54,18 @@ def require(holds: object, otherwise: str) -> None:
         raise Refuted(otherwise)
 
 
+def odd_step_delay(steps: str) -> int:
+    return 2 if steps == "standard" else 1
+
+
 def delay_of(n: int, steps: str) -> int:
     require(n > 0, f"{n} is no start")
-    delay = 0
+    delay, odd_step = 0, odd_step_delay(steps)
     while n > 1:
-        delay += 2 if n % 2 and steps == "standard" else 1
-        n = (3 * n + 1) // 2 if n % 2 else n // 2
+        if n & 1:
+            n, delay = (3 * n + 1) >> 1, delay + odd_step
+        else:
+            n, delay = n >> 1, delay + 1
     return delay
 
 
@@ -63,7 +74,7 @@ def path_of(n: int, steps: str) -> Iterator[tuple[int, int]]:
     delay = delay_of(n, steps)
     while n > 1:
         yield n, delay
-        delay -= 2 if n % 2 and steps == "standard" else 1
+        delay -= odd_step_delay(steps) if n % 2 else 1
         n = (3 * n + 1) // 2 if n % 2 else n // 2
 
 
@@ -140,7 +151,7 @@ def is_sieved_out(plan: Row, n: int) -> bool:
     residue = n % 2 ** plan["k"]
     if n == residue:
         return False
-    if plan["mod9"] and n % 9 in (2, 4, 5, 8):
+    if plan["mod9"] and n % 9 in HAVE_SMALLER_ANCESTORS:
         return True
     return image(residue) in map(
         image, range(residue - 1, max(residue - plan["delta_n"], 2) - 1, -1)
@@ -150,8 +161,10 @@ def is_sieved_out(plan: Row, n: int) -> bool:
 class Rules:
     """Which starts can still reach a plan's min_delay, by rule version 1."""
 
+    START: State = (0, -1, False)
+
     def __init__(self, plan: Row, last_step: int) -> None:
-        self.plan, self.stairs = plan, stairs_of(plan["staircase"])
+        self.plan, self.stairs, self.last_step = plan, stairs_of(plan["staircase"]), last_step
         # An odd step above the floor multiplies by at most 3/2 * (1 + 1/(3 * floor)).
         above, below = plan["slack"]
         growth = 3 * plan["floor"]
@@ -186,10 +199,17 @@ class Rules:
             state = (odd, halvings + 1, doomed)
         return state if state[0] >= self.need[step] else None
 
+    def passes_mod9(self, n: int) -> bool:
+        return not (self.plan["mod9"] and n % 9 in HAVE_SMALLER_ANCESTORS)
+
+    def keeps(self, n: int) -> bool:
+        """Whether n, whose delay is at least the plan's min_delay, outlives every rule."""
+        return self.passes_mod9(n)
+
     def is_alive(self, n: int, last_step: int) -> bool:
-        if self.need[0] > 0 or (self.plan["mod9"] and n % 9 in (2, 4, 5, 8)):
+        if self.need[0] > 0 or not self.passes_mod9(n):
             return False
-        state: State | None = (0, -1, False)
+        state: State | None = self.START
         for step in range(1, last_step + 1):
             state = state and self.advance(state, step, n % 2 == 1)
             n = (3 * n + 1) // 2 if n % 2 else n // 2
@@ -206,23 +226,34 @@ class Rules:
         return self.follow_paths(merging=True)
 
     def follow_paths(self, merging: bool) -> list[float]:
-        paths: dict[State, float] = {(0, -1, False): 5 / 9 if self.plan["mod9"] else 1.0}
+        paths: dict[State, float] = {self.START: 5 / 9 if self.plan["mod9"] else 1.0}
         shares = [sum(paths.values())]
-        for step in range(1, len(self.need)):
+        for step in range(1, self.last_step + 1):
             after: dict[State, float] = defaultdict(float)
+            negligible = shares[-1] * 1e-15
             for state, share in paths.items():
-                for is_odd in (False, True):
-                    if share > shares[-1] * 1e-15 and (then := self.advance(state, step, is_odd)):
+                for is_odd in (False, True) if share > negligible else ():
+                    if then := self.advance(state, step, is_odd):
                         after[then] += share / 2
-            # A path that comes to a value by an even number of halvings merges if another comes
-            # to it by an odd step. Those values are a third of the 3^odd/2^step for each start.
-            for odd in [state[0] for state in after if merging and state[1] == 2]:
-                by_odd_step = after.get((odd, 0, False), 0) + after.get((odd, 0, True), 0)
-                reached = 3 * by_odd_step * 2 ** min(step - odd * math.log2(3), 1000)
-                after[odd, 2, False] *= max(1 - reached, 0)
+            if merging:
+                merge_paths(after, step)
             paths = after
             shares.append(sum(paths.values()))
         return shares
+
+
+def merge_paths(paths: dict[State, float], step: int) -> None:
+    """A path that comes to a value by an even number of halvings merges if another comes to it by
+    an odd step. Those values are a third of the 3^odd/2^step for each start."""
+    by_odd_step: dict[int, float] = defaultdict(float)
+    for state, share in paths.items():
+        if state[1] == 0:
+            by_odd_step[state[0]] += share
+    for state in paths:
+        if state[1] == 2:
+            odd = state[0]
+            reached = 3 * by_odd_step[odd] * 2 ** min(step - odd * math.log2(3), 1000)
+            paths[state] *= max(1 - reached, 0)
 
 
 @dataclass
@@ -271,19 +302,23 @@ class Answer:
     records: Stairs
     hits: set[int]
 
-    def check_has(self, plan: Row, n: int, what: str) -> None:
+    def check_has(self, plan: Row, rules: Rules | None, n: int, what: str) -> None:
         """n lies in tasks that are done. If it is a hit, it must have been kept."""
         if n in self.hits:
             return
         delay = delay_of(n, plan["steps"])
         matched = plan["records_only"] and delay <= height(self.records, n)
-        excused = delay < plan["min_delay"] or matched
-        sieved = not excused and plan["engine"] == "exhaustive" and is_sieved_out(plan, n)
-        require(excused or sieved, f"the hits lack {what} {n}, whose delay is {delay}")
+        if delay >= plan["min_delay"] and not matched:
+            dropped = not rules.keeps(n) if rules else is_sieved_out(plan, n)
+            require(dropped, f"the hits lack {what} {n}, whose delay is {delay}")
 
 
 @dataclass
 class Totals:
+    """What a campaign's blocks show."""
+
+    searched_to: int
+    verified_to: int
     numbers: int = 0
     computed_twice: int = 0
     witnessed: list[Count] = field(default_factory=list)
@@ -300,7 +335,8 @@ class Evidence:
             return groups
 
         manifest = json.loads((folder / "manifest.json").read_text())
-        require(manifest["evidence_version"] == 1, "the evidence needs a newer checker")
+        self.version = manifest["evidence_version"]
+        require(self.version in (1, 2), "the evidence needs a newer checker")
         self.campaigns: dict[int, Row] = {row["id"]: row for row in manifest["campaigns"]}
         self.plans = list(map(json.loads, (folder / "plans.jsonl").read_text().splitlines()))
         self.coverage = table("coverage.csv", "block")
@@ -397,12 +433,15 @@ class Evidence:
             missed = rules and any(rules.is_alive(n, step) for n in odd)
             require(not missed, f"{name} and its audit differ in their witnesses")
 
-    def check_block(self, plan: Row, answer: Answer, samples: int, totals: Totals) -> None:
+    def last_witness_step(self, plan: Row) -> int:
+        return max((int(row["witness_steps"]) for row in self.attempts[plan["block"]]), default=0)
+
+    def check_block(
+        self, plan: Row, rules: Rules | None, answer: Answer, samples: int, totals: Totals
+    ) -> None:
         """Checks the attempts behind a block's finished tasks, and adds up what they show."""
         name = f"block {plan['block']}"
         attempts = {attempt["attempt"]: attempt for attempt in self.attempts[plan["block"]]}
-        last_step = max((attempt["witness_steps"] for attempt in attempts.values()), default=0)
-        rules = Rules(plan, last_step) if plan["engine"] == "bounded" else None
         done = [span for span in self.coverage[plan["block"]] if span["state"] in DONE]
         for span in done:
             attempt = attempts.get(span["attempt"], {"state": "void"})
@@ -419,7 +458,7 @@ class Evidence:
                 step, found = attempt["witness_steps"], self.witnesses_of(plan, attempt, span)
                 for n in found:
                     require(n in tasks and rules.is_alive(n, step), f"false witness {n}")
-                    answer.check_has(plan, n, "the witness")
+                    answer.check_has(plan, rules, n, "the witness")
                 totals.witnessed.append(Count(rules, tasks, step, len(found)))
                 check_count(f"{name}, task {first} on", totals.witnessed[-1])
             elif rules:
@@ -430,7 +469,7 @@ class Evidence:
             else:
                 check_exhaustive_count(plan, attempt)
             for n in [] if plan["records_only"] else tasks.sample(max(samples // len(done), 16)):
-                answer.check_has(plan, n, "the start")
+                answer.check_has(plan, rules, n, "the start")
 
     def check_no_finding_is_lost(self, campaign: Row, plans: list[Row]) -> None:
         hits = Counter(hit["attempt"] for hit in self.hits[campaign["id"]])
@@ -441,11 +480,15 @@ class Evidence:
                 kept >= attempt.get("findings", 0), f"some findings of attempt {number} are gone"
             )
 
-    def check_campaign(self, campaign: Row) -> str:
-        records = self.known_records(campaign)
-        answer = Answer(records, {hit["n"] for hit in self.hits[campaign["id"]]})
-        totals = Totals()
-        planned = searched = verified = int(campaign["from"])
+    def answer_of(self, campaign: Row) -> Answer:
+        return Answer(self.known_records(campaign), {hit["n"] for hit in self.hits[campaign["id"]]})
+
+    def check_blocks(
+        self, campaign: Row, answer: Answer, admit: Callable[[Row], Rules | None]
+    ) -> Totals:
+        """`admit` checks a plan against the campaign's question, and gives its rules."""
+        planned = int(campaign["from"])
+        totals = Totals(searched_to=planned, verified_to=planned)
         plans = [plan for plan in self.plans if plan["campaign"] == campaign["id"]]
         for plan in plans:
             lo, hi = int(plan["lo"]), int(plan["hi"])
@@ -453,20 +496,47 @@ class Evidence:
             spans = self.coverage[plan["block"]]
             tasks = campaign["chosen_tasks"] or (0, 2 ** (plan["k"] - plan["task_size"]))
             require(tiles(spans, *tasks), f"block {plan['block']}: its tasks have a gap or overlap")
-            check_plan(campaign, plan, records)
-            self.check_block(plan, answer, SAMPLES_OF_A_LISTING // len(plans), totals)
+            self.check_block(plan, admit(plan), answer, SAMPLES_OF_A_LISTING // len(plans), totals)
             states = {span["state"] for span in spans}
             planned = hi
-            if searched == lo and states <= DONE:
-                searched = hi
-            if verified == lo and states <= {"verified", "confirmed"}:
-                verified = hi
-        require(searched == int(campaign["searched_to"]), f"the coverage ends at {searched}")
-        require(verified == int(campaign["verified_to"]), f"the verified part ends at {verified}")
+            if totals.searched_to == lo and states <= DONE:
+                totals.searched_to = hi
+            if totals.verified_to == lo and states <= {"verified", "confirmed"}:
+                totals.verified_to = hi
         check_all_counts(totals.witnessed)
         self.check_no_finding_is_lost(campaign, plans)
-        self.check_against_known_starts(campaign, records)
+        return totals
+
+    def check_campaign(self, campaign: Row) -> str:
+        if self.version == 2 and campaign["engine"] == "census":
+            return load_census_checker()(self, campaign)
+        answer = self.answer_of(campaign)
+
+        def admit(plan: Row) -> Rules | None:
+            check_plan(campaign, plan, answer.records)
+            is_bounded = plan["engine"] == "bounded"
+            return Rules(plan, self.last_witness_step(plan)) if is_bounded else None
+
+        totals = self.check_blocks(campaign, answer, admit)
+        searched, verified = totals.searched_to, totals.verified_to
+        require(searched == int(campaign["searched_to"]), f"the coverage ends at {searched}")
+        require(verified == int(campaign["verified_to"]), f"the verified part ends at {verified}")
+        self.check_against_known_starts(campaign, answer.records)
         return describe(campaign, totals)
+
+
+def load_census_checker() -> Callable[[Evidence, Row], str]:
+    """From beside this file, and never from the evidence that another copy is asked to judge."""
+    folder = Path(__file__).resolve().parent
+    if missing := [name for name in CENSUS_FILES if not (folder / name).is_file()]:
+        sys.exit(f"a census cannot be checked without {' and '.join(missing)} in {folder}")
+    sys.dont_write_bytecode = True
+    sys.path.append(str(folder))  # `python3 -I` leaves it out.
+    # They import this file, and a second copy of it would have a Refuted of its own.
+    sys.modules["check_evidence"] = sys.modules[__name__]
+    from check_census import check_census
+
+    return check_census
 
 
 def check_plan(campaign: Row, plan: Row, records: Stairs) -> None:
@@ -484,12 +554,16 @@ def check_plan(campaign: Row, plan: Row, records: Stairs) -> None:
         thresholds.append(height(records, lo - 1) + 1)
     require(plan["min_delay"] <= min(thresholds), f"{name} asks for too great a delay")
     if plan["engine"] == "bounded":
-        stairs, frontier = stairs_of(plan["staircase"]), int(plan["frontier"])
-        known_to = int(campaign["assumes"]["frontier"]) if gap else lo
-        require(frontier <= known_to, f"{name} leans on records that are not known")
-        corners = [n for n, _ in records + stairs if n < frontier]
-        high_enough = all(height(stairs, n) >= height(records, n) for n in corners)
-        require(stairs == sorted(stairs) and high_enough, f"{name} has too low a staircase")
+        check_staircase(plan, records, int(campaign["assumes"]["frontier"]) if gap else lo)
+
+
+def check_staircase(plan: Row, records: Stairs, known_to: int) -> None:
+    name = f"block {plan['block']}"
+    stairs, frontier = stairs_of(plan["staircase"]), int(plan["frontier"])
+    require(frontier <= known_to, f"{name} leans on records that are not known")
+    corners = [n for n, _ in records + stairs if n < frontier]
+    high_enough = all(height(stairs, n) >= height(records, n) for n in corners)
+    require(stairs == sorted(stairs) and high_enough, f"{name} has too low a staircase")
 
 
 def check_count(name: str, count: Count) -> None:

@@ -18,7 +18,9 @@ hailstone_library(hailstone_grpc_server
 # What people and programs read: the dashboard, the metrics and the exported evidence.
 file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)
 hailstone_embed(hailstone_dashboard DashboardFile FILES ${dashboard} ${CHART_JS})
-hailstone_embed(hailstone_checker CheckerFile FILES ${PROJECT_SOURCE_DIR}/scripts/check_evidence.py)
+set(checker check_evidence.py check_census.py census_rules.py)
+list(TRANSFORM checker PREPEND ${PROJECT_SOURCE_DIR}/scripts/)
+hailstone_embed(hailstone_checker CheckerFile FILES ${checker})
 hailstone_library(hailstone_monitoring
   FOLDERS http export
   LINK hailstone_server hailstone_dashboard hailstone_checker nlohmann_json::nlohmann_json

@@ -32,6 +32,12 @@ void WriteCsvRow(const std::vector<std::string>& cells, std::ostream& out) {
   }
 }
 
+std::vector<const char*> CheckerFilesFor(const Ledger& ledger,
+                                         const std::vector<CampaignId>& campaigns) {
+  if (!HasCensus(ledger, campaigns)) return {"check_evidence.py"};
+  return {"check_evidence.py", "check_census.py", "census_rules.py"};
+}
+
 ExportSummary WriteEvidence(const Ledger& ledger, const std::vector<CampaignId>& campaigns,
                             const std::filesystem::path& folder) {
   ExportSummary summary{.campaigns = std::ssize(campaigns)};
@@ -53,8 +59,9 @@ ExportSummary WriteEvidence(const Ledger& ledger, const std::vector<CampaignId>&
       }
     }
   });
-  evidence.Write("check_evidence.py",
-                 [](std::ostream& out) { out << CheckerFile("check_evidence.py"); });
+  for (const char* file : CheckerFilesFor(ledger, campaigns)) {
+    evidence.Write(file, [&](std::ostream& out) { out << CheckerFile(file); });
+  }
   // Last, so that an export that was killed cannot pass for a whole one.
   evidence.Write("manifest.json",
                  [&](std::ostream& out) { out << ManifestJson(ledger, campaigns) << '\n'; });

@@ -14,12 +14,6 @@ namespace {
 
 using Evidence = nlohmann::ordered_json;
 
-// The oldest version whose checker can read these campaigns.
-int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
-  const auto is_census = [&](CampaignId id) { return collatz::LoadSearch(ledger, id).IsCensus(); };
-  return std::ranges::any_of(campaigns, is_census) ? 2 : 1;
-}
-
 Evidence CurveEvidence(const collatz::Curve& curve) {
   Evidence knots = Evidence::array();
   for (const auto& [ticks, delay] : curve.knots) knots.push_back(Evidence::array({ticks, delay}));
@@ -112,9 +106,14 @@ Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
 
 }  // namespace
 
+bool HasCensus(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
+  return std::ranges::any_of(
+      campaigns, [&](CampaignId id) { return collatz::LoadSearch(ledger, id).IsCensus(); });
+}
+
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   Evidence manifest = {
-      {"evidence_version", EvidenceVersion(ledger, campaigns)},
+      {"evidence_version", HasCensus(ledger, campaigns) ? 2 : 1},
       {"program_version", ProgramVersion()},
       {"schema_version", kSchemaVersion},
       {"exported", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())},

@@ -9,6 +9,9 @@
 namespace hailstone {
 
 // The versions, and each campaign's question, assumptions and claims.
+// Only then is the evidence of version 2, so that older checkers can read all the rest.
+bool HasCensus(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
+
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
 
 // A block's frozen plan, on one line.
