@@ -91,8 +91,7 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
   }
   if (*options.seeks_classes || *options.variant == collatz::Engine::kCensus) {
     if (!options.to.given() || to > collatz::kLongestStage) {
-      return absl::InvalidArgumentError(
-          "a census is planned for its end: give --to, up to 2^68, and leave out --sweep");
+      return absl::InvalidArgumentError("a census is planned for its end: give --to, up to 2^68");
     }
     return std::vector{CensusPlanAt(at, to, *options.seeks_classes)};
   }
@@ -107,10 +106,12 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
   return plans;
 }
 
-absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device) {
-  // Always the same work, since the tuning will serve every search.
+absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device, const collatz::Plan& timed) {
+  // The tuning will serve every search, so a block that may be unusual does not choose it.
   const collatz::Plan plan =
-      collatz::PlanFromPublished(Uint128{1} << 64, kStartLimit, collatz::Engine::kBounded);
+      timed.engine == collatz::Engine::kCensus
+          ? timed
+          : collatz::PlanFromPublished(Uint128{1} << 64, kStartLimit, collatz::Engine::kBounded);
   const collatz::Tuning best =
       collatz::FindBestTuning(device, plan, [](const collatz::Tuning& tuning, double rate) {
         Notice(absl::StrCat(HumanCount(rate), "/s with ", collatz::ToText(tuning)));
@@ -121,8 +122,8 @@ absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device) {
 }
 
 absl::StatusOr<collatz::Tuning> ChooseTuning(const BenchCollatzOptions& options,
-                                             opencl::Device& device) {
-  if (*options.tune) return TuneAndSave(device);
+                                             opencl::Device& device, const collatz::Plan& timed) {
+  if (*options.tune) return TuneAndSave(device, timed);
   const absl::StatusOr<collatz::Tuning> tuning =
       collatz::ParseTuning(*options.tuning, collatz::SavedTuning(device.info()));
   const absl::Status valid =
@@ -144,7 +145,7 @@ absl::Status TimeCollatz(const BenchCollatzOptions& options, const opencl::Devic
                          const std::vector<collatz::Plan>& plans, std::vector<CollatzRun>& runs) {
   ASSIGN_OR_RETURN(const std::unique_ptr<opencl::Device> device, opencl::Device::Open(info));
   return opencl::Catching([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const collatz::Tuning tuning, ChooseTuning(options, *device));
+    ASSIGN_OR_RETURN(const collatz::Tuning tuning, ChooseTuning(options, *device, plans.front()));
     collatz::Searcher searcher(*device, tuning);
     for (const collatz::Plan& plan : plans) {
       Notice(absl::StrCat("Timing the search from ", ToDecimal(plan.lo), " on ", info.model));

@@ -59,7 +59,7 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine) {
 }
 
 Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine) {
-  return LayOutWithin(lo, hi, engine, FloorLog2(hi));
+  return LayOutWithin(lo, hi, engine, std::max(FloorLog2(hi), 7));
 }
 
 void FitTasksToWork(Plan& plan) {

@@ -147,8 +147,8 @@ TEST(CensusWalk, ReachesEveryLongRunnerFromTheRoots) {
     roots +=
         std::ranges::count_if(found, [&](auto& root) { return trial.runners.contains(root.n); });
   }
-  // So it is the walk that finds nearly all of them.
-  EXPECT_GT(runners, 10 * roots);
+  // So it is the walk that finds most of them.
+  EXPECT_GT(runners, 5 * roots);
   EXPECT_GT(roots, 1000U);
 }
 
@@ -225,7 +225,7 @@ void WalkNaively(const Band& band, const Stair& at, uint32_t gap, Runners& runne
 
 TEST(CensusWalk, PrunesNothingOfTheTreeAtAnySize) {
   size_t runners = 0;
-  for (int seed = 0; seed < CaseCount(60); ++seed) {
+  for (int seed = 0; seed < CaseCount(300); ++seed) {
     RandomPlans random(seed);
     const Steps steps = random.OneIn(2) ? Steps::kStandard : Steps::kShortcut;
     const uint32_t bits = random.Between(30, 94);

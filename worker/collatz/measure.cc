@@ -17,7 +17,9 @@ std::vector<std::vector<std::string>> Alternatives(const opencl::DeviceInfo& dev
   std::vector<std::vector<std::string>> rounds = {
       {"jump_steps=13,first_sift=5,second_sift=9", "jump_steps=12,first_sift=5,second_sift=10",
        "jump_steps=10,first_sift=6,second_sift=12"},
-      {"first_sift=7,second_sift=0", "follow_jumps=3", "sift_width=1", "sift_width=4"}};
+      {"first_sift=7,second_sift=0", "first_sift=4", "second_sift=7", "follow_jumps=3",
+       "sift_width=1", "sift_width=4"},
+      {"pooled_classes=0", "pooled_classes=2", "pooled_classes=4"}};
   if (device.is_gpu) {
     rounds.push_back({"group_size=64", "group_size=128", "group_size=512"});
     rounds.push_back({"look_ahead=24", "look_ahead=26", "look_ahead=29"});
@@ -49,7 +51,9 @@ std::vector<Tuning> BuildCandidates(opencl::Device& device, Engine engine, const
 Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
   Order order(plan, kDigestSteps);
   Collector first_task;
-  searcher.Run(order, 0, 1, first_task);
+  // A census's sieve is so long that nothing may be left of the lowest residues.
+  const uint64_t task = order.is_census() ? plan.geometry.TaskCount() / 7 : 0;
+  searcher.Run(order, task, task + 1, first_task);
   Collector timed(seconds);
   order.SetWitnessSteps(kMaxRuleSteps);
   searcher.Run(order, 0, plan.geometry.TaskCount(), timed);

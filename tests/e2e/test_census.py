@@ -1,0 +1,131 @@
+"""The census as its users meet it: class records, their measures, fleets and interruptions."""
+
+import math
+import re
+from functools import cache
+
+import pytest
+from harness import REPOSITORY, delays_of, eventually, published_records, query, rows_of
+
+NO_OPENCL = {"OCL_ICD_VENDORS": "/nonexistent"}
+
+
+def published_classes(to):
+    table = delays_of((REPOSITORY / "data" / "class-records.csv").read_text())
+    return [record for record in table if record[0] < to]
+
+
+def csv_of(machine, *arguments, env=None):
+    return machine.run(*arguments, "--format", "csv", env=env).stdout
+
+
+@cache
+def every_start(to):
+    """(n, delay, shortcut delay) for each start, by plain arithmetic."""
+    rows = [(0, 0, 0), (1, 0, 0)]
+    for start in range(2, to):
+        n, odd, steps = start, 0, 0
+        while n >= start:
+            n, odd, steps = (3 * n + 1) // 2 if n % 2 else n // 2, odd + n % 2, steps + 1
+        rows.append((start, rows[n][1] + steps + odd, rows[n][2] + steps))
+    return rows[1:]
+
+
+def test_class_records_are_the_published_ones_and_give_the_rest(machine):
+    def read(*options):
+        return machine.run("records", *options, env=NO_OPENCL)
+
+    classes = published_classes(3 * 10**9)
+    assert delays_of(csv_of(machine, "search", "--find", "class", "--to", "3e9")) == classes
+    assert delays_of(csv_of(machine, "search", "--to", "3e9", env=NO_OPENCL)) == published_records(
+        3 * 10**9
+    )
+    listed = read("--find", "class", "--format", "csv")
+    assert delays_of(listed.stdout) == classes and "agrees with" in listed.stderr
+    assert delays_of(read("--format", "csv").stdout) == published_records(3 * 10**9)
+
+    by_delay = {delay: n for n, delay, _ in classes}
+    gap = min(set(range(2000)) - set(by_delay))
+    b_file = read("--find", "class", "--format", "bfile").stdout
+    assert b_file == "".join(f"{delay} {by_delay[delay]}\n" for delay in range(gap))
+    strength = rows_of(read("--find", "strength", "--format", "csv").stdout)
+    assert [(row["n"], row["strength"]) for row in strength] == [("1", "0"), ("63728127", "9")]
+    machine.run("verify")
+
+
+@pytest.mark.parametrize(("steps", "column"), [("standard", 1), ("shortcut", 2)])
+def test_classes_and_measures_equal_brute_force(machine, steps, column):
+    end = 2_500_000
+    least = {row[column]: row for row in reversed(every_start(end))}
+    found = csv_of(machine, "search", "--find", "class", "--steps", steps, "--to", end)
+    assert delays_of(found) == sorted(least.values())
+
+    measures = {
+        "completeness": lambda n, delay, even: (delay - even) / even,
+        "gamma": lambda n, delay, even: even / math.log(n),
+    }
+    for name, measure in measures.items():
+        best, expected = -1, []
+        for row in every_start(end)[1:]:
+            if (value := measure(*row)) > best:
+                best = value
+                expected.append((str(row[0]), f"{value:.6f}"))
+        rows = rows_of(csv_of(machine, "records", "--find", name))
+        assert [(row["n"], row[name]) for row in rows] == expected
+
+
+def test_a_killed_census_goes_on_and_extends(machine):
+    machine.run("submit", "collatz", "--find", "class", "--to", "2e10")
+    search = machine.start("search", "--find", "class", "--to", "2e10")
+    eventually(lambda: query(machine.data, "SELECT 1 FROM walk_bases"), "the walk to begin")
+    search.kill()
+    assert query(machine.data, "SELECT state FROM campaigns") == [("running",)]
+    for end in (2 * 10**10, 3 * 10**10):
+        found = csv_of(machine, "search", "--find", "class", "--to", end)
+        assert delays_of(found) == published_classes(end)
+    assert query(machine.data, "SELECT DISTINCT campaign, revision FROM v_blocks") == [(1, 1)]
+    machine.run("verify")
+
+
+def test_a_fleet_audits_a_census_while_the_coordinator_walks(coordinator, new_machine):
+    coordinator.submit("collatz", "--find", "class", "--to", "1e9", "--audit", 100)
+    for owner in ("ann", "bob"):
+        new_machine(owner).start("work", "--join", coordinator.invite(owner))
+    eventually(lambda: coordinator.campaign()["verified_to"] == str(10**9), "the audits")
+    rows = csv_of(coordinator.machine, "records", "--find", "class")
+    assert delays_of(rows) == published_classes(10**9)
+    assert {row["status"] for row in rows_of(rows)} == {"verified"}
+    assert coordinator.query("SELECT DISTINCT state FROM v_coverage") == [("confirmed",)]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--find", "class", "--from", 100], "must start at 1.*--min-delay"),
+        (["--engine", "census", "--from", 100], "must start at 1"),
+        (["--find", "class", "--engine", "bounded"], "leave out --engine"),
+        (["--find", "class", "--min-delay", 5], "--min-delay"),
+        (["--find", "gamma"], "class"),
+    ],
+)
+def test_what_a_census_cannot_prove_is_refused(machine, options, cause):
+    assert re.search(cause, machine.refuses("search", "--to", 1000, *options))
+    assert not machine.data.exists()
+
+
+def test_hunt_needs_no_device_and_claims_nothing(machine):
+    rows = csv_of(machine, "hunt", "--to", "5e19", "--width", 1024, env=NO_OPENCL)
+    assert [row[:2] for row in delays_of(rows)] == [
+        *(row[:2] for row in published_records(5 * 10**19)),
+        (46645791847966786687, 2480),
+    ]
+    assert {row["status"] for row in rows_of(rows)} == {"candidate"}
+    assert not machine.data.exists()
+
+
+def test_bench_times_a_census_block_with_witnesses(machine):
+    options = ["--variant", "census", "--at", "46e18", "--seconds", 0.1]
+    assert "--to" in machine.refuses("bench", "collatz", *options)
+    run = machine.json("bench", "collatz", *options, "--to", "46.5e18", "--find", "class")
+    assert run["variant"] == "census" and run["verified"] and run["witnesses"]
+    assert int(run["digest"], 16) != 0
