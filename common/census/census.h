@@ -16,6 +16,8 @@ struct Census {
   uint32_t ceiling_height = 0;  // K. No block's is greater.
   Uint128 reach = 0;            // The curve and the band serve the starts below this.
 
+  Census Below(Uint128 end) const { return {steps, curve, ceiling_height, end}; }
+
   bool operator==(const Census&) const = default;
 };
 

@@ -172,6 +172,21 @@ Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options
   return best;
 }
 
+Uint128 WalkReachFor(const Census& census, Uint128 end, const CurveOptions& options) {
+  constexpr double kStageGrowth = 16;
+  // The next stage waits for this one's blocks, so they must be a small part of the devices' work.
+  constexpr uint32_t kLeastStageBits = 5;
+  for (Uint128 reach = census.reach;;) {
+    const double forks = EstimateForks(census.Below(reach));
+    Uint128 lesser = reach >> kLeastStageBits;
+    while (lesser >= end && EstimateForks(census.Below(lesser)) > forks / kStageGrowth) lesser /= 2;
+    if (forks < options.least_staged_forks || lesser < std::max(end, 2 * census.curve.Floor())) {
+      return reach;
+    }
+    reach = lesser;
+  }
+}
+
 // Going back from 1, any order of s steps with c odd ones leads somewhere with a chance of 3^-c, to
 // a value near 2^s/3^c. Most of a delay's values in the band are close to its edge.
 double EstimateForks(const Census& census) {
@@ -185,8 +200,8 @@ double EstimateForks(const Census& census) {
   double paths = 0;
   for (uint32_t knot = knots.front().delay + kStride / 2; knot < knots.back().delay;
        knot += kStride) {
-    const double bits =
-        static_cast<double>(census.curve.FirstTickAt(knot)) / kTicksPerBit + height * tripling;
+    const int64_t ticks = std::min(census.curve.FirstTickAt(knot), LogAbove(census.reach));
+    const double bits = static_cast<double>(ticks) / kTicksPerBit + height * tripling;
     const double odd = std::max((knot - weight * height - bits) / (tripling + weight), 1.0);
     const double steps = bits + tripling * odd;
     paths += kStride / std::sqrt(steps) *

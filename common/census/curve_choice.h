@@ -14,6 +14,7 @@ struct CurveOptions {
   bool uses_published = true;   // Whether the hunt for examples starts from the published records.
   uint32_t ceiling_height = 0;  // 0 chooses it.
   uint32_t lift = 0;            // Added to the knots, which makes the curve too high.
+  double least_staged_forks = 3e8;  // A shorter walk has no stage before it.
 };
 
 // Starts below the reach that are known to exist. They shape the curve and the blocks' staircases,
@@ -29,6 +30,10 @@ inline constexpr Uint128 kLongestStage = Uint128{1} << 68;
 
 // How far a census to `end` should plan its curve, once it has blocks up to `planned_to`.
 Uint128 NextReach(Uint128 planned_to, Uint128 end);
+
+// A walk settles nothing until it is nearly done. So a long one is preceded by walks of a lesser
+// reach, each a sixteenth as long as the next. Gives the reach of the first that serves `end`.
+Uint128 WalkReachFor(const Census& census, Uint128 end, const CurveOptions& options);
 
 // Roughly how many forks the walk will take.
 double EstimateForks(const Census& census);

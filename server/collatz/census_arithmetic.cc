@@ -30,7 +30,7 @@ std::shared_ptr<const LeastStarts> ExamplesOf(Context& context, const Census& ce
 }
 
 std::shared_ptr<const Band> BandOf(Context& context, CampaignId campaign) {
-  const Census census = context.ledger.censuses.Load(campaign).value().census;
+  const Census census = context.ledger.censuses.Load(campaign).value().Walked();
   return context.arithmetic.Get<Band>("band " + KeyOf(census),
                                       [&] { return [census] { return Band(census); }; });
 }

@@ -24,6 +24,14 @@ Uint128 ReadyTo(const Ledger& ledger, const RangeSearch& search) {
                   ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
 }
 
+// Begins the walk afresh, with a reach that serves the starts below `end`.
+void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,
+               Uint128 end) {
+  context.ledger.censuses.Start(campaign, census, WalkReachFor(census, end, context.policy.curve),
+                                settled_to);
+  context.chore_bell.Ring();
+}
+
 // Its root may be in any block up to its own.
 void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& row,
                   const Stair& lost) {
@@ -31,7 +39,7 @@ void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& 
   spdlog::error("campaign {}: the census lacks the known start {}, so some work was lost",
                 search.id.value, ToDecimal(lost.n));
   const Uint128 floor = row.census.curve.Floor();
-  ledger.censuses.Start(search.id, row.census, std::min(row.settled_to, floor));
+  StartWalk(context, search.id, row.census, std::min(row.settled_to, floor), row.walk_reach);
   int64_t revision = 0;
   for (const BlockId block : ledger.coverage.BlocksAbove(search.id, floor - 1)) {
     if (ledger.coverage.Load(block).position > lost.n) break;
@@ -52,7 +60,7 @@ void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& ro
   CurveOptions options = context.policy.curve;
   options.lift = 0;
   census = ChosenCensus(context, census, search.question->SeeksClasses(), options);
-  ledger.censuses.Start(search.id, census, row.settled_to);
+  StartWalk(context, search.id, census, row.settled_to, row.walk_reach);
   for (const BlockId block : ledger.coverage.BlocksAbove(search.id, 0)) {
     const Plan plan = LoadPlan(ledger, block);
     if (FindsRoots(census, plan)) continue;
@@ -87,7 +95,7 @@ Exposure FileAnswer(Context& context, const RangeSearch& search, const std::vect
 }  // namespace
 
 void PlanCurve(Context& context, const RangeSearch& search) {
-  CensusStore& store = context.ledger.censuses;
+  const CensusStore& store = context.ledger.censuses;
   const Uint128 end = search.scope().hi;
   CensusRow row = store.Load(search.id).value_or(CensusRow{.census = {search.scope().steps, {}}});
   Census& census = row.census;
@@ -98,8 +106,7 @@ void PlanCurve(Context& context, const RangeSearch& search) {
   census.curve = has_blocks ? census.curve.Through(search.planned_to) : Curve();
   census.reach = reach;
   census = ChosenCensus(context, census, search.question->SeeksClasses(), context.policy.curve);
-  store.Start(search.id, census, row.settled_to);
-  context.chore_bell.Ring();
+  StartWalk(context, search.id, census, row.settled_to, row.settled_to + 1);
 }
 
 // Block by block, since a block's staircase is proved only by the records below it.
@@ -111,6 +118,10 @@ Exposure SettleCensus(Context& context, const RangeSearch& search) {
     const Curve& curve = row.census.curve;
     const BlockId block = ledger.coverage.LastBlockBelow(search.id, row.settled_to + 1).value();
     const Uint128 end = FrozenPlanOf(context, block)->plan.hi;
+    if (end > row.walk_reach) {
+      StartWalk(context, search.id, row.census, row.settled_to, end);
+      break;
+    }
     if (end > ReadyTo(ledger, search)) break;
     const LeastStarts least = ledger.censuses.Least(search.id);
     if (const auto lost = FindLostExample(curve, *ExamplesOf(context, row.census), least, end)) {

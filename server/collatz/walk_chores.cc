@@ -129,9 +129,12 @@ void AddRoots(Context& context, CampaignId campaign, const Plan& plan,
   }
   if (roots.empty()) return;
   ledger.censuses.AddStarts(campaign, roots);
-  AddBases(ledger.censuses, campaign, plan.lo, BasesOf(*BandOf(context, campaign), roots));
+  const auto band = BandOf(context, campaign);
+  // The starts below the floor need no walk.
+  const Uint128 limit = std::max(plan.lo, band->census().curve.Floor());
+  AddBases(ledger.censuses, campaign, limit, BasesOf(*band, roots));
   // Any piece may be of a base that these roots pass.
-  ledger.censuses.Hold(campaign, plan.lo);
+  ledger.censuses.Hold(campaign, limit);
   campaigns::Refresh(context, campaign);
 }
 

@@ -16,7 +16,7 @@ std::optional<Uint128> FirstWide(Cursor&& row) {
 
 std::optional<CensusRow> CensusStore::Load(CampaignId campaign) const {
   Cursor row = db_.Query(
-      "SELECT steps = 'shortcut', curve, ceiling_height, reach, settled_to, forks "
+      "SELECT steps = 'shortcut', curve, ceiling_height, reach, walk_reach, settled_to, forks "
       "FROM censuses JOIN collatz_campaigns USING (campaign) WHERE campaign = ?",
       {campaign});
   if (!row.Next()) return std::nullopt;
@@ -25,11 +25,13 @@ std::optional<CensusRow> CensusStore::Load(CampaignId campaign) const {
                  .curve = collatz::FromProto(row.Parsed<v1::Curve>()),
                  .ceiling_height = row.Uint32(),
                  .reach = row.Wide()},
+      .walk_reach = row.Wide(),
       .settled_to = row.Wide(),
       .forks = row.Real()};
   const collatz::Census& census = loaded.census;
   if (!ValidateCurve(census.curve, census.reach).ok() ||
-      census.ceiling_height > collatz::kMaxCeilingHeight) {
+      census.ceiling_height > collatz::kMaxCeilingHeight || loaded.walk_reach == 0 ||
+      loaded.walk_reach > census.reach) {
     throw Failure(
         absl::DataLossError(absl::StrCat("the curve of campaign ", campaign.value, " is damaged")));
   }
@@ -40,10 +42,11 @@ std::optional<Uint128> CensusStore::SettledTo(CampaignId campaign) const {
   return FirstWide(db_.Query("SELECT settled_to FROM censuses WHERE campaign = ?", {campaign}));
 }
 
-void CensusStore::Start(CampaignId campaign, const collatz::Census& census, Uint128 settled_to) {
-  db_.Run("REPLACE INTO censuses VALUES (?, ?, ?, ?, ?, 0)",
+void CensusStore::Start(CampaignId campaign, const collatz::Census& census, Uint128 walk_reach,
+                        Uint128 settled_to) {
+  db_.Run("REPLACE INTO censuses VALUES (?, ?, ?, ?, ?, ?, 0)",
           {campaign, Blob{collatz::ToProto(census.curve).SerializeAsString()},
-           census.ceiling_height, census.reach, settled_to});
+           census.ceiling_height, census.reach, walk_reach, settled_to});
   ClearWalk(campaign);
   AddPiece(campaign, settled_to, {});
 }

@@ -12,8 +12,12 @@ namespace hailstone {
 
 struct CensusRow {
   collatz::Census census;
+  Uint128 walk_reach = 0;
   Uint128 settled_to = 1;
   double forks = 0;
+
+  // The part whose band the present walk keeps to.
+  collatz::Census Walked() const { return census.Below(walk_reach); }
 };
 
 class CensusStore {
@@ -25,7 +29,8 @@ class CensusStore {
   std::optional<Uint128> SettledTo(CampaignId campaign) const;
 
   // Adds a census or changes it. Its walk starts again, with a piece that has no branches.
-  void Start(CampaignId campaign, const collatz::Census& census, Uint128 settled_to);
+  void Start(CampaignId campaign, const collatz::Census& census, Uint128 walk_reach,
+             Uint128 settled_to);
   void Remove(CampaignId campaign);
   void SetSettledTo(CampaignId campaign, Uint128 settled_to);
   void AddForks(CampaignId campaign, uint64_t forks);

@@ -40,6 +40,7 @@ class CensusChecker {
       : ledger_(ledger),
         search_(search),
         census_(std::move(row.census)),
+        walk_reach_(row.walk_reach),
         settled_to_(row.settled_to),
         verified_to_(VerifiedTo(ledger, search)),
         least_(ledger.censuses.Least(search.id)),
@@ -63,7 +64,7 @@ class CensusChecker {
     if (const auto held = ledger_.censuses.HeldAt(search_.id); held && *held < settled_to_) {
       Complain("the census is settled past its walk, which is unfinished from", *held);
     }
-    if (settled_to_ == 1 || (blocks_.contains(settled_to_) && settled_to_ <= census_.reach)) {
+    if (settled_to_ == 1 || (blocks_.contains(settled_to_) && settled_to_ <= walk_reach_)) {
       return true;
     }
     Complain("the census is settled to where no block of it ends:", settled_to_);
@@ -108,7 +109,7 @@ class CensusChecker {
     std::vector<Stair> reported = hits_;
     std::erase_if(reported,
                   [&](const Stair& hit) { return hit.n == least_.Of(hit.delay) && !IsRoot(hit); });
-    const Band band(census_);
+    const Band band(census_.Below(walk_reach_));
     std::set<Branch> bases = BasesOf(band, reported);
     bases.merge(SmallStarts(band).bases);
     for (const Branch& base : bases) {
@@ -168,6 +169,7 @@ class CensusChecker {
   const Ledger& ledger_;
   const RangeSearch& search_;
   const Census census_;
+  const Uint128 walk_reach_;
   const Uint128 settled_to_;
   const Uint128 verified_to_;
   const LeastStarts least_;

@@ -1,7 +1,9 @@
 """The census as its users meet it: class records, their measures, fleets and interruptions."""
 
+import json
 import math
 import re
+import signal
 from functools import cache
 
 import pytest
@@ -84,6 +86,17 @@ def test_a_killed_census_goes_on_and_extends(machine):
         found = csv_of(machine, "search", "--find", "class", "--to", end)
         assert delays_of(found) == published_classes(end)
     assert query(machine.data, "SELECT DISTINCT campaign, revision FROM v_blocks") == [(1, 1)]
+    machine.run("verify")
+
+
+def test_a_long_census_prints_its_first_records_early(machine):
+    search = machine.start("search", "--to", "1e16", "--format", "json")
+    eventually(lambda: '"63728127"' in search.stdout, "records to stream")
+    partial = json.loads(search.stop(signal.SIGINT, status=130).stdout)
+    found = [int(record["n"]) for record in partial["records"]]
+    assert found == [record[0] for record in published_records(found[-1] + 1)]
+    assert not partial["complete"]
+    assert query(machine.data, "SELECT engine FROM collatz_campaigns") == [("census",)]
     machine.run("verify")
 
 

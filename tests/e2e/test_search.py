@@ -107,7 +107,7 @@ def test_resumes_after_ctrl_c_and_kill(machine):
             query(machine.data, "SELECT block, first_task FROM leases WHERE next_task > first_task")
         )
 
-    interrupted = machine.start("search", "--to", "1e18", "--format", "json")
+    interrupted = machine.start("search", "--to", "1e18", "--engine", "bounded", "--format", "json")
     eventually(lambda: '"27"' in interrupted.stdout, "records to stream")
     partial = json.loads(interrupted.stop(signal.SIGINT, status=130).stdout)
     found = [int(record["n"]) for record in partial["records"]]

@@ -140,6 +140,27 @@ TEST_F(WideCensusTest, WhatIsVerifiedIsRightAtEveryMomentAndAcrossCrashes) {
   ExpectAnswer(job);
 }
 
+class StagedCensusTest : public CensusTest {
+ protected:
+  StagedCensusTest() : CensusTest({.least_staged_forks = 0}) {}
+};
+
+TEST_F(StagedCensusTest, TheFrontierMovesBeforeTheLongestWalkBegins) {
+  constexpr Uint128 kEnd = 1'500'000;
+  const Member ann = JoinNew("ann");
+  rig_.Submit(CensusJob(v1::FIND_CLASS, kEnd));
+  DoAll({ann});
+  const auto is_last_stage = [&] { return Count("SELECT walk_reach = reach FROM censuses") == 1; };
+  ASSERT_FALSE(is_last_stage());
+  while (!is_last_stage()) ASSERT_EQ(rig_.DoChores(1), 1);
+  const Uint128 frontier = *FromDecimal(rig_.Campaign().collatz().verified_to());
+  EXPECT_TRUE(frontier > 1024 && frontier <= kEnd / 32) << ToDecimal(frontier);
+  rig_.Restart();
+  Finish({ann});
+  ExpectAnswer(CensusJob(v1::FIND_CLASS, kEnd));
+  EXPECT_EQ(RedoneBlocks(), 0);
+}
+
 TEST_F(CensusTest, AChoreIsHandedOutOnceAndOutlivedByANewCurve) {
   rig_.Submit(CensusJob(v1::FIND_CLASS, 5000));
   const std::shared_ptr<Chore> chore = Must(rig_->TakeChore());

@@ -104,6 +104,7 @@ CREATE TABLE censuses (
   curve BLOB NOT NULL, -- hailstone.v1.Curve
   ceiling_height INTEGER NOT NULL,
   reach TEXT NOT NULL,
+  walk_reach TEXT NOT NULL, -- The present walk serves the starts below this.
   settled_to TEXT NOT NULL, -- Below it the walk is done, and its records are among the hits.
   forks REAL NOT NULL -- That the present walk has taken.
 );
