@@ -168,7 +168,8 @@ absl::Status RunSearch(const SearchOptions& options) {
   Interruption interruption;
   std::vector<WorkerDevice> devices;
   const auto choose_devices = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(devices, ChooseDevices(*options.device, {"collatz"}));
+    ASSIGN_OR_RETURN(devices, ChooseDevices(*options.device,
+                                            {.kinds = {"collatz"}, .tests_engines_ahead = false}));
     return absl::OkStatus();
   };
   // Bad input must leave the ledger alone, but an answer that is in it needs no device.

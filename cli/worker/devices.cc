@@ -13,7 +13,8 @@ namespace {
 absl::Status SelfTestOf(const opencl::DeviceInfo& info) {
   ASSIGN_OR_RETURN(const std::unique_ptr<opencl::Device> device, opencl::Device::Open(info));
   RETURN_IF_ERROR(MakeBenchmarkRunner(*device)->SelfTest());
-  return MakeCollatzRunner(*device)->SelfTest();
+  using enum collatz::Engine;
+  return MakeCollatzRunner(*device, {.self_tested = {kExhaustive, kBounded, kCensus}})->SelfTest();
 }
 
 const char* TypeOf(const opencl::DeviceInfo& info) {

@@ -78,8 +78,8 @@ absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const WorkOptions& 
   if (options.max_memory.given() && *options.max_memory == 0) {
     return options.max_memory.Refuse("must be more than 0");
   }
-  return ChooseDevices(*options.device, options.jobs.given() ? *options.jobs : JobKinds(),
-                       *options.max_memory);
+  return ChooseDevices(*options.device, {.kinds = options.jobs.given() ? *options.jobs : JobKinds(),
+                                         .max_memory_bytes = *options.max_memory});
 }
 
 // Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.

@@ -37,7 +37,8 @@ Plan LayOutCensusBlock(const Census& census, Uint128 lo, Uint128 end) {
   while (hi / 2 > lo + lo / 2) hi /= 2;
   hi = std::min(hi, lo + kLongestBlock);
   // The bounded engine lists every long runner of its block, and so its roots.
-  const bool level = IsLevelNear(curve, lo) || IsLevelNear(curve, hi);
+  // Next to the floor, where the curve is always level, that saves less than its program's build.
+  const bool level = hi > 8 * curve.Floor() && (IsLevelNear(curve, lo) || IsLevelNear(curve, hi));
   return LayOutRange(lo, hi, level ? Engine::kBounded : Engine::kCensus);
 }
 

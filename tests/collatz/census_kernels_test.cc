@@ -22,13 +22,6 @@ class CensusKernels : public testing::Test {
   Searcher searcher_{TestDevice(), DefaultTuning(TestDevice().info())};
 };
 
-TEST_F(CensusKernels, AreSelfTestedOnlyOnceTheyHaveRun) {
-  RunSelfTest(searcher_);
-  EXPECT_FALSE(searcher_.has_run_census());
-  RunCensusSelfTest(searcher_);
-  EXPECT_TRUE(searcher_.has_run_census());
-}
-
 // So the comparisons can fail.
 TEST_F(CensusKernels, LoseAliveStartsWhereTheCeilingIsIgnored) {
   constexpr uint32_t kSteps = 260;

@@ -226,7 +226,10 @@ TEST(SmallRuns, OfEveryEngineAgreeWithTheOracle) {
       .group_size = 8, .jump_steps = 9, .look_ahead = 8, .sift_width = 2, .kept_capacity = 8};
   // Oclgrind's race detector pays for every byte at every launch.
   const auto device = OpenTestDevice({.max_memory_bytes = 800'000});
-  std::unique_ptr<Runner> runner = MakeCollatzRunner(*device, {.tuning = tuning});
+  // A self-test would be too long for it, and these engines get none unasked.
+  const std::unique_ptr<Runner> runner = MakeCollatzRunner(
+      *device,
+      {.tuning = tuning, .self_tested = {Engine::kExhaustive, Engine::kBounded, Engine::kCensus}});
   for (const char* point : {"63728127", "274133054632352106267"}) {
     for (const Engine engine : {Engine::kBounded, Engine::kExhaustive}) {
       const Uint128 n = *FromDecimal(point);
@@ -240,9 +243,6 @@ TEST(SmallRuns, OfEveryEngineAgreeWithTheOracle) {
       ExpectSameAnswer(RunBlock(*runner, plan, 200), NaiveAnswer(plan, 200));
     }
   }
-  // A runner would begin with the census's self-test, which is too long for Oclgrind.
-  runner.reset();
-  Searcher searcher(*device, tuning);
   for (const char* point : {"63728127", "274133054632352106267"}) {
     const Uint128 n = *FromDecimal(point);
     const Plan real = RealCensus(n - 4, n + 20, 40, 2);
@@ -250,9 +250,7 @@ TEST(SmallRuns, OfEveryEngineAgreeWithTheOracle) {
         PlanOver(n - 4, n + 20, {.k = 6, .task_size = 4, .task_size_kernel2 = 31}, real.engine);
     plan.staircase = real.staircase;
     plan = AsCensus(plan, real.curve, real.ceiling_height);
-    Recorder recorder(plan);
-    searcher.Run(Order(plan, 200), 0, plan.geometry.TaskCount(), recorder);
-    ExpectSameAnswer(recorder.answer, NaiveAnswer(plan, 200));
+    ExpectSameAnswer(RunBlock(*runner, plan, 200), NaiveAnswer(plan, 200));
     EXPECT_GT(recorder.answer.count, 0U);
   }
 }

@@ -67,6 +67,14 @@ def test_a_fleet_redoes_what_a_failing_worker_did(coordinator, volunteer, engine
     coordinator.machine.run("verify")
 
 
+@pytest.mark.parametrize("engine", ["exhaustive", "bounded", "census"])
+def test_a_search_self_tests_an_engine_before_it_uses_it(machine, engine):
+    search = ["search", "--to", "1e8", "--engine", engine]
+    # Only the exhaustive engine has no finishing kernel.
+    fault = failing("drop", "Test" if engine == "exhaustive" else "Finish")
+    assert "failed its self-test" in machine.run(*search, status=1, env=fault).stderr
+
+
 @pytest.mark.parametrize("fault", [("drop", "Test"), ("misjump", "Test"), ("checksum",)])
 def test_task_and_bench_print_no_answer(machine, fault):
     task = "task 0 3 --k 20 --task-size 14 --task-size-kernel2 28 --steps-max 520"

@@ -1,7 +1,9 @@
 #include "worker/collatz/runner.h"
 
 #include <future>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "common/collatz/codec.h"
 #include "worker/collatz/searcher.h"
 #include "worker/collatz/self_test.h"
@@ -12,13 +14,22 @@ namespace {
 
 class CollatzRunner : public Runner {
  public:
-  CollatzRunner(opencl::Device& device, const Tuning& tuning) : device_(device), tuning_(tuning) {}
+  CollatzRunner(opencl::Device& device, const CollatzRunnerOptions& options)
+      : device_(device),
+        tuning_(options.tuning ? *options.tuning : SavedTuning(device.info())),
+        self_tested_(options.self_tested) {}
 
   absl::Status SelfTest() override {
-    // The test starts with the other engine, so the two programs build side by side.
-    const auto building =
-        std::async(std::launch::async, [this] { BuildAhead(Engine::kExhaustive, Plan().k2); });
-    return opencl::Catching([this] { RunSelfTest(searcher()); });
+    std::vector<std::future<void>> builds;
+    builds.reserve(self_tested_.size());
+    for (const Engine engine : self_tested_) {
+      builds.push_back(
+          std::async(std::launch::async, [this, engine] { BuildAhead(engine, Plan().k2); }));
+    }
+    builds.clear();  // Waits for them.
+    return opencl::Catching([this] {
+      for (const Engine engine : self_tested_) RunSelfTest(searcher(), engine);
+    });
   }
 
   void Prepare(const v1::Lease& lease) override {
@@ -32,11 +43,8 @@ class CollatzRunner : public Runner {
     if (lease.first_task() >= lease.end_task() || lease.end_task() > plan.geometry.TaskCount()) {
       return absl::InvalidArgumentError("the lease's tasks are not within its block");
     }
+    RETURN_IF_ERROR(SelfTestIfNew(plan.engine));
     return opencl::Catching([&] {
-      if (plan.engine == Engine::kCensus && !census_passed_) {
-        RunCensusSelfTest(searcher());
-        census_passed_ = true;
-      }
       // Leases of one block mostly follow each other, and its rules take milliseconds to make.
       if (!order_ || order_->plan != plan) order_.emplace(plan, 0);
       order_->SetWitnessSteps(lease.collatz().witness_steps());
@@ -51,6 +59,14 @@ class CollatzRunner : public Runner {
     return *searcher_;
   }
 
+  absl::Status SelfTestIfNew(Engine engine) {
+    if (self_tested_.contains(engine)) return absl::OkStatus();
+    const absl::Status tested = opencl::Catching([&] { RunSelfTest(searcher(), engine); });
+    if (tested.ok()) self_tested_.insert(engine);
+    if (!absl::IsDataLoss(tested)) return tested;
+    return absl::DataLossError(absl::StrCat("it failed its self-test: ", tested.message()));
+  }
+
   // A failure shows again when the program is needed.
   void BuildAhead(Engine engine, uint32_t k2) {
     opencl::Catching([&] {
@@ -62,9 +78,9 @@ class CollatzRunner : public Runner {
 
   opencl::Device& device_;
   const Tuning tuning_;
+  std::set<Engine> self_tested_;
   std::optional<Order> order_;
   std::optional<Searcher> searcher_;
-  bool census_passed_ = false;
 };
 
 }  // namespace
@@ -72,8 +88,7 @@ class CollatzRunner : public Runner {
 
 std::unique_ptr<Runner> MakeCollatzRunner(opencl::Device& device,
                                           const CollatzRunnerOptions& options) {
-  return std::make_unique<collatz::CollatzRunner>(
-      device, options.tuning ? *options.tuning : collatz::SavedTuning(device.info()));
+  return std::make_unique<collatz::CollatzRunner>(device, options);
 }
 
 }  // namespace hailstone

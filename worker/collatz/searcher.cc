@@ -198,7 +198,6 @@ Searcher::Stages& Searcher::StagesOf(Engine engine) {
 void Searcher::Run(const Order& order, uint64_t first_task, uint64_t end_task,
                    RunControl& control) {
   Stages& stages = StagesOf(order.plan.engine);
-  has_run_census_ |= order.is_census();
   residues_kept_ = batches_ = mistimed_batches_ = 0;
   v1::StageTimings timings;
   opencl::Stopwatch timer;

@@ -26,8 +26,6 @@ class Searcher {
   // Whether the driver's times for most batches of the last run could not be believed.
   bool timed_by_wall_clock() const { return 2 * mistimed_batches_ > batches_; }
 
-  bool has_run_census() const { return has_run_census_; }
-
  private:
   class TaskRun;
 
@@ -52,7 +50,6 @@ class Searcher {
   Stages bounded_;
   Stages census_;
   Stages exhaustive_;
-  bool has_run_census_ = false;
   uint32_t nonce_ = std::random_device{}() | 1;
   uint64_t residues_kept_ = 0;
   uint64_t batches_ = 0;

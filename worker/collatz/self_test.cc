@@ -88,18 +88,22 @@ Plan AsCensus(Plan plan, Curve curve, uint32_t ceiling_height) {
   return plan;
 }
 
-void RunSelfTest(Searcher& searcher) {
+void RunSelfTest(Searcher& searcher, Engine engine) {
   // A record for each width of arithmetic, and a start whose path outgrows 128 bits.
-  CheckAround(searcher, 100759293214567, uint64_t{1} << 31, Engine::kBounded);
-  CheckAround(searcher, *FromDecimal("28019077177231758495"), uint64_t{1} << 31, Engine::kBounded);
-  CheckAround(searcher, *FromDecimal("274133054632352106267"), 1 << 15, Engine::kExhaustive);
-  if (searcher.has_run_census()) RunCensusSelfTest(searcher);
-}
-
-void RunCensusSelfTest(Searcher& searcher) {
-  // A record for each width of arithmetic. The ceilings are low, so that there are many flyers.
-  CheckCensusAround(searcher, 100759293214567, 4);
-  CheckCensusAround(searcher, *FromDecimal("28019077177231758495"), 6);
+  const Uint128 narrow = 100759293214567;
+  const Uint128 wide = *FromDecimal("28019077177231758495");
+  const Uint128 outgrowing = *FromDecimal("274133054632352106267");
+  switch (engine) {
+    case Engine::kExhaustive:
+      return CheckAround(searcher, outgrowing, 1 << 15, engine);
+    case Engine::kBounded:
+      CheckAround(searcher, narrow, uint64_t{1} << 31, engine);
+      return CheckAround(searcher, wide, uint64_t{1} << 31, engine);
+    case Engine::kCensus:
+      // The ceilings are low, so that there are many flyers.
+      CheckCensusAround(searcher, narrow, 4);
+      return CheckCensusAround(searcher, wide, 6);
+  }
 }
 
 }  // namespace hailstone::collatz

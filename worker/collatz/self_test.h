@@ -10,12 +10,8 @@ Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine);
 // The census of the same range, with the same geometry and staircase.
 Plan AsCensus(Plan plan, Curve curve, uint32_t ceiling_height);
 
-// Searches short ranges with each engine, and compares every start's part in the answer with
-// plain arithmetic. It leaves out the census until the searcher has run one, which spares most
-// workers its build. Throws opencl::Error.
-void RunSelfTest(Searcher& searcher);
-
-// That part alone.
-void RunCensusSelfTest(Searcher& searcher);
+// Searches short ranges with the engine, and compares every start's part in the answer with plain
+// arithmetic. Throws opencl::Error.
+void RunSelfTest(Searcher& searcher, Engine engine);
 
 }  // namespace hailstone::collatz

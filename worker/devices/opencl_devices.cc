@@ -12,21 +12,28 @@ namespace {
 
 struct RunnerFamily {
   std::vector<std::string> kinds;
-  std::unique_ptr<Runner> (*make)(opencl::Device&);
+  std::unique_ptr<Runner> (*make)(opencl::Device&, const DeviceUse&);
 };
 
-std::array<RunnerFamily, 2> RunnerFamilies() {
-  return {{{{"collatz"}, [](opencl::Device& device) { return MakeCollatzRunner(device); }},
-           {{"radix-sort", "remap", "tree-search", "energy"}, MakeBenchmarkRunner}}};
+std::unique_ptr<Runner> CollatzRunnerFor(opencl::Device& device, const DeviceUse& use) {
+  CollatzRunnerOptions options;
+  if (!use.tests_engines_ahead) options.self_tested.clear();
+  return MakeCollatzRunner(device, options);
 }
 
-absl::StatusOr<Runners> OpenRunners(const opencl::DeviceInfo& info, uint64_t max_memory_bytes) {
+std::array<RunnerFamily, 2> RunnerFamilies() {
+  return {{{{"collatz"}, CollatzRunnerFor},
+           {{"radix-sort", "remap", "tree-search", "energy"},
+            [](opencl::Device& device, const DeviceUse&) { return MakeBenchmarkRunner(device); }}}};
+}
+
+absl::StatusOr<Runners> OpenRunners(const opencl::DeviceInfo& info, const DeviceUse& use) {
   ASSIGN_OR_RETURN(const std::shared_ptr<opencl::Device> device,
-                   opencl::Device::Open(info, {.max_memory_bytes = max_memory_bytes}));
+                   opencl::Device::Open(info, {.max_memory_bytes = use.max_memory_bytes}));
   Runners runners;
   for (const RunnerFamily& family : RunnerFamilies()) {
     // The deleter keeps the device open for as long as the runner lives.
-    const std::shared_ptr<Runner> runner(family.make(*device).release(),
+    const std::shared_ptr<Runner> runner(family.make(*device, use).release(),
                                          [device](Runner* made) { delete made; });
     for (const std::string& kind : family.kinds) runners[kind] = runner;
   }
@@ -44,16 +51,15 @@ std::vector<std::string> JobKinds() {
 }
 
 absl::StatusOr<std::vector<WorkerDevice>> ChooseDevices(const std::string& choice,
-                                                        const std::vector<std::string>& kinds,
-                                                        uint64_t max_memory_bytes) {
+                                                        const DeviceUse& use) {
   ASSIGN_OR_RETURN(const std::vector<opencl::DeviceInfo> chosen, opencl::SelectDevices(choice));
   std::vector<WorkerDevice> devices;
   devices.reserve(chosen.size());
   for (const opencl::DeviceInfo& info : chosen) {
     devices.push_back({.label = absl::StrCat("device ", info.index),
                        .description = info.ToProto(),
-                       .kinds = kinds,
-                       .open = [=] { return OpenRunners(info, max_memory_bytes); }});
+                       .kinds = use.kinds,
+                       .open = [=] { return OpenRunners(info, use); }});
   }
   return devices;
 }

@@ -28,6 +28,10 @@ typedef struct {
 #define NARROW_BITS (64 + SHIFT)
 #define WIDE_BITS 120
 
+// A compiler may unroll Sift before it inlines it, so the loop needs a constant bound, and a tight
+// one saves seconds of the build.
+#define LONGER_SIFT (FIRST_SIFT > SECOND_SIFT ? FIRST_SIFT : SECOND_SIFT)
+
 // Adds to `kept` those of the valid starts that may be alive after `jumps` jumps, and
 // returns how many it then holds. The low b bits of a value decide its next b steps, so the
 // arithmetic narrows as it goes and cannot overflow.
@@ -42,16 +46,15 @@ INLINE uint Sift(local const Tables* tables, const Reach* reach, const OrbitFami
     excess[w] = family->aloft;
   }
 #pragma unroll
-  for (int j = 0; j < MAX_SIFT; ++j) {
+  for (int j = 0; j < LONGER_SIFT; ++j) {
+    if (j >= jumps) continue;
     const int bits = (jumps - j) * JUMP_STEPS + 2;
 #pragma unroll
     for (int w = 0; w < SIFT_WIDTH; ++w) {
-      if (CEILING && j > 0 && j < jumps)
-        excess[w] = max(excess[w], orbits[w].level - reach->ceilings[j]);
-      if (j < jumps && j < known) Jump(tables, &orbits[w], bits, bits - JUMP_STEPS);
-      if (j < jumps && j >= known) {
-        CheckedJump(tables, &orbits[w], bits, bits - JUMP_STEPS, reach->bars[j]);
-      }
+      const int level = orbits[w].level;
+      const uint jump = Jump(tables, &orbits[w], bits, bits - JUMP_STEPS);
+      if (CEILING && j > 0) excess[w] = max(excess[w], level - reach->ceilings[j]);
+      if (j >= known) orbits[w].clearance |= Clearance(jump, level, reach->bars[j]);
     }
   }
 #pragma unroll
