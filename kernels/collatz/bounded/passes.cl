@@ -36,12 +36,13 @@ typedef struct {
 // returns how many it then holds. The low b bits of a value decide its next b steps, so the
 // arithmetic narrows as it goes and cannot overflow.
 INLINE uint Sift(local const Tables* tables, const Reach* reach, const OrbitFamily* family,
-                 const uint* offsets, const bool* valid, const int known, const int jumps,
-                 ushort* kept, uint count) {
+                 const uint* offsets, const bool* valid, const int width, const int known,
+                 const int jumps, ushort* kept, uint count) {
   Orbit orbits[SIFT_WIDTH];
   int excess[SIFT_WIDTH];  // The most over a ceiling, so positive once the start is flagged.
 #pragma unroll
   for (int w = 0; w < SIFT_WIDTH; ++w) {
+    if (w >= width) continue;
     orbits[w] = OrbitAt(family, offsets[w], jumps * JUMP_STEPS + 2);
     excess[w] = family->aloft;
   }
@@ -51,6 +52,7 @@ INLINE uint Sift(local const Tables* tables, const Reach* reach, const OrbitFami
     const int bits = (jumps - j) * JUMP_STEPS + 2;
 #pragma unroll
     for (int w = 0; w < SIFT_WIDTH; ++w) {
+      if (w >= width) continue;
       const int level = orbits[w].level;
       const uint jump = Jump(tables, &orbits[w], bits, bits - JUMP_STEPS);
       if (CEILING && j > 0) excess[w] = max(excess[w], level - reach->ceilings[j]);
@@ -59,6 +61,7 @@ INLINE uint Sift(local const Tables* tables, const Reach* reach, const OrbitFami
   }
 #pragma unroll
   for (int w = 0; w < SIFT_WIDTH; ++w) {
+    if (w >= width) continue;
     const bool alive = ((orbits[w].clearance >= 0) | (excess[w] > 0)) & valid[w];
     if (STORE_ALWAYS || alive) kept[count] = offsets[w];
     count += alive;
@@ -154,24 +157,29 @@ INLINE uint FirstSift(local const Tables* tables, const Reach* reach, const Orbi
       valid[w] = w == 0 || *offset < end;
       *offset = NextOffset(reader);
     }
-    count = Sift(tables, reach, family, offsets, valid, KNOWN_JUMPS, FIRST_SIFT, kept, count);
+    count = Sift(tables, reach, family, offsets, valid, SIFT_WIDTH, KNOWN_JUMPS, FIRST_SIFT, kept,
+                 count);
   } while (*offset < end && count < KEPT_CAPACITY);
   return count;
 }
+
+// Its values are twice as wide, so more of them would not fit in a CPU's registers.
+#define SECOND_WIDTH (SIFT_WIDTH < 2 ? SIFT_WIDTH : 2)
 
 INLINE uint SecondSift(local const Tables* tables, const Reach* reach, const OrbitFamily* family,
                        ushort* kept, uint before) {
   uint count = 0;
 #pragma unroll 1
-  for (uint i = 0; i < before; i += SIFT_WIDTH) {
-    uint offsets[SIFT_WIDTH];
-    bool valid[SIFT_WIDTH];
+  for (uint i = 0; i < before; i += SECOND_WIDTH) {
+    uint offsets[SECOND_WIDTH];
+    bool valid[SECOND_WIDTH];
 #pragma unroll
-    for (int w = 0; w < SIFT_WIDTH; ++w) {
+    for (int w = 0; w < SECOND_WIDTH; ++w) {
       valid[w] = w == 0 || i + w < before;
       offsets[w] = kept[valid[w] ? i + w : i];
     }
-    count = Sift(tables, reach, family, offsets, valid, FIRST_SIFT, SECOND_SIFT, kept, count);
+    count = Sift(tables, reach, family, offsets, valid, SECOND_WIDTH, FIRST_SIFT, SECOND_SIFT, kept,
+                 count);
   }
   return count;
 }
