@@ -250,8 +250,9 @@ TEST(SmallRuns, OfEveryEngineAgreeWithTheOracle) {
         PlanOver(n - 4, n + 20, {.k = 6, .task_size = 4, .task_size_kernel2 = 31}, real.engine);
     plan.staircase = real.staircase;
     plan = AsCensus(plan, real.curve, real.ceiling_height);
-    ExpectSameAnswer(RunBlock(*runner, plan, 200), NaiveAnswer(plan, 200));
-    EXPECT_GT(recorder.answer.count, 0U);
+    const Answer answer = RunBlock(*runner, plan, 200);
+    ExpectSameAnswer(answer, NaiveAnswer(plan, 200));
+    EXPECT_GT(answer.count, 0U);
   }
 }
 

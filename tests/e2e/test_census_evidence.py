@@ -150,12 +150,16 @@ def halve_the_counts(rows):
         row["count"] = int(row["count"]) // 2
 
 
+def make_a_block_exhaustive(rows):
+    rows[1].update(engine="exhaustive", rule_version=1)
+
+
 BLOCK_TAMPERINGS = [
     ("plans.jsonl", lambda rows: raise_the_curve(rows[-1]), "another curve"),
     ("plans.jsonl", lambda rows: rows[-1]["curve"].pop(), "ends before its range"),
     ("plans.jsonl", lambda rows: raised(rows[-1], "min_delay"), "too great a delay"),
     ("plans.jsonl", lambda rows: rows[1].update(records_only=True), "does not list its roots"),
-    ("plans.jsonl", lambda rows: rows[1].update(engine="exhaustive"), "does not list its roots"),
+    ("plans.jsonl", make_a_block_exhaustive, "does not list its roots"),
     ("plans.jsonl", lambda rows: rows[-1].update(rule_version=3), "newer checker"),
     ("plans.jsonl", lambda rows: rows[-1].update(steps="shortcut"), "other steps"),
     ("plans.jsonl", lambda rows: rows[-1].update(slack=[15, 16]), "slack"),
@@ -262,7 +266,8 @@ OF_CLASSES = f"WHERE campaign = {CLASSES}"
 # A curve for standard steps is far too high for shortcut steps.
 RAISE_THE_CURVE = (
     f"UPDATE censuses SET curve = (SELECT curve FROM censuses {OF_CLASSES}), "
-    f"reach = {wide(10**7)}, settled_to = {wide(7_500_000)} WHERE campaign = {RECORDS}"
+    f"reach = {wide(10**7)}, walk_reach = {wide(10**7)}, "
+    f"settled_to = {wide(7_500_000)} WHERE campaign = {RECORDS}"
 )
 LEDGER_TAMPERINGS = [
     (f"DELETE FROM censuses {OF_CLASSES}", "its census has no curve"),

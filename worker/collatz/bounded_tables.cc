@@ -97,7 +97,7 @@ void BoundedTables::WriteRules(const Order& order) {
 BoundedTables::Key BoundedTables::KeyOf(const Order& order) const {
   const Plan& plan = order.plan;
   // One more step saves 4% of the test and doubles the table; this is where the two meet.
-  const double worthwhile = std::log2(static_cast<double>(plan.hi - plan.lo)) - 16;
+  const double worthwhile = std::log2(static_cast<double>(plan.hi - plan.lo)) - 14;
   Key key{.k = plan.geometry.k,
           .prefix_bits = std::min(plan.geometry.task_size, most_prefix_bits_),
           .look_ahead = static_cast<uint32_t>(std::clamp<double>(worthwhile, 8, most_look_ahead_)),

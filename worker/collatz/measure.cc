@@ -49,14 +49,14 @@ std::vector<Tuning> BuildCandidates(opencl::Device& device, Engine engine, const
 }  // namespace
 
 Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
-  Order order(plan, kDigestSteps);
+  Plan counted = plan;
+  counted.lists_witnesses = false;  // Or it would have no checksum.
   Collector first_task;
   // A census's sieve is so long that nothing may be left of the lowest residues.
-  const uint64_t task = order.is_census() ? plan.geometry.TaskCount() / 7 : 0;
-  searcher.Run(order, task, task + 1, first_task);
+  const uint64_t task = plan.engine == Engine::kCensus ? plan.geometry.TaskCount() / 7 : 0;
+  searcher.Run(Order(counted, kDigestSteps), task, task + 1, first_task);
   Collector timed(seconds);
-  order.SetWitnessSteps(kMaxRuleSteps);
-  searcher.Run(order, 0, plan.geometry.TaskCount(), timed);
+  searcher.Run(Order(plan, kMaxRuleSteps), 0, plan.geometry.TaskCount(), timed);
 
   const double share = static_cast<double>(timed.total().end_task()) /
                        static_cast<double>(plan.geometry.TaskCount());

@@ -10,7 +10,7 @@ namespace hailstone::collatz {
 
 struct Measurement {
   double numbers = 0;  // Covered, whether tested or ruled out.
-  // The checksum of the block's first task: the same on every device and with every tuning.
+  // The checksum of one of the block's tasks: the same on every device and with every tuning.
   uint64_t digest = 0;
   v1::StageTimings timings;
   bool by_wall_clock = false;  // Whether the stages are timed by it too, as the rate always is.
