@@ -22,7 +22,7 @@ std::vector<std::vector<std::string>> Alternatives(const opencl::DeviceInfo& dev
       {"pooled_classes=0", "pooled_classes=2", "pooled_classes=4"}};
   if (device.is_gpu) {
     rounds.push_back({"group_size=64", "group_size=128", "group_size=512"});
-    rounds.push_back({"look_ahead=24", "look_ahead=26", "look_ahead=29"});
+    rounds.push_back({"look_ahead=24", "look_ahead=26", "look_ahead=29", "look_ahead=31"});
     rounds.push_back({"batch_ms=20", "batch_ms=80"});
   } else {
     rounds.push_back({"look_ahead=20", "look_ahead=26"});

@@ -58,7 +58,10 @@ Tuning DefaultTuning(const opencl::DeviceInfo& device) {
     tuning = {
         .group_size = 32, .jump_steps = 12, .look_ahead = 24, .second_sift = 10, .sift_width = 8};
   } else if (device.compute_units >= 64) {
-    tuning.look_ahead = 29;
+    // The longer look-ahead gains 4%, for over 1 GiB more.
+    tuning.look_ahead = device.memory_bytes >= uint64_t{32} << 30 ? 31 : 29;
+    tuning.sift_width = 3;
+    tuning.pooled_classes = 4;
   }
   tuning.group_size = std::min<size_t>(tuning.group_size, device.max_group_size);
   while (LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) --tuning.jump_steps;
