@@ -45,11 +45,17 @@ double SecondsSinceProgress(const v1::Campaign& campaign, const v1::StatusRespon
   return std::fdim(status.time(), campaign.last_progress_at());
 }
 
+bool IsLeftToTheWalk(const v1::Campaign& campaign) {
+  const v1::CensusProgress& census = campaign.collatz().census();
+  return census.walk_pieces() > 0 && census.blocks_searched_to() == campaign.collatz().to();
+}
+
 std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
   const bool started = campaign.has_last_progress_at();
   const double silence = SecondsSinceProgress(campaign, status);
   const std::string last =
       started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
+  if (IsLeftToTheWalk(campaign) && silence <= kQuietSeconds) return "yes, by the walk" + last;
   if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
   const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
   if (!started) return "starting" + leases;
@@ -60,6 +66,7 @@ std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& s
 }
 
 std::string EndingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
+  if (IsLeftToTheWalk(campaign)) return "when the backward walk does";
   if (campaign.has_seconds_left() && SecondsSinceProgress(campaign, status) <= kQuietSeconds)
     return "in about " + HumanSeconds(campaign.seconds_left());
   if (!campaign.has_collatz()) return "when each matching device has reported";

@@ -84,8 +84,11 @@ bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits) {
   if (plan.engine == Engine::kExhaustive) return false;
   const auto rules = RulesOf(plan);
   const double density = rules->AliveShare(rules->LastStep());
+  const auto numbers = static_cast<double>(plan.hi - plan.lo);
+  // A census has few blocks that take a GPU a second, so those can afford many more.
+  const bool is_long_census = plan.engine == Engine::kCensus && numbers >= 0x1p47;
   return density <= limits.density ||
-         density * static_cast<double>(plan.hi - plan.lo) <= limits.per_block;
+         density * numbers <= (is_long_census ? 100 : 1) * limits.per_block;
 }
 
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {

@@ -5,6 +5,7 @@
 
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/census_arithmetic.h"
+#include "server/collatz/range_search.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -91,6 +92,10 @@ class WalkingChore final : public Chore {
     store.AddStarts(campaign_, least_.Below(band_->census().reach));
     store.AddForks(campaign_, forks_);
     AddPieces(store, campaign_, *holds, branches_, is_shared_ ? kSharesOfAPiece : 1);
+    // While blocks are left, the walk must not hide that the devices have stalled.
+    const RangeSearch search = LoadSearch(context.ledger, campaign_);
+    if (BlocksSearchedTo(context.ledger, search) < search.scope().hi) return;
+    context.ledger.campaigns.RecordProgress(campaign_, context.clock.wall_seconds(), 0);
   }
 
  private:

@@ -48,6 +48,14 @@ Json BlockView(const v1::OpenBlock& block) {
           {"map", block.map()}};
 }
 
+Json CensusView(const v1::CensusProgress& census) {
+  return {{"ceiling_height", census.ceiling_height()},
+          {"blocks_searched_to", census.blocks_searched_to()},
+          {"forks_walked", census.forks_walked()},
+          {"forks_expected", census.forks_expected()},
+          {"walk_pieces", census.walk_pieces()}};
+}
+
 Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
   const collatz::QuestionOr question = collatz::ReadQuestion(job);
   const collatz::Scope scope = question.ok() ? (*question)->scope() : collatz::Scope();
@@ -65,7 +73,9 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
           {"own_table", job.has_published() && progress.basis() == "published"},
           {"refuted_by", NullUnless(!progress.refuted_by().empty(), progress.refuted_by())},
           {"tasks_searched_to", progress.tasks_searched_to()},
-          {"tasks_verified_to", progress.tasks_verified_to()}};
+          {"tasks_verified_to", progress.tasks_verified_to()},
+          {"find", job.find() == v1::FIND_CLASS ? "class" : "delay"},
+          {"census", NullUnless(progress.has_census(), CensusView(progress.census()))}};
 }
 
 Json CampaignView(const v1::Campaign& campaign) {

@@ -4,6 +4,7 @@
 
 #include "common/census/census_plan.h"
 #include "common/census/hunt.h"
+#include "common/collatz/layout.h"
 #include "common/collatz/published.h"
 #include "common/collatz/walk.h"
 #include "tests/collatz/oracle.h"
@@ -50,6 +51,18 @@ TEST(CurveChoice, PassesUnderThePublishedRecordsAndPlansValidBlocks) {
         ASSERT_TRUE(plan.lo == lo && plan.hi <= to && FindsRoots(census, plan)) << Describe(plan);
         lo = plan.hi;
       }
+    }
+  }
+}
+
+TEST(CurveChoice, MostOfALongCensusHasWitnesses) {
+  const Uint128 end = 10'000'000'000'000'000;
+  for (const bool seeks_classes : {false, true}) {
+    const Census census = ChooseCensus({.curve = {}, .reach = end}, seeks_classes);
+    for (const Uint128 lo : {end / 2, end / 4, end / 8, end / 16, end / 1024}) {
+      Plan plan = LayOutCensusBlock(census, lo, end);
+      CompleteCensusPlan(census, PublishedStarts(census.steps), plan);
+      EXPECT_EQ(CanListWitnesses(plan, {}), lo >= end / 16) << Describe(plan);
     }
   }
 }

@@ -108,6 +108,8 @@ def test_a_fleet_audits_a_census_while_the_coordinator_walks(coordinator, new_ma
     rows = csv_of(coordinator.machine, "records", "--find", "class")
     assert delays_of(rows) == published_classes(10**9)
     assert {row["status"] for row in rows_of(rows)} == {"verified"}
+    campaign = coordinator.campaign()
+    assert campaign["find"] == "class" and campaign["census"]["forks_walked"] > 0
     assert coordinator.query("SELECT DISTINCT state FROM v_coverage") == [("confirmed",)]
 
 

@@ -101,7 +101,9 @@ TEST_F(CensusTest, TheFrontierWaitsForTheWalkAndLeasingDoesNot) {
   for (const v1::Record& record : rig_.Answer(1, v1::FIND_CLASS)) {
     EXPECT_EQ(record.status(), "candidate");
   }
+  rig_.Wait(60);
   rig_.DoChores();
+  EXPECT_GE(rig_.Campaign().last_progress_at(), campaign.last_progress_at() + 60);
   ExpectAnswer(CensusJob(v1::FIND_CLASS));
   EXPECT_TRUE(rig_.Ask(ann).idle());
 }
