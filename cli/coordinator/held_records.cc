@@ -29,18 +29,14 @@ std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
   return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
-std::vector<v1::Campaign> ChooseClassCampaign(const v1::StatusResponse& status) {
-  const auto rank = [](const v1::Campaign& campaign) {
-    return std::tuple(campaign.job().collatz().steps() == v1::STEPS_STANDARD,
-                      WideOrZero(campaign.collatz().verified_to()),
-                      WideOrZero(campaign.collatz().searched_to()));
-  };
-  std::vector<v1::Campaign> chosen;
+std::vector<v1::Campaign> ChooseClassCampaigns(const v1::StatusResponse& status) {
+  std::map<v1::Steps, std::vector<v1::Campaign>> choices;
   for (const v1::Campaign& campaign : status.campaigns()) {
-    if (campaign.job().collatz().find() != v1::FIND_CLASS) continue;
-    if (chosen.empty() || rank(campaign) > rank(chosen[0])) chosen = {campaign};
+    const v1::CollatzJob& job = campaign.job().collatz();
+    if (job.find() == v1::FIND_CLASS) choices[job.steps()].push_back(campaign);
   }
-  return chosen;
+  if (choices.size() > 1) Notice("see the class records in shortcut steps with --campaign ID");
+  return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
 absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
@@ -72,12 +68,16 @@ absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
       return absl::OkStatus();
     }));
   }
-  // The first coordinators did not hold one campaign's records against another's.
-  std::optional<collatz::Stair> best;
+  // A coordinator holds no campaign's classes against another's, nor did the first its records.
+  std::vector<collatz::Stair> kept;
   for (const auto& [n, row] : by_start) {
     if (row.record.status() != "unresolved") {
-      if (best && question.Beats(*best, row.stair)) continue;
-      best = row.stair;
+      const collatz::Stair& stair = row.stair;
+      const auto beats = [&](const collatz::Stair& smaller) {
+        return question.Beats(smaller, stair);
+      };
+      if (std::ranges::any_of(kept, beats)) continue;
+      kept.push_back(stair);
     }
     held.rows.push_back(row);
   }

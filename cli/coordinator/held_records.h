@@ -25,8 +25,8 @@ struct HeldRecords {
 
 // Every record search in standard steps, or else in shortcut steps, or else the newest listing.
 std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status);
-// The search for class records that has come furthest, in standard steps if there is one.
-std::vector<v1::Campaign> ChooseClassCampaign(const v1::StatusResponse& status);
+// Every search for class records in standard steps, or else in shortcut steps.
+std::vector<v1::Campaign> ChooseClassCampaigns(const v1::StatusResponse& status);
 
 absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
                                            const collatz::Question& question,

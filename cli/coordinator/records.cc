@@ -53,6 +53,7 @@ std::vector<Cell> RecordsRow(const std::string& format, const collatz::Question&
 absl::Status PrintCompared(const std::string& format, const collatz::Question& question,
                            const HeldRecords& held) {
   const collatz::Comparison comparison(held.published, held.searched);
+  const bool has_table = !held.published.stairs.empty();
   TableWriter table = RecordsTable(format, question);
   std::vector<collatz::Stair> found;
   std::map<std::string, size_t> verdicts;
@@ -60,7 +61,8 @@ absl::Status PrintCompared(const std::string& format, const collatz::Question& q
     const std::string verdict = comparison.Judge(row.stair);
     ++verdicts[verdict];
     found.push_back(row.stair);
-    table.Row(RecordsRow(format, question, row.record, row.campaign_id, verdict));
+    table.Row(RecordsRow(format, question, row.record, row.campaign_id,
+                         has_table ? Cell(verdict) : Cell()));
   }
   RETURN_IF_ERROR(table.Flush());
   std::vector<Fields> missing;
@@ -70,7 +72,7 @@ absl::Status PrintCompared(const std::string& format, const collatz::Question& q
     missing.push_back({{"n", Cell::Wide(stair.n)}, {"delay", stair.delay}});
   }
   RETURN_IF_ERROR(table.Finish({{"missing", Cell::List(missing)}}));
-  if (held.searched.empty() || held.published.stairs.empty()) return absl::OkStatus();
+  if (held.searched.empty() || !has_table) return absl::OkStatus();
   const bool agrees = missing.empty() && verdicts["differs"] == 0;
   (agrees ? Notice : Warn)(absl::StrCat(
       "the ledger ", agrees ? "agrees with" : "differs from",
@@ -156,7 +158,7 @@ absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api,
 
 absl::Status PrintFromClasses(const RecordsOptions& options, const Reading& reading,
                               const v1::StatusResponse& status) {
-  const std::vector<v1::Campaign> campaigns = ChooseClassCampaign(status);
+  const std::vector<v1::Campaign> campaigns = ChooseClassCampaigns(status);
   v1::CollatzJob job;
   job.set_find(v1::FIND_CLASS);
   job.set_engine(v1::ENGINE_CENSUS);
@@ -187,7 +189,10 @@ absl::Status RunRecords(const RecordsOptions& options) {
   if (campaigns.empty() && reading.campaign_id != 0) {
     return options.reading.campaign.Refuse("that is a benchmark: see `hailstone results`");
   }
-  if (!options.find.given() && !ChooseClassCampaign(status).empty()) {
+  const auto seeks_classes = [](const v1::Campaign& campaign) {
+    return campaign.job().collatz().find() == v1::FIND_CLASS;
+  };
+  if (!options.find.given() && std::ranges::any_of(status.campaigns(), seeks_classes)) {
     Notice("these are the delay records: see the class records with --find class");
   }
   v1::CollatzJob job = campaigns.empty() ? v1::CollatzJob() : campaigns[0].job().collatz();

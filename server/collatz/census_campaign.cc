@@ -32,11 +32,14 @@ void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint
   context.chore_bell.Ring();
 }
 
-// Its root may be in any block up to its own.
+// A long runner was missed, whose root may be in any block up to its own. An audit finds who lost
+// it at a small part of the cost, so nothing is done while one may.
 void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& row,
                   const Stair& lost) {
   Ledger& ledger = context.ledger;
-  spdlog::error("campaign {}: the census lacks the known start {}, so some work was lost",
+  const std::optional<BlockRow> unverified = ledger.coverage.LowestUnverified(search.id);
+  if (unverified && unverified->position <= lost.n) return;
+  spdlog::error("campaign {}: the census missed the long runner {}, so some work was lost",
                 search.id.value, ToDecimal(lost.n));
   const Uint128 floor = row.census.curve.Floor();
   StartWalk(context, search.id, row.census, std::min(row.settled_to, floor), row.walk_reach);
@@ -109,6 +112,18 @@ void PlanCurve(Context& context, const RangeSearch& search) {
   StartWalk(context, search.id, census, row.settled_to, row.settled_to + 1);
 }
 
+// The answer was filed as it was settled, so a start of it that is no hit has come since.
+bool CheckSettledAnswer(Context& context, const RangeSearch& search) {
+  const Ledger& ledger = context.ledger;
+  const CensusRow row = ledger.censuses.Load(search.id).value();
+  for (const Stair& start : AnswerAmong(search, ledger.censuses.Least(search.id), row.settled_to)) {
+    if (ledger.findings.HasFiledHit(search.id, start.n)) continue;
+    RedoLostWork(context, search, row, start);
+    return false;
+  }
+  return true;
+}
+
 // Block by block, since a block's staircase is proved only by the records below it.
 Exposure SettleCensus(Context& context, const RangeSearch& search) {
   Ledger& ledger = context.ledger;
@@ -122,12 +137,10 @@ Exposure SettleCensus(Context& context, const RangeSearch& search) {
       StartWalk(context, search.id, row.census, row.settled_to, end);
       break;
     }
-    if (end > ReadyTo(ledger, search)) break;
+    if (end > ReadyTo(ledger, search) || !CheckSettledAnswer(context, search)) break;
     const LeastStarts least = ledger.censuses.Least(search.id);
     if (const auto lost = FindLostExample(curve, *ExamplesOf(context, row.census), least, end)) {
-      // An audit finds who lost it, at a small part of the cost.
-      const std::optional<BlockRow> unverified = ledger.coverage.LowestUnverified(search.id);
-      if (!unverified || unverified->position >= end) RedoLostWork(context, search, row, *lost);
+      RedoLostWork(context, search, row, *lost);
       break;
     }
     if (const auto tick = FindTooHigh(curve, search.question->SeeksClasses(), least, end)) {

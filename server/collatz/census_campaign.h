@@ -21,4 +21,8 @@ std::vector<Stair> AnswerAmong(const RangeSearch& search, const LeastStarts& lea
 std::optional<Stair> FindLostExample(const Curve& curve, const LeastStarts& examples,
                                      const LeastStarts& least, Uint128 end);
 
+// False if the walk has bettered the settled answer, which proves that work was lost. That work is
+// then redone, once the audits below are.
+bool CheckSettledAnswer(Context& context, const RangeSearch& search);
+
 }  // namespace hailstone::collatz

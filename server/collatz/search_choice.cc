@@ -10,7 +10,7 @@
 namespace hailstone::collatz {
 namespace {
 
-// Below this, a census from 1 saves too little to leave a bounded search for.
+// Below this, a census from 1 saves too little to leave a shorter search for.
 constexpr Uint128 kLeastFreshCensus = 1'000'000'000'000;
 
 // Whether the campaign's coverage is of the job's question, by an engine that the job allows.
@@ -35,14 +35,15 @@ bool AnswersSoon(const Ledger& ledger, const RangeSearch& search, const Question
   if (asked.lo > searched_to) return false;
   if (asked.hi <= searched_to) return true;
   const bool extends = asked.hi > search.scope().hi;
-  if (search.IsCensus()) {
-    // Its walk is sized to its end, and starts again when that moves.
-    const bool same_kind = search.question->SeeksClasses() == question.SeeksClasses();
-    return asked.lo == 1 && asked.hi >= search.scope().hi / 2 && (same_kind || !extends);
-  }
-  const bool census_is_sooner = asked.engine == Engine::kCensus && extends &&
-                                asked.hi >= kLeastFreshCensus && searched_to < asked.hi / 2;
-  return !census_is_sooner && BlocksAnswerSoon(ledger, search, asked);
+  const bool is_far_on = searched_to >= asked.hi / 2;
+  const bool fresh_is_sooner =
+      asked.engine == Engine::kCensus && extends && asked.hi >= kLeastFreshCensus && !is_far_on;
+  if (fresh_is_sooner) return false;
+  if (!search.IsCensus()) return BlocksAnswerSoon(ledger, search, asked);
+  // Its curve and its walk are sized to its end, and the walk starts again when that moves.
+  const bool same_kind = search.question->SeeksClasses() == question.SeeksClasses();
+  const bool is_sized_for_it = asked.hi >= search.scope().hi / 2 && (same_kind || !extends);
+  return asked.lo == 1 && (is_far_on || is_sized_for_it);
 }
 
 }  // namespace

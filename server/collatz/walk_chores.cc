@@ -5,7 +5,7 @@
 
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/census_arithmetic.h"
-#include "server/collatz/range_search.h"
+#include "server/collatz/census_campaign.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -89,11 +89,12 @@ class WalkingChore final : public Chore {
     CensusStore& store = context.ledger.censuses;
     const std::optional<Uint128> holds = store.RemovePiece(piece_);
     if (!holds) return;
-    store.AddStarts(campaign_, least_.Below(band_->census().reach));
+    const Uint128 least_new = store.AddStarts(campaign_, least_.Below(band_->census().reach));
     store.AddForks(campaign_, forks_);
     AddPieces(store, campaign_, *holds, branches_, is_shared_ ? kSharesOfAPiece : 1);
-    // While blocks are left, the walk must not hide that the devices have stalled.
     const RangeSearch search = LoadSearch(context.ledger, campaign_);
+    if (least_new < store.SettledTo(campaign_)) CheckSettledAnswer(context, search);
+    // While blocks are left, the walk must not hide that the devices have stalled.
     if (BlocksSearchedTo(context.ledger, search) < search.scope().hi) return;
     context.ledger.campaigns.RecordProgress(campaign_, context.clock.wall_seconds(), 0);
   }

@@ -80,13 +80,16 @@ collatz::LeastStarts CensusStore::Least(CampaignId campaign) const {
   return least;
 }
 
-void CensusStore::AddStarts(CampaignId campaign, std::span<const collatz::Stair> starts) {
+Uint128 CensusStore::AddStarts(CampaignId campaign, std::span<const collatz::Stair> starts) {
+  Uint128 least_kept = collatz::LeastStarts::kNone;
   for (const collatz::Stair& start : starts) {
-    db_.Run(
-        "INSERT INTO least_starts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET n = ?3 WHERE ?3 < "
-        "n",
-        {campaign, start.delay, start.n});
+    const bool kept = db_.Run(
+                          "INSERT INTO least_starts VALUES (?1, ?2, ?3) "
+                          "ON CONFLICT DO UPDATE SET n = ?3 WHERE ?3 < n",
+                          {campaign, start.delay, start.n}) > 0;
+    if (kept) least_kept = std::min(least_kept, start.n);
   }
+  return least_kept;
 }
 
 bool CensusStore::AddBase(CampaignId campaign, Uint128 value) {

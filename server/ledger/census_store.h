@@ -36,7 +36,8 @@ class CensusStore {
   void AddForks(CampaignId campaign, uint64_t forks);
 
   collatz::LeastStarts Least(CampaignId campaign) const;
-  void AddStarts(CampaignId campaign, std::span<const collatz::Stair> starts);
+  // Keeps each that is the least of its delay. Returns the least that it kept, or else kNone.
+  Uint128 AddStarts(CampaignId campaign, std::span<const collatz::Stair> starts);
 
   // Whether it is new.
   bool AddBase(CampaignId campaign, Uint128 value);

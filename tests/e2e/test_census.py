@@ -89,6 +89,19 @@ def test_a_killed_census_goes_on_and_extends(machine):
     machine.run("verify")
 
 
+def test_several_censuses_give_one_answer(machine):
+    machine.run("search", "--find", "class", "--steps", "shortcut", "--to", 1000)
+    shortcut = rows_of(csv_of(machine, "records", "--find", "class"))
+    assert {row["published"] for row in shortcut} == {""}
+    machine.run("search", "--find", "class", "--to", "1e7")
+    assert delays_of(csv_of(machine, "search", "--to", "1.5e7")) == published_records(15 * 10**6)
+    assert len(query(machine.data, "SELECT 1 FROM campaigns")) == 2
+    machine.run("submit", "collatz", "--find", "class", "--to", "1e8")
+    listed = machine.run("records", "--find", "class", "--format", "csv")
+    assert delays_of(listed.stdout) == published_classes(15 * 10**6)
+    assert "shortcut steps" in listed.stderr
+
+
 def test_a_long_census_prints_its_first_records_early(machine):
     search = machine.start("search", "--to", "1e16", "--format", "json")
     eventually(lambda: '"63728127"' in search.stdout, "records to stream")

@@ -251,6 +251,24 @@ TEST_F(CensusTest, ALostPieceOfTheWalkIsNoticed) {
   ExpectAnswer(CensusJob(v1::FIND_CLASS));
 }
 
+TEST_F(CensusTest, ARecordThatTurnsUpBelowTheFrontierShowsThatWorkWasLost) {
+  const Member ann = JoinNew("ann");
+  rig_.Submit(CensusJob(v1::FIND_CLASS, 50'000));
+  Finish({ann});
+  // The mod 9 rule hides these from devices, so only a walk brings them back.
+  const std::string lost = " WHERE n % 3 = 2 AND CAST(n AS INTEGER) > 10000";
+  rig_.Alter("UPDATE leases SET findings = findings - (SELECT count(*) FROM hits" + lost +
+             " AND lease = leases.id)");
+  rig_.Alter("DELETE FROM hits" + lost);
+  rig_.Alter("DELETE FROM least_starts" + lost);
+  rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 60'000);
+  rig_.DoChores();
+  EXPECT_GT(RedoneBlocks(), 0);
+  EXPECT_EQ(rig_.Campaign().collatz().verified_to(), "1024");
+  Finish({ann});
+  ExpectAnswer(CensusJob(v1::FIND_CLASS, 60'000));
+}
+
 TEST_F(CensusTest, ACheaterChangesNoAnswer) {
   const std::vector<Member> honest = {JoinNew("ann", false), JoinNew("bob", false)};
   for (const Conduct conduct :
@@ -289,8 +307,11 @@ TEST_F(CensusTest, WhatTheLedgerHoldsIsUsedFirst) {
   const v1::Campaign beyond = rig_.Submit(AnyEngineJob(50'000, 70'000), 5, /*reuse=*/true);
   EXPECT_EQ(beyond.id(), 3);
   EXPECT_EQ(beyond.collatz().basis(), "ledger");
-  // So far on, starting afresh is sooner than extending the bounded search.
+  EXPECT_EQ(campaign_for(AnyEngineJob(1, 90'000)), 2);
+  // So far on, starting afresh is sooner than extending either engine's search.
   EXPECT_EQ(campaign_for(AnyEngineJob(1, Uint128{1} << 45)), 4);
+  EXPECT_EQ(campaign_for(CensusJob(v1::FIND_CLASS, Uint128{1} << 45)), 5);
+  EXPECT_EQ(campaign_for(CensusJob(v1::FIND_CLASS, Uint128{1} << 45)), 5);
 }
 
 TEST_F(CensusTest, GivesWayToAFleetThatKnowsOnlyRuleVersion1) {
