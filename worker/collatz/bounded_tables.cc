@@ -96,10 +96,8 @@ void BoundedTables::WriteRules(const Order& order) {
 
 BoundedTables::Key BoundedTables::KeyOf(const Order& order) const {
   const Plan& plan = order.plan;
-  // One more step saves 4% of the test and doubles the table; this is where the two meet. A census
-  // does much of its work in short blocks, where a number costs more.
-  const double worthwhile =
-      std::log2(static_cast<double>(plan.hi - plan.lo)) - (order.is_census() ? 14 : 16);
+  // One more step saves 4% of the test and doubles the table; this is where the two meet.
+  const double worthwhile = std::log2(static_cast<double>(plan.hi - plan.lo)) - 16;
   Key key{.k = plan.geometry.k,
           .prefix_bits = std::min(plan.geometry.task_size, most_prefix_bits_),
           .look_ahead = static_cast<uint32_t>(std::clamp<double>(worthwhile, 8, most_look_ahead_)),
