@@ -71,6 +71,10 @@ class Curve:
         return right_ticks - run * (right_delay - delay) // rise
 
 
+def least_from_each_on(values: list[int]) -> list[int]:
+    return list(accumulate(reversed(values), lambda later, own: min(later, own)))[::-1]
+
+
 def up_to_last_peak(need: list[int]) -> list[int]:
     peak = max(need)
     return need[: len(need) - need[::-1].index(peak) if peak > 0 else 1]
@@ -99,7 +103,7 @@ def curve_need(plan: Row, curve: Curve) -> list[int]:
         while is_settled(step, odd):
             odd += 1
         need.append(odd)
-    return list(accumulate(reversed(up_to_last_peak(need)), min))[::-1]
+    return least_from_each_on(up_to_last_peak(need))
 
 
 class CensusRules(Rules):

@@ -12,7 +12,14 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, islice
 
-from census_rules import FLYER_STEPS, TICKS_PER_BIT, CensusRules, Curve, log_above
+from census_rules import (
+    FLYER_STEPS,
+    TICKS_PER_BIT,
+    CensusRules,
+    Curve,
+    least_from_each_on,
+    log_above,
+)
 from check_evidence import (
     Evidence,
     Row,
@@ -192,7 +199,7 @@ class Census:
         delays = range(max([self.curve.delays[-1], *self.least]) + 2)
         self.to_beat = [self.least.get(delay, self.end) for delay in delays]
         if not self.seeks_classes:
-            self.to_beat = list(accumulate(reversed(self.to_beat), min))[::-1]
+            self.to_beat = least_from_each_on(self.to_beat)
 
     def check_claims_follow_from_hits(self) -> None:
         # A record that a known start matches is left out of the claims, so none may be its own hit.
