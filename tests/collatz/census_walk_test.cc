@@ -74,7 +74,8 @@ Census RandomCensus(RandomPlans& random) {
   for (census.curve.knots = {knot}; knot.ticks < LogAbove(census.reach);) {
     const uint32_t run = random.Between(1000, 3 * kTicksPerBit);
     const uint32_t slope = random.OneIn(6) ? 0 : random.Between(scale / 2, 4 * scale);
-    knot = {knot.ticks + run, knot.delay + static_cast<uint32_t>(slope * run / kTicksPerBit)};
+    knot = {knot.ticks + run,
+            knot.delay + static_cast<uint32_t>(int64_t{slope} * run / kTicksPerBit)};
     census.curve.knots.push_back(knot);
   }
   return census;

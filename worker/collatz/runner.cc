@@ -61,7 +61,7 @@ class CollatzRunner : public Runner {
 
   absl::Status SelfTestIfNew(Engine engine) {
     if (self_tested_.contains(engine)) return absl::OkStatus();
-    const absl::Status tested = opencl::Catching([&] { RunSelfTest(searcher(), engine); });
+    absl::Status tested = opencl::Catching([&] { RunSelfTest(searcher(), engine); });
     if (tested.ok()) self_tested_.insert(engine);
     if (!absl::IsDataLoss(tested)) return tested;
     return absl::DataLossError(absl::StrCat("it failed its self-test: ", tested.message()));
