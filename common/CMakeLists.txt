@@ -1,5 +1,7 @@
 hailstone_embed(hailstone_data DataFile FILES ${PROJECT_SOURCE_DIR}/data/delay-records.csv
-                                             ${PROJECT_SOURCE_DIR}/data/class-records.csv)
+                                             ${PROJECT_SOURCE_DIR}/data/class-records.csv
+                                             ${PROJECT_SOURCE_DIR}/data/path-records.csv
+                                             ${PROJECT_SOURCE_DIR}/data/glide-records.csv)
 
 hailstone_library(hailstone_common
   FOLDERS . collatz census questions benchmark campaign input

@@ -16,9 +16,11 @@ absl::Status ParseRangeJob(const CollatzOptions& options, v1::CollatzJob& job) {
   job.set_engine(options.engine.given() ? *options.engine : usual);
   if (options.min_delay.given()) job.set_min_delay(*options.min_delay);
   if (options.published.file.given()) {
-    ASSIGN_OR_RETURN(const collatz::Staircase published,
-                     ReadPublishedFile(options.published, collatz::FromProto(job.steps())));
-    *job.mutable_published() = collatz::ToProto(published);
+    const collatz::Quantity quantity =
+        QuantityOf(collatz::FromProto(job.engine()), collatz::FromProto(job.steps()));
+    ASSIGN_OR_RETURN(const collatz::RecordTable published,
+                     ReadPublishedFile(options.published, quantity));
+    *job.mutable_published() = ToProto(published, quantity);
   } else if (options.published.frontier.given()) {
     return options.published.frontier.Refuse("needs --published FILE");
   }

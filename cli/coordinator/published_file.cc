@@ -4,13 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/input_file.h"
-#include "common/collatz/delay.h"
-#include "common/collatz/published.h"
 
 namespace hailstone::cli {
 
-absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& options,
-                                                     collatz::Steps steps) {
+absl::StatusOr<collatz::RecordTable> ReadPublishedFile(const PublishedOptions& options,
+                                                       collatz::Quantity quantity) {
   ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file));
   std::vector<ListedStart> starts;
   RETURN_IF_ERROR(file.ForEachStart([&](const ListedStart& start) {
@@ -19,28 +17,25 @@ absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& opt
   }));
   std::ranges::stable_sort(starts, {}, &ListedStart::n);
   // Some tables start at 2.
-  collatz::Staircase staircase{.stairs = {{.n = 1, .delay = 0}}};
+  const Uint128 first = FirstRecordOf(quantity);
+  collatz::RecordTable table{.records = {{first, ScoreOf(quantity, first).value()}}};
   for (const ListedStart& start : starts) {
     const auto refuse = [&](const std::string& why) {
       return options.file.Refuse(absl::StrCat(*options.file, ": line ", start.line, ": ", why));
     };
     const Uint128 n = FromDecimal(start.n.get_str()).value_or(kStartLimit);
     if (n >= kStartLimit) return refuse("starts must be below 2^96");
-    const collatz::Stair last = staircase.stairs.back();
-    if (n == last.n) continue;
-    const std::optional<collatz::Delays> delays = collatz::DelaysOf(n, collatz::kDefaultStepBudget);
-    if (!delays || delays->In(steps) <= last.delay) {
-      return refuse(absl::StrCat(ToDecimal(n), " is no record: its delay does not exceed that of ",
-                                 ToDecimal(last.n)));
+    const collatz::ScoredStart last = table.records.back();
+    if (n <= last.n) continue;
+    const std::optional<mpz_class> score = ScoreOf(quantity, n);
+    if (!score || *score <= last.score) {
+      return refuse(absl::StrCat(ToDecimal(n), " is no record: its ", NounOf(quantity),
+                                 " does not exceed that of ", ToDecimal(last.n)));
     }
-    staircase.stairs.push_back({.n = n, .delay = delays->In(steps)});
+    table.records.push_back({n, *score});
   }
-  staircase.frontier = staircase.stairs.back().n + 1;
-  if (options.frontier.given()) {
-    staircase.frontier = *options.frontier;
-    staircase = collatz::Below(staircase, staircase.frontier);
-  }
-  return staircase;
+  table.frontier = options.frontier.given() ? *options.frontier : table.records.back().n + 1;
+  return Below(table, table.frontier);
 }
 
 }  // namespace hailstone::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/option.h"
-#include "common/collatz/plan.h"
+#include "common/collatz/score.h"
 
 namespace hailstone::cli {
 
@@ -17,9 +17,9 @@ struct PublishedOptions : OptionSet {
       Between<Uint128>(2, kStartLimit)};
 };
 
-// The staircase of --published and --published-to. Only the file's starts are read: their delays
+// The table of --published and --published-to. Only the file's starts are read: their scores
 // are computed, and must rise.
-absl::StatusOr<collatz::Staircase> ReadPublishedFile(const PublishedOptions& options,
-                                                     collatz::Steps steps);
+absl::StatusOr<collatz::RecordTable> ReadPublishedFile(const PublishedOptions& options,
+                                                       collatz::Quantity quantity);
 
 }  // namespace hailstone::cli

@@ -49,9 +49,12 @@ struct BenchCollatzOptions : GlobalOptions {
                                   {{"census", collatz::Engine::kCensus},
                                    {"bounded", collatz::Engine::kBounded},
                                    {"exhaustive", collatz::Engine::kExhaustive}}};
-  Option<bool> seeks_classes{this,
-                             {"--find", "KIND", "The records that a census seeks", "delay"},
-                             {{"delay", false}, {"class", true}}};
+  Option<v1::Find> find{this,
+                        {"--find", "KIND", "The records that the search seeks", "delay"},
+                        {{"delay", v1::FIND_DELAY},
+                         {"class", v1::FIND_CLASS},
+                         {"path", v1::FIND_PATH},
+                         {"glide", v1::FIND_GLIDE}}};
   Option<int> repeats{
       this, {"--repeats", "N", "Report the median of this many runs", "1"}, Between(1, 1000)};
   Flag sweep{this, "--sweep",
@@ -85,15 +88,21 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
   if (options.to.given()) {
     ASSIGN_OR_RETURN(to, options.to.Named(ParseNumberBetween(*options.to, at + 1, kStartLimit)));
   }
-  if (*options.seeks_classes && options.variant.given() &&
-      *options.variant != collatz::Engine::kCensus) {
-    return options.seeks_classes.Refuse("only --variant census finds class records");
+  if (*options.find == v1::FIND_PATH || *options.find == v1::FIND_GLIDE) {
+    RETURN_IF_ERROR(options.find.Excludes({&options.variant, &options.sweep}));
+    const bool path = *options.find == v1::FIND_PATH;
+    return std::vector{
+        PlanFromPublished(at, to, path ? collatz::Engine::kPath : collatz::Engine::kGlide)};
   }
-  if (*options.seeks_classes || *options.variant == collatz::Engine::kCensus) {
+  const bool seeks_classes = *options.find == v1::FIND_CLASS;
+  if (seeks_classes && options.variant.given() && *options.variant != collatz::Engine::kCensus) {
+    return options.find.Refuse("only --variant census finds class records");
+  }
+  if (seeks_classes || *options.variant == collatz::Engine::kCensus) {
     if (!options.to.given() || to > collatz::kLongestStage) {
       return absl::InvalidArgumentError("a census is planned for its end: give --to, up to 2^68");
     }
-    return std::vector{CensusPlanAt(at, to, *options.seeks_classes)};
+    return std::vector{CensusPlanAt(at, to, seeks_classes)};
   }
   const bool sweep = *options.sweep;
   std::vector<collatz::Plan> plans;
@@ -109,7 +118,7 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
 absl::StatusOr<collatz::Tuning> TuneAndSave(opencl::Device& device, const collatz::Plan& timed) {
   // The tuning will serve every search, so a block that may be unusual does not choose it.
   const collatz::Plan plan =
-      timed.engine == collatz::Engine::kCensus
+      timed.engine == collatz::Engine::kCensus || IsDescent(timed.engine)
           ? timed
           : collatz::PlanFromPublished(Uint128{1} << 64, kStartLimit, collatz::Engine::kBounded);
   const collatz::Tuning best =
@@ -225,7 +234,7 @@ Command BenchCollatzCommand() {
           "found, and the device must pass its self-test. The digest is the same on every device.",
       .examples = {"bench collatz --at 2^64 --seconds 5",
                    "bench collatz --variant census --at 46e18 --to 46.5e18",
-                   "bench collatz --tune"},
+                   "bench collatz --find path --at 2^71", "bench collatz --tune"},
       .run = RunBenchCollatz};
 }
 

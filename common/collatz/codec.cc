@@ -1,8 +1,33 @@
 #include "common/collatz/codec.h"
 
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace hailstone::collatz {
+namespace {
+
+using EngineNames = std::pair<Engine, v1::Engine>;
+constexpr std::array<EngineNames, 5> kEngines = {{{Engine::kBounded, v1::ENGINE_BOUNDED},
+                                                  {Engine::kExhaustive, v1::ENGINE_EXHAUSTIVE},
+                                                  {Engine::kCensus, v1::ENGINE_CENSUS},
+                                                  {Engine::kPath, v1::ENGINE_PATH},
+                                                  {Engine::kGlide, v1::ENGINE_GLIDE}}};
+
+// No start climbs so high within the default step budget.
+constexpr size_t kMostScoreDigits = 20'000;
+
+absl::StatusOr<mpz_class> ScoreField(const std::string& digits) {
+  if (digits.size() > kMostScoreDigits || !std::ranges::all_of(digits, absl::ascii_isdigit)) {
+    return absl::InvalidArgumentError(
+        "a peak or glide is no decimal number of up to 20,000 digits");
+  }
+  return mpz_class("0" + digits, 10);
+}
+
+}  // namespace
 
 absl::StatusOr<Uint128> WideField(const char* name, const std::string& digits) {
   if (const std::optional<Uint128> value = FromDecimal(digits)) return *value;
@@ -14,8 +39,25 @@ v1::Steps ToProto(Steps steps) {
 }
 
 v1::Engine ToProto(Engine engine) {
-  if (engine == Engine::kCensus) return v1::ENGINE_CENSUS;
-  return engine == Engine::kExhaustive ? v1::ENGINE_EXHAUSTIVE : v1::ENGINE_BOUNDED;
+  return std::ranges::find(kEngines, engine, &EngineNames::first)->second;
+}
+
+v1::Stair ToProto(const ScoredStart& start, Quantity quantity) {
+  v1::Stair message;
+  message.set_n(ToDecimal(start.n));
+  if (IsDelay(quantity)) {
+    message.set_delay(start.score.get_ui());
+  } else {
+    message.set_score(start.score.get_str());
+  }
+  return message;
+}
+
+v1::Staircase ToProto(const RecordTable& table, Quantity quantity) {
+  v1::Staircase message;
+  for (const ScoredStart& record : table.records) *message.add_stairs() = ToProto(record, quantity);
+  message.set_frontier(ToDecimal(table.frontier));
+  return message;
 }
 
 v1::Geometry ToProto(const Geometry& geometry) {
@@ -69,6 +111,7 @@ v1::CollatzPlan ToProto(const Plan& plan) {
   message.set_step_budget(plan.step_budget);
   if (!plan.curve.knots.empty()) *message.mutable_curve() = ToProto(plan.curve);
   message.set_ceiling_height(plan.ceiling_height);
+  if (IsDescent(plan.engine)) message.set_min_score(plan.min_score.get_str());
   return message;
 }
 
@@ -77,8 +120,8 @@ Steps FromProto(v1::Steps steps) {
 }
 
 Engine FromProto(v1::Engine engine) {
-  if (engine == v1::ENGINE_CENSUS) return Engine::kCensus;
-  return engine == v1::ENGINE_EXHAUSTIVE ? Engine::kExhaustive : Engine::kBounded;
+  const auto* found = std::ranges::find(kEngines, engine, &EngineNames::second);
+  return found == kEngines.end() ? Engine::kBounded : found->first;
 }
 
 Geometry FromProto(const v1::Geometry& message) {
@@ -102,6 +145,25 @@ absl::StatusOr<Staircase> FromProto(const v1::Staircase& message) {
   ASSIGN_OR_RETURN(staircase.frontier, WideField("the frontier", message.frontier()));
   RETURN_IF_ERROR(ValidateStaircase(staircase));
   return staircase;
+}
+
+absl::StatusOr<ScoredStart> FromProto(const v1::Stair& message) {
+  ScoredStart start{.score = message.delay()};
+  ASSIGN_OR_RETURN(start.n, WideField("a record", message.n()));
+  if (!message.score().empty()) {
+    ASSIGN_OR_RETURN(start.score, ScoreField(message.score()));
+  }
+  return start;
+}
+
+absl::StatusOr<RecordTable> TableFromProto(const v1::Staircase& message) {
+  RecordTable table;
+  for (const v1::Stair& stair : message.stairs()) {
+    ASSIGN_OR_RETURN(table.records.emplace_back(), FromProto(stair));
+  }
+  ASSIGN_OR_RETURN(table.frontier, WideField("the frontier", message.frontier()));
+  RETURN_IF_ERROR(ValidateTable(table));
+  return table;
 }
 
 absl::StatusOr<Plan> FromProto(const v1::CollatzPlan& message) {
@@ -129,6 +191,7 @@ absl::StatusOr<Plan> FromProto(const v1::CollatzPlan& message) {
   plan.step_budget = message.step_budget();
   plan.curve = FromProto(message.curve());
   plan.ceiling_height = message.ceiling_height();
+  ASSIGN_OR_RETURN(plan.min_score, ScoreField(message.min_score()));
   RETURN_IF_ERROR(ValidatePlan(plan));
   return plan;
 }

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/collatz/codec.h"
+#include "common/collatz/descent_rules.h"
 #include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
@@ -62,6 +63,24 @@ Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine) {
   return LayOutWithin(lo, hi, engine, std::max(FloorLog2(hi), 7));
 }
 
+Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine) {
+  constexpr Uint128 kFirstEnd = 1 << 10;
+  constexpr Uint128 kLongest = Uint128{1} << 66;
+  Uint128 hi = std::max(kFirstEnd, lo + std::min(lo, kLongest));
+  // A short last block would sieve less.
+  if (limit < hi + (hi - lo) / 2) hi = limit;
+  return LayOutRange(lo, hi, engine);
+}
+
+void CompleteDescentPlan(Steps steps, const mpz_class& to_beat, Plan& plan) {
+  plan.rule_version = (plan.engine == Engine::kPath ? kRuleVersion3 : kRuleVersion4).number;
+  plan.steps = steps;
+  plan.min_score = to_beat + 1;
+  plan.records_only = true;
+  plan.mod9 = plan.lo >= 3;
+  plan.floor = static_cast<uint64_t>(std::clamp<Uint128>(plan.lo, 3, kDefaultFloor));
+}
+
 void FitTasksToWork(Plan& plan) {
   if (plan.engine == Engine::kExhaustive) return;
   // In steps by jumps, of which a CPU takes this many in about a second.
@@ -85,10 +104,9 @@ bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits) {
   const auto rules = RulesOf(plan);
   const double density = rules->AliveShare(rules->LastStep());
   const auto numbers = static_cast<double>(plan.hi - plan.lo);
-  // A census has few blocks that take a GPU a second, so those can afford many more.
-  const bool is_long_census = plan.engine == Engine::kCensus && numbers >= 0x1p47;
-  return density <= limits.density ||
-         density * numbers <= (is_long_census ? 100 : 1) * limits.per_block;
+  // Where blocks are octaves, few take a GPU a second, so those can afford many more.
+  const bool is_long = plan.engine != Engine::kBounded && numbers >= 0x1p47;
+  return density <= limits.density || density * numbers <= (is_long ? 100 : 1) * limits.per_block;
 }
 
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {

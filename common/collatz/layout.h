@@ -14,6 +14,12 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine);
 // The same for all of [lo, hi), unless that is very short for its size.
 Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine);
 
+// A block of the path or the glide engine. Its pruning needs no records, so it is about an octave.
+Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine);
+
+// Completes such a plan, to look for scores above `to_beat`.
+void CompleteDescentPlan(Steps steps, const mpz_class& to_beat, Plan& plan);
+
 // Shortens the tasks of a complete plan whose rules prune little, such as one far above the known
 // records, since only whole tasks are reported.
 void FitTasksToWork(Plan& plan);

@@ -38,6 +38,16 @@ inline Phase NextPhase(const std::vector<uint32_t>& need, Phase phase, bool odd,
   return next == kHalvedEvenTimes && c - 1 < need[s - 1] ? kOut : next;
 }
 
+// Whether rules 2 and 3 apply, which put a start out for meeting the path of a smaller one.
+enum class Merges { kPutOut, kIgnored };
+
+inline Phase NextPhase(const std::vector<uint32_t>& need, Merges merges, Phase phase, bool odd,
+                       uint32_t s, uint32_t c) {
+  const Phase next = NextPhase(need, phase, odd, s, c);
+  // Either of the two fires after an even number of halvings.
+  return next == kOut && merges == Merges::kIgnored && c >= need[s] ? kHalvedEvenTimes : next;
+}
+
 // Of the paths with some count of odd steps.
 using PhaseShares = std::array<double, kOut + 1>;
 

@@ -1,9 +1,11 @@
 #include "common/collatz/plan.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "common/collatz/rule_set.h"
+#include "common/collatz/score.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -31,8 +33,8 @@ absl::Status ValidatePlanRange(const Plan& plan) {
 const char* NameOf(Steps steps) { return steps == Steps::kShortcut ? "shortcut" : "standard"; }
 
 const char* NameOf(Engine engine) {
-  if (engine == Engine::kCensus) return "census";
-  return engine == Engine::kExhaustive ? "exhaustive" : "bounded";
+  static constexpr std::array kNames = {"bounded", "exhaustive", "census", "path", "glide"};
+  return kNames.at(static_cast<size_t>(engine));
 }
 
 bool Reaches(const std::vector<Stair>& stairs, const Stair& start) {
@@ -57,22 +59,7 @@ absl::Status ValidateGeometry(const Geometry& geometry) {
 }
 
 absl::Status ValidateStaircase(const Staircase& staircase) {
-  if (staircase.frontier < 1 || staircase.frontier > kStartLimit) {
-    return absl::InvalidArgumentError("the staircase's frontier must be from 1 to 2^96");
-  }
-  const Stair* previous = nullptr;
-  for (const Stair& stair : staircase.stairs) {
-    if (stair.n < 1 || stair.n >= staircase.frontier) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the record ", ToDecimal(stair.n), " is outside its staircase"));
-    }
-    if (previous != nullptr && (stair.n <= previous->n || stair.delay <= previous->delay)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the staircase does not rise at ", ToDecimal(stair.n)));
-    }
-    previous = &stair;
-  }
-  return absl::OkStatus();
+  return ValidateTable({AsScored(staircase.stairs), staircase.frontier});
 }
 
 absl::Status ValidatePlan(const Plan& plan) {

@@ -1,6 +1,8 @@
 // A block's plan: all that decides its answers, and nothing that decides only its speed.
 #pragma once
 
+#include <gmpxx.h>
+
 #include <cstdint>
 #include <vector>
 
@@ -17,7 +19,14 @@ inline constexpr uint32_t kMaxK = 54;
 inline constexpr uint32_t kMaxDeltaN = 1024;
 
 enum class Steps { kStandard, kShortcut };
-enum class Engine { kBounded, kExhaustive, kCensus };
+enum class Engine { kBounded, kExhaustive, kCensus, kPath, kGlide };
+
+// The path and glide engines follow a start only until it has come down to where it began.
+inline bool IsDescent(Engine engine) { return engine == Engine::kPath || engine == Engine::kGlide; }
+// Whether the engine's rules spare the starts that rise far.
+inline bool HasCeiling(Engine engine) {
+  return engine == Engine::kCensus || engine == Engine::kPath;
+}
 
 const char* NameOf(Steps steps);
 const char* NameOf(Engine engine);
@@ -79,6 +88,7 @@ struct Plan {
   uint32_t step_budget = kDefaultStepBudget;
   Curve curve;
   uint32_t ceiling_height = 0;  // K
+  mpz_class min_score = 0;
 
   bool operator==(const Plan&) const = default;
 };

@@ -18,20 +18,39 @@ namespace {
 
 constexpr Uint128 kPublishedBelow = Uint128{465} * 100'000'000'000'000'000;
 
-std::vector<Stair> ReadPublishedTable(std::string_view name, Steps steps) {
+constexpr Uint128 kPathsPublishedBelow = Uint128{1} << 71;
+constexpr Uint128 kGlidesPublishedBelow = Uint128{20} << 58;
+
+// The score is in the column after n, or for shortcut steps in the next.
+std::vector<ScoredStart> ReadPublishedScores(std::string_view name, Steps steps) {
   const std::string table(DataFile(name));
-  std::vector<Stair> starts;
+  std::vector<ScoredStart> starts;
   for (const absl::string_view line : absl::StrSplit(table, '\n')) {
     const std::vector<std::string> cells = absl::StrSplit(line, ',');
     const std::optional<Uint128> n = FromDecimal(cells[0]);
-    if (!n) continue;
-    starts.push_back(
-        {*n, static_cast<uint32_t>(std::stoul(cells[steps == Steps::kStandard ? 1 : 2]))});
+    if (n) starts.push_back({*n, mpz_class(cells[steps == Steps::kStandard ? 1 : 2])});
   }
   return starts;
 }
 
+std::vector<Stair> ReadPublishedTable(std::string_view name, Steps steps) {
+  return AsStairs(ReadPublishedScores(name, steps));
+}
+
 }  // namespace
+
+RecordTable PublishedTable(Quantity quantity) {
+  if (quantity == Quantity::kPeak) {
+    return {ReadPublishedScores("path-records.csv", Steps::kStandard), kPathsPublishedBelow};
+  }
+  const bool standard = quantity == Quantity::kDelay || quantity == Quantity::kGlide;
+  const Steps steps = standard ? Steps::kStandard : Steps::kShortcut;
+  if (quantity != DelayIn(steps)) {
+    return {ReadPublishedScores("glide-records.csv", steps), kGlidesPublishedBelow};
+  }
+  const Staircase delays = PublishedRecords(steps);
+  return {AsScored(delays.stairs), delays.frontier};
+}
 
 std::vector<Stair> PublishedStarts(Steps steps) {
   return RecordsAmong(ReadPublishedTable("delay-records.csv", steps));

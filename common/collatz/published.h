@@ -1,9 +1,12 @@
 // The published records; data/README.md gives their source.
 #pragma once
 
-#include "common/collatz/plan.h"
+#include "common/collatz/score.h"
 
 namespace hailstone::collatz {
+
+// The records in any quantity, as far as they are known to be complete.
+RecordTable PublishedTable(Quantity quantity);
 
 // Complete below 46.5·10^18 in standard steps, and below 9·2^47 in shortcut steps.
 Staircase PublishedRecords(Steps steps);

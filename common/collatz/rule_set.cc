@@ -4,12 +4,14 @@
 #include <array>
 
 #include "common/collatz/census_rules.h"
+#include "common/collatz/descent_rules.h"
 #include "common/collatz/rules.h"
 
 namespace hailstone::collatz {
 namespace {
 
-constexpr std::array kRuleVersions = {&kRuleVersion1, &kRuleVersion2};
+constexpr std::array kRuleVersions = {&kRuleVersion1, &kRuleVersion2, &kRuleVersion3,
+                                      &kRuleVersion4};
 
 // The kernels' tables look this far ahead at most. Witnesses of an earlier step would blunt them.
 constexpr uint32_t kLeastWitnessSteps = 256;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/collatz/phase.h"
 #include "common/collatz/walk.h"
 
 namespace hailstone::collatz {
@@ -47,7 +46,8 @@ Uint128 StepsWithinSlack(const Plan& plan) {
 }
 
 // Follows the distribution of paths over (odd steps, phase), one step at a time.
-std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bool merging) {
+std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, Merges merges,
+                                bool merging) {
   // Paths further than this above the bound are counted as at this height, which saves time and
   // moves no share noticeably.
   constexpr uint32_t kHeight = 64;
@@ -67,7 +67,7 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bo
 #pragma GCC unroll 2
         for (const bool odd : {false, true}) {
           const uint32_t count = odd ? c + 1 : c;
-          const Phase next = NextPhase(need, Phase{phase}, odd, s, count);
+          const Phase next = NextPhase(need, merges, Phase{phase}, odd, s, count);
           rows[std::min(count, ceiling)][next] += before[phase] / 2;
           if (next != kOut) alive += before[phase] / 2;
         }
@@ -85,7 +85,7 @@ std::vector<double> AliveShares(const std::vector<uint32_t>& need, bool mod9, bo
 
 absl::Status ValidateBounded(const Plan& plan) {
   if (plan.engine == Engine::kBounded) return ValidateBound(plan);
-  return absl::InvalidArgumentError("the census engine needs rule version 2");
+  return absl::InvalidArgumentError("rule version 1 is the bounded engine's");
 }
 
 std::unique_ptr<const RuleSet> PrepareRules(const Plan& plan) {
@@ -135,10 +135,11 @@ std::vector<uint32_t> NeedTable(const Plan& plan) {
   return need;
 }
 
-Rules::Rules(std::vector<uint32_t> need, bool mod9)
+Rules::Rules(std::vector<uint32_t> need, bool mod9, Merges merges)
     : need_(std::move(need)),
       mod9_(mod9),
-      alive_share_(AliveShares(need_, mod9, /*merging=*/false)) {}
+      merges_(merges),
+      alive_share_(AliveShares(need_, mod9, merges, /*merging=*/false)) {}
 
 bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
   if (need_[0] > 0 || (mod9_ && HasSmallerAncestor(n))) return false;
@@ -149,7 +150,7 @@ bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
   uint32_t c = 0;
   Walk(n, [&](bool odd, bool /*reached_one*/) {
     c += odd ? 1 : 0;
-    phase = NextPhase(need_, phase, odd, ++s, c);
+    phase = NextPhase(need_, merges_, phase, odd, ++s, c);
     return phase != kOut && s < steps;
   });
   return phase != kOut;
@@ -158,7 +159,7 @@ bool Rules::IsAlive(Uint128 n, uint32_t steps) const {
 double Rules::AliveShare(uint32_t steps) const { return alive_share_[std::min(steps, LastStep())]; }
 
 std::vector<double> Rules::DistinctPathShares() const {
-  return AliveShares(need_, mod9_, /*merging=*/true);
+  return AliveShares(need_, mod9_, merges_, /*merging=*/true);
 }
 
 }  // namespace hailstone::collatz

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/collatz/phase.h"
 #include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
@@ -25,7 +26,7 @@ std::vector<uint32_t> NeedTable(const Plan& plan);
 class Rules final : public RuleSet {
  public:
   explicit Rules(const Plan& plan) : Rules(NeedTable(plan), plan.mod9) {}
-  Rules(std::vector<uint32_t> need, bool mod9);
+  Rules(std::vector<uint32_t> need, bool mod9, Merges merges = Merges::kPutOut);
 
   bool IsAlive(Uint128 n, uint32_t steps) const override;
   uint32_t LastStep() const override { return static_cast<uint32_t>(need_.size() - 1); }
@@ -35,6 +36,7 @@ class Rules final : public RuleSet {
  private:
   std::vector<uint32_t> need_;
   bool mod9_;
+  Merges merges_;
   std::vector<double> alive_share_;
 };
 

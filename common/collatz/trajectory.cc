@@ -2,13 +2,20 @@
 
 namespace hailstone::collatz {
 
-Trajectory FollowTrajectory(mpz_class n) {
-  Trajectory trajectory{.peak = n};
-  while (true) {
+Trajectory FollowTrajectory(const mpz_class& start) {
+  Trajectory trajectory{.peak = start};
+  for (mpz_class n = start;;) {
     const mp_bitcnt_t halvings = mpz_scan1(n.get_mpz_t(), 0);
     n >>= halvings;
     trajectory.delay += halvings;
     trajectory.shortcut_delay += halvings;
+    if (trajectory.glide == 0 && n < start) {
+      // The glide ended this many halvings ago.
+      const mpz_class quotient = (start - 1) / n;
+      const size_t since = mpz_sizeinbase(quotient.get_mpz_t(), 2) - 1;
+      trajectory.glide = trajectory.delay - since;
+      trajectory.shortcut_glide = trajectory.shortcut_delay - since;
+    }
     if (n == 1) return trajectory;
     n *= 3;
     n += 1;

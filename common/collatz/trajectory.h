@@ -10,10 +10,13 @@ namespace hailstone::collatz {
 struct Trajectory {
   uint64_t delay = 0;
   uint64_t shortcut_delay = 0;
+  // The steps before it first falls below its start. 0 for 1, which never does.
+  uint64_t glide = 0;
+  uint64_t shortcut_glide = 0;
   mpz_class peak;  // Of the standard path, which visits each 3n+1.
 };
 
-// `n` must be positive. The time grows with the square of its length.
-Trajectory FollowTrajectory(mpz_class n);
+// `start` must be positive. The time grows with the square of its length.
+Trajectory FollowTrajectory(const mpz_class& start);
 
 }  // namespace hailstone::collatz

@@ -124,6 +124,7 @@ void ConfirmCount(const char* what, uint64_t counted, uint64_t expected) {
 }
 
 uint32_t KindsOf(const Plan& plan, const Delays& delays) {
+  if (IsDescent(plan.engine)) return Finding::kWitness;
   return (plan.lists_witnesses ? Finding::kWitness : 0) |
          (delays.In(plan.steps) >= plan.min_delay ? Finding::kHit : 0);
 }

@@ -14,7 +14,7 @@ bool IsAliveAt(const Order& order, Uint128 n, uint32_t steps) {
 }
 
 bool IsAloftAt(const Order& order, Uint128 n, uint32_t steps) {
-  return order.is_census() && IsAloft(order.tables, n, std::min(steps, order.last_step()));
+  return order.has_ceiling() && IsAloft(order.tables, n, std::min(steps, order.last_step()));
 }
 
 bool GoesOutAt(const Order& order, Uint128 n, uint32_t step) {

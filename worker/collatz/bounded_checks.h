@@ -10,9 +10,9 @@
 
 namespace hailstone::collatz {
 
-// The first class with no look-ahead. It takes all that are higher, short of a census's ceiling.
+// The first class with no look-ahead. It takes all that are higher, short of a ceiling.
 inline uint32_t OpenClass(Engine engine) {
-  return engine == Engine::kCensus ? kAloftClass - 1 : kClasses - 1;
+  return HasCeiling(engine) ? kAloftClass - 1 : kClasses - 1;
 }
 
 // That just this many values of a start's low `bits` bits are alive.

@@ -28,10 +28,10 @@ struct Reach {
 };
 
 // A path rises by a factor f with probability 1/f. Those that outgrow the narrow arithmetic are
-// taken one step at a time, which a margin of 20 bits makes rare enough. A census spends less on
-// the other starts, so it needs more.
+// taken one step at a time, which a margin of 20 bits makes rare enough. The other engines spend
+// less on the other starts, so they need more.
 bool IsNarrow(const Plan& plan, const Tuning& tuning) {
-  const uint32_t margin = plan.engine == Engine::kCensus ? 23 : 20;
+  const uint32_t margin = plan.engine == Engine::kBounded ? 20 : 23;
   return plan.hi <= Uint128{1} << (64 + tuning.jump_steps - margin);
 }
 
@@ -71,7 +71,8 @@ class BoundedPipeline : public Pipeline {
               .narrow = IsNarrow(plan, tuning_)};
     const JumpCourse& course = tables_->course();
     std::copy_n(course.bars.begin(), kMaxSift, reach_.bars.begin());
-    if (order.is_census()) std::copy_n(course.ceilings.begin(), kMaxSift, reach_.ceilings.begin());
+    if (order.has_ceiling())
+      std::copy_n(course.ceilings.begin(), kMaxSift, reach_.ceilings.begin());
     const double prefix_share =
         std::ldexp(prefix_count_, -static_cast<int>(tables_->prefix_bits()));
     const auto alive_per_item = [&](uint32_t steps) {
@@ -112,7 +113,7 @@ class BoundedPipeline : public Pipeline {
         queue_.Launch(test_, Items(progressions), arguments, residues_, tables.jumps, tables.course,
                       tables.vectors, reach_, output.summary, survivors_),
         queue_.Launch(finish_, Items(finishers), arguments, survivors_, tables.rules, last_step,
-                      plan.lists_witnesses ? Finding::kWitness : 0U, output.summary,
+                      ReportsLiveStarts(plan) ? Finding::kWitness : 0U, output.summary,
                       output.findings)};
     return launches;
   }
@@ -176,7 +177,8 @@ opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
       ProgramOf({"bounded/rules.cl", "bounded/sieve.cl", "bounded/lookup.cl", "bounded/jump.cl",
                  "bounded/passes.cl", "bounded/test.cl", "bounded/finish.cl"},
                 tuning.group_size, kBoundedWindow);
-  spec.defines.insert({{"CEILING", engine == Engine::kCensus ? 1 : 0},
+  spec.defines.insert({{"CEILING", HasCeiling(engine) ? 1 : 0},
+                       {"MERGES", MergesOf(engine) == Merges::kPutOut ? 1 : 0},
                        {"FLYER_STEPS", kFlyerSteps},
                        {"RULE_STEPS", kRuleSteps},
                        {"OPEN_CLASS", OpenClass(engine)},

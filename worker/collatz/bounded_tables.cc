@@ -26,8 +26,8 @@ uint32_t LongestLookAhead(uint64_t share_bytes, uint32_t open_class, uint32_t wa
   return bits;
 }
 
-// A census has three tables of each kind where the bounded engine has one.
-size_t TableCount(Engine engine) { return engine == Engine::kCensus ? 3 : 1; }
+// A ceiling makes three tables of each kind out of one.
+size_t TableCount(Engine engine) { return HasCeiling(engine) ? 3 : 1; }
 
 // Those that are not empty, one after another, each filled up to `length`.
 template <typename T>
@@ -67,7 +67,7 @@ BoundedTables::BoundedTables(opencl::Device& device, opencl::Queue& queue,
       last_jumps_(device.Allocate<uint32_t>(buffers_.jumps.size())),
       counter_(device.Allocate<uint32_t>(1)),
       slices_(device.AllocatePinned<uint32_t>(size_t{kClasses} * kCheckedWords)) {
-  course_.jumps = JumpTable(tuning.jump_steps);
+  course_.jumps = JumpTable(tuning.jump_steps, MergesOf(engine));
   WriteChecked(queue_, buffers_.jumps, course_.jumps);
 }
 
@@ -121,7 +121,7 @@ void BoundedTables::MakeLookAhead(const Order& order, uint32_t bits) {
   const uint32_t rest = bits % tuning_.jump_steps;
   const LookAhead host{.bits = bits,
                        .course = course_,
-                       .last_jumps = JumpTable(rest),
+                       .last_jumps = JumpTable(rest, MergesOf(order.plan.engine)),
                        .last_bar = BarOf(order, order.plan.geometry.k + bits - rest, rest)};
   WriteChecked(queue_, last_jumps_, host.last_jumps);
   const size_t all_words = WordsOfAllVectors(open_class_, bits);

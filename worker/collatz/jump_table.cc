@@ -22,7 +22,7 @@ struct JumpEntry {
 };
 
 // For the values that are r - 1 modulo 2^steps.
-JumpEntry JumpFrom(uint64_t r, uint32_t steps) {
+JumpEntry JumpFrom(uint64_t r, uint32_t steps, Merges merges) {
   uint64_t x = r - 1;
   uint32_t odd_steps = 0;
   uint32_t halvings = 0;  // Since the last odd step.
@@ -40,7 +40,7 @@ JumpEntry JumpFrom(uint64_t r, uint32_t steps) {
     }
     halvings = odd ? 0 : halvings + 1;
     dip = std::min(dip, level);
-    if (odd_steps == 0 || halvings == 0) continue;
+    if (merges == Merges::kIgnored || odd_steps == 0 || halvings == 0) continue;
     if (halvings % 2 == 0) dip = std::min(dip, level - kLevelOdd + kLevelStep);
     if (halvings == 2) dip = std::min(dip, level_without_run);
   }
@@ -108,16 +108,16 @@ bool CeilingSparesARun(const CensusTables& tables, uint32_t s, uint32_t width) {
 
 }  // namespace
 
-std::vector<uint32_t> JumpTable(uint32_t steps) {
+std::vector<uint32_t> JumpTable(uint32_t steps, Merges merges) {
   std::vector<uint32_t> jumps(size_t{1} << steps);
-  for (size_t r = 0; r < jumps.size(); ++r) jumps[r] = JumpFrom(r, steps).Word();
+  for (size_t r = 0; r < jumps.size(); ++r) jumps[r] = JumpFrom(r, steps, merges).Word();
   return jumps;
 }
 
 int32_t BarOf(const Order& order, uint32_t s, uint32_t width) {
   const CensusTables& tables = order.tables;
   const int32_t bar = BarOfTable(order, tables.need, s, width);
-  if (!order.is_census() || s + width > order.last_step()) return bar;
+  if (!order.has_ceiling() || s + width > order.last_step()) return bar;
   return std::max(CeilingSparesARun(tables, s, width) ? 0 : bar,
                   BarOfTable(order, tables.stair_need, s, width));
 }
@@ -127,7 +127,7 @@ void JumpCourse::SetBars(const Order& order, uint32_t count) {
   for (auto* table : {&bars, &ceilings, &flyer_bars}) table->clear();
   for (uint32_t s = order.plan.geometry.k; bars.size() < count; s += width) {
     bars.push_back(BarOf(order, s, width));
-    if (!order.is_census()) continue;
+    if (!order.has_ceiling()) continue;
     ceilings.push_back(s < order.last_step() ? LevelOf(order.tables.ceiling[s]) - 1
                                              : std::numeric_limits<int32_t>::max());
     flyer_bars.push_back(BarOfTable(order, order.tables.stair_need, s, width));

@@ -1,5 +1,5 @@
-// The jumps of the bounded engine and the census, and their bars. kernels/collatz/bounded/lookup.cl
-// describes an entry.
+// The jumps of every engine but the exhaustive one, and their bars.
+// kernels/collatz/bounded/lookup.cl describes an entry.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ inline constexpr int32_t kLevelStep = 5;
 inline constexpr int32_t kLevelScale = 64;
 
 // The 2^steps jumps of that many steps.
-std::vector<uint32_t> JumpTable(uint32_t steps);
+std::vector<uint32_t> JumpTable(uint32_t steps, Merges merges);
 
 // The bar of the `width` steps after step s, for a start that is not flagged. 0 stops nothing.
 int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
@@ -28,8 +28,8 @@ int32_t BarOf(const Order& order, uint32_t s, uint32_t width);
 struct JumpCourse {
   std::vector<uint32_t> jumps;
   std::vector<int32_t> bars;
-  // These two are a census's alone. A start that begins a jump above its ceiling is flagged for
-  // good.
+  // These two are empty with no ceiling. A start that begins a jump above its ceiling is flagged
+  // for good.
   std::vector<int32_t> ceilings;
   std::vector<int32_t> flyer_bars;
 

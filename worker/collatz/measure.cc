@@ -52,8 +52,9 @@ Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
   Plan counted = plan;
   counted.lists_witnesses = false;  // Or it would have no checksum.
   Collector first_task;
-  // A census's sieve is so long that nothing may be left of the lowest residues.
-  const uint64_t task = plan.engine == Engine::kCensus ? plan.geometry.TaskCount() / 7 : 0;
+  // A long block's sieve may leave nothing of the lowest residues.
+  const bool is_long = plan.engine == Engine::kCensus || IsDescent(plan.engine);
+  const uint64_t task = is_long ? plan.geometry.TaskCount() / 7 : 0;
   searcher.Run(Order(counted, kDigestSteps), task, task + 1, first_task);
   Collector timed(seconds);
   searcher.Run(Order(plan, kMaxRuleSteps), 0, plan.geometry.TaskCount(), timed);

@@ -10,6 +10,16 @@
 
 namespace hailstone::collatz {
 
+inline Merges MergesOf(Engine engine) {
+  return engine == Engine::kGlide ? Merges::kIgnored : Merges::kPutOut;
+}
+
+// Whether the device reports every start that is alive. It knows no peaks or glides, so for those
+// the host picks out the hits.
+inline bool ReportsLiveStarts(const Plan& plan) {
+  return plan.lists_witnesses || IsDescent(plan.engine);
+}
+
 // A valid plan, with the rules that the kernels are to apply.
 class Order {
  public:
@@ -21,10 +31,10 @@ class Order {
 
   // The kernels apply the rules up to this step, and run what is alive then down to 1.
   uint32_t last_step() const { return last_step_; }
-  bool is_census() const { return plan.engine == Engine::kCensus; }
+  bool has_ceiling() const { return HasCeiling(plan.engine); }
 
   Plan plan;
-  CensusTables tables;  // The other engines have `need` alone.
+  CensusTables tables;  // With no ceiling, `need` alone.
   std::shared_ptr<const RuleSet> rules;
 
  private:

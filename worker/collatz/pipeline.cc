@@ -47,7 +47,7 @@ BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimi
           .remainders = plan.mod9 ? 5U : 9U,
           .windows = WindowCount(batch.lo, batch.hi, k, window),
           .odd_weight = plan.steps == Steps::kStandard ? 1U : 0U,
-          .min_delay = plan.min_delay,
+          .min_delay = IsDescent(plan.engine) ? UINT32_MAX : plan.min_delay,
           .step_budget = plan.step_budget,
           .residue_capacity = limits.residue_capacity,
           .survivor_capacity = limits.survivor_capacity,

@@ -68,7 +68,7 @@ class Pipeline {
                          std::span<const Finding> findings) const = 0;
 };
 
-// These serve the census too, whose program differs by its ceiling.
+// These serve every engine but the exhaustive one.
 opencl::ProgramSpec BoundedProgram(Engine engine, const Tuning& tuning,
                                    const opencl::DeviceInfo& device);
 std::unique_ptr<Pipeline> MakeBoundedPipeline(opencl::Device& device, opencl::Queue& queue,

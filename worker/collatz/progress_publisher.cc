@@ -19,21 +19,21 @@ void ProgressPublisher::Add(const BatchSummary& summary, std::span<const Finding
       FinishOnHost(n);
       continue;
     }
-    // The host's delay decides what is a hit, so a witness cannot hide one.
+    // The host's arithmetic decides what is a hit, so a witness cannot hide one.
     const Delays delays{finding.steps + finding.odd_steps, finding.steps};
     ConfirmPath(DelaysOf(n, plan.step_budget) == delays, n);
     if (finding.kinds != KindsOf(plan, delays)) {
       throw opencl::WrongResult("the device misjudged whether " + ToDecimal(n) + " is a hit");
     }
-    if (delays.In(plan.steps) >= plan.min_delay) hits_.push_back({n, delays});
-    if (plan.lists_witnesses) {
+    if (IsHit(plan, n, delays)) AddHit(n, delays);
+    if (ReportsLiveStarts(plan)) {
       ConfirmPath(order_.rules->IsAlive(n, order_.last_step()), n);
-      witnesses_.push_back(n);
+      if (plan.lists_witnesses) witnesses_.push_back(n);
       ++witness_count;
       witness_checksum += ChecksumOf(plan, n, delays);
     }
   }
-  if (plan.lists_witnesses &&
+  if (ReportsLiveStarts(plan) &&
       (witness_count != summary.count() || witness_checksum != summary.checksum())) {
     throw opencl::WrongResult("the device's witnesses do not match its count and checksum");
   }
@@ -68,17 +68,19 @@ void ProgressPublisher::FinishOnHost(Uint128 n) {
     return;
   }
   checksum_ += ChecksumOf(plan, n, *delays);
-  if (delays->In(plan.steps) >= plan.min_delay) hits_.push_back({n, *delays});
+  if (IsHit(plan, n, *delays)) AddHit(n, *delays);
+}
+
+void ProgressPublisher::AddHit(Uint128 n, const Delays& delays) {
+  const Plan& plan = order_.plan;
+  hits_.push_back({n, delays, plan.records_only ? ScoreOf(QuantityOf(plan), n, delays) : 0});
 }
 
 void ProgressPublisher::DropDominatedHits() {
   std::ranges::sort(hits_, {}, &Hit::n);
   std::vector<Hit> leaders;
-  const Steps steps = order_.plan.steps;
   for (const Hit& hit : hits_) {
-    if (leaders.empty() || hit.delays.In(steps) > leaders.back().delays.In(steps)) {
-      leaders.push_back(hit);
-    }
+    if (leaders.empty() || hit.score > leaders.back().score) leaders.push_back(hit);
   }
   hits_ = std::move(leaders);
 }

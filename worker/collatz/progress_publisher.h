@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/collatz/delay.h"
+#include "common/collatz/score.h"
 #include "worker/collatz/device_types.h"
 #include "worker/collatz/order.h"
 #include "worker/runner.h"
@@ -30,9 +30,11 @@ class ProgressPublisher {
   struct Hit {
     Uint128 n;
     Delays delays;
+    mpz_class score;  // In a record search.
   };
 
   void FinishOnHost(Uint128 n);
+  void AddHit(Uint128 n, const Delays& delays);
   void DropDominatedHits();
   size_t size() const { return hits_.size() + witnesses_.size() + unresolved_.size(); }
   // A piece with an empty range, and as many of the findings as it can hold.

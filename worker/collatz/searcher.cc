@@ -177,11 +177,7 @@ class Searcher::TaskRun {
 };
 
 Searcher::Searcher(opencl::Device& device, const Tuning& tuning)
-    : tuning_(tuning),
-      queue_(device.MakeQueue()),
-      bounded_{MakeBoundedPipeline(device, queue_, tuning, Engine::kBounded)},
-      census_{MakeBoundedPipeline(device, queue_, tuning, Engine::kCensus)},
-      exhaustive_{MakeExhaustivePipeline(device, queue_, tuning)} {
+    : device_(device), tuning_(tuning), queue_(device.MakeQueue()) {
   for (Slot& slot : slots_) {
     slot = {
         .output = {device.Allocate<BatchSummary>(1), device.Allocate<Finding>(kFindingCapacity)},
@@ -191,8 +187,12 @@ Searcher::Searcher(opencl::Device& device, const Tuning& tuning)
 }
 
 Searcher::Stages& Searcher::StagesOf(Engine engine) {
-  if (engine == Engine::kCensus) return census_;
-  return engine == Engine::kBounded ? bounded_ : exhaustive_;
+  Stages& stages = stages_[engine];
+  if (stages.pipeline != nullptr) return stages;
+  stages.pipeline = engine == Engine::kExhaustive
+                        ? MakeExhaustivePipeline(device_, queue_, tuning_)
+                        : MakeBoundedPipeline(device_, queue_, tuning_, engine);
+  return stages;
 }
 
 void Searcher::Run(const Order& order, uint64_t first_task, uint64_t end_task,

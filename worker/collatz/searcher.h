@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <random>
 
@@ -44,12 +45,11 @@ class Searcher {
 
   Stages& StagesOf(Engine engine);
 
+  opencl::Device& device_;
   const Tuning tuning_;
   std::array<Slot, 2> slots_;
   opencl::Queue queue_;
-  Stages bounded_;
-  Stages census_;
-  Stages exhaustive_;
+  std::map<Engine, Stages> stages_;
   uint32_t nonce_ = std::random_device{}() | 1;
   uint64_t residues_kept_ = 0;
   uint64_t batches_ = 0;

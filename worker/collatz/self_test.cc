@@ -17,9 +17,11 @@ void CheckAround(Searcher& searcher, Uint128 middle, Plan plan) {
   // Late enough for every pass to take part, and early enough to leave starts to count.
   constexpr uint32_t kWitnessSteps = 200;
   plan.records_only = false;
+  plan.lists_witnesses = false;
   plan.delta_n = 0;
   plan.geometry.task_size = kTaskSize;
   plan.min_delay = DelaysOf(middle, plan.step_budget)->standard;
+  plan.min_score = ScoreOf(QuantityOf(plan), middle).value();
   const Order order(plan, kWitnessSteps);
   Collector collector;
   const uint64_t task = plan.geometry.TaskOf(middle);
@@ -34,10 +36,10 @@ void CheckAround(Searcher& searcher, Uint128 middle, Plan plan) {
     for (Uint128 n = std::max(first, plan.lo); n < std::min(first + (1 << kTaskSize), plan.hi);
          ++n) {
       if (!order.rules->IsAlive(n, kWitnessSteps)) continue;
-      const uint32_t delay = DelaysOf(n, plan.step_budget)->standard;
+      const Delays delays = DelaysOf(n, plan.step_budget).value();
       ++count;
-      checksum += static_cast<uint64_t>(n) * (delay + 1);
-      hits += delay >= plan.min_delay ? 1 : 0;
+      checksum += static_cast<uint64_t>(n) * (delays.standard + 1);
+      hits += IsHit(plan, n, delays) ? 1 : 0;
     }
   }
   const v1::Progress& found = collector.total();
@@ -66,9 +68,20 @@ void CheckCensusAround(Searcher& searcher, Uint128 middle, uint32_t ceiling_heig
   CheckAround(searcher, middle, AsCensus(plan, std::move(curve), ceiling_height));
 }
 
+Plan DescentPlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
+  Plan plan = LayOutDescentBlock(lo, limit, engine);
+  const RecordTable table = Below(PublishedTable(QuantityOf(plan)), lo);
+  CompleteDescentPlan(Steps::kStandard, table.records.empty() ? 0 : table.records.back().score,
+                      plan);
+  plan.lists_witnesses = CanListWitnesses(plan, {});
+  FitTasksToWork(plan);
+  return plan;
+}
+
 }  // namespace
 
 Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
+  if (IsDescent(engine)) return DescentPlanFromPublished(lo, limit, engine);
   Plan plan = LayOutBlock(lo, limit, engine);
   plan.staircase = Below(PublishedRecords(Steps::kStandard), lo);
   plan.min_delay = plan.staircase.stairs.empty() ? 0 : plan.staircase.stairs.back().delay + 1;
@@ -103,6 +116,12 @@ void RunSelfTest(Searcher& searcher, Engine engine) {
       // The ceilings are low, so that there are many flyers.
       CheckCensusAround(searcher, narrow, 4);
       return CheckCensusAround(searcher, wide, 6);
+    case Engine::kPath:
+      CheckAround(searcher, 1410123943, 1 << 28, engine);
+      return CheckAround(searcher, outgrowing, uint64_t{1} << 31, engine);
+    case Engine::kGlide:
+      CheckAround(searcher, 13179928405231, uint64_t{1} << 31, engine);
+      return CheckAround(searcher, 2602714556700227743, uint64_t{1} << 31, engine);
   }
 }
 

@@ -11,9 +11,11 @@ typedef struct {
 
 // The rules go on through 1, so a path may have to go further than its delay.
 INLINE Ending EndingOf(Wide x, uint step_budget, global const Rules* rules, uint last_step) {
-  Ending ending = {PathAtStart(rules), NO_ODD_STEP_YET, 0, 0, false};
+  // The host takes 1, which is there in no steps.
+  Ending ending = {PathAtStart(rules), NO_ODD_STEP_YET, 0, 0, x.high == 0 && x.low == 1};
   Path* path = &ending.path;
-  while (path->phase != OUT && (ending.steps_to_one == 0 || path->steps < last_step)) {
+  while (!ending.deferred && path->phase != OUT &&
+         (ending.steps_to_one == 0 || path->steps < last_step)) {
     if (x.high >> 63 != 0 || (ending.steps_to_one == 0 && path->steps >= step_budget)) {
       ending.deferred = true;
       break;

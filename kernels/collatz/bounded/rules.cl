@@ -3,8 +3,9 @@
 // never fewer.
 //
 // Defined by the host:
-//   CEILING      1 for the census, whose curve spares the starts that rise far above it
-//   FLYER_STEPS  on the ceiling in a row, after which it spares them for good
+//   MERGES       0 for glides, to which rules 2 and 3 do not apply
+//   CEILING      1 for a census or for paths, whose rules spare the starts that rise far
+//   FLYER_STEPS  on the ceiling in a row, after which they spare them for good
 //   RULE_STEPS   the length of a table
 
 // What the rules remember. A run of odd steps is doomed if two halvings after it put the start out.
@@ -43,6 +44,7 @@ INLINE uint PhaseAfterHalving(uint phase) {
 
 // After step s, which brought the count of odd steps to c.
 INLINE uint NextPhase(global const uint* need, uint before, uint odd, uint s, uint c) {
+  if (!MERGES) return c < need[s] ? OUT : before;
   const bool in_run = before == IN_RUN || before == IN_DOOMED_RUN;
   const uint after_odd = in_run ? before : c <= need[s] ? IN_DOOMED_RUN : IN_RUN;
   const uint phase = odd ? after_odd : PhaseAfterHalving(before);
