@@ -15,6 +15,12 @@ namespace {
 // A longer stretch between launches was a build on the host, which earns the device no rest.
 constexpr std::chrono::seconds kLongestBusyStretch{2};
 
+// Work that fails this often before it gets anywhere, on a device that passes its self-test in
+// between, is declined, so that other campaigns get their turn.
+constexpr int kFailuresToDecline = 4;
+// A worker that exits when it is idle is somebody's job, which must end.
+constexpr int kFailuresToEndJob = 5;
+
 using HeldLease = LeaseQueue::HeldLease;
 
 bool ShouldStopLease(const CoordinatorSession& session) {
@@ -26,6 +32,19 @@ bool ShouldCloseDevice(const CoordinatorSession& session) {
   return session.paused() || IsClosed(session);
 }
 
+bool HasWaitingLease(const CoordinatorSession& session) {
+  return session.leases().First(HeldLease::kWaiting) != nullptr;
+}
+
+bool IsDecline(const absl::Status& status) {
+  return absl::IsFailedPrecondition(status) || absl::IsInvalidArgument(status);
+}
+
+// Wrong results, or a device on which even the self-test cannot fit.
+bool IsLasting(const absl::Status& failure) {
+  return absl::IsDataLoss(failure) || IsDecline(failure);
+}
+
 class DeviceLoop final : public RunControl {
  public:
   DeviceLoop(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
@@ -35,10 +54,11 @@ class DeviceLoop final : public RunControl {
   void Run() {
     while (AwaitResume()) {
       const absl::Status worked = OpenAndWork();
-      if (!worked.ok()) Fail(worked);
+      const bool retries = !worked.ok() && TakeFailure(worked);
       preparation_ = {};
       self_test_due_.clear();
       runners_.clear();
+      if (retries) AwaitRetry(worked);
     }
   }
 
@@ -55,6 +75,7 @@ class DeviceLoop final : public RunControl {
   bool Rests() const override { return options_.duty < 1; }
 
   void Publish(v1::Progress progress) override {
+    false_starts_.erase(lease_->campaign_id());
     shared_.Await([](const CoordinatorSession& session) {
       return !session.leases().outbox().IsFull() || ShouldStopLease(session);
     });
@@ -74,23 +95,36 @@ class DeviceLoop final : public RunControl {
 
   // Returns at a pause, at the close, or when the device fails.
   absl::Status OpenAndWork() try {
-    ASSIGN_OR_RETURN(runners_, device_.open());
+    absl::StatusOr<Runners> opened = device_.open();
+    if (!opened.ok()) return absl::UnavailableError(opened.status().message());
+    runners_ = *std::move(opened);
     RETURN_IF_ERROR(SelfTestIfDue(device_.kinds.front()));
+    if (std::exchange(recovering_, false)) {
+      spdlog::info("{}: passed its self-test, and works again", device_.label);
+    }
     while ((lease_ = TakeLease())) {
+      if (runners_.contains(lease_->kind())) RETURN_IF_ERROR(SelfTestIfDue(lease_->kind()));
       const absl::Status ran = RunLease();
-      std::string declined;
-      if (absl::IsFailedPrecondition(ran) || absl::IsInvalidArgument(ran)) {
-        declined = std::string(ran.message());
-        spdlog::warn("{}: declined {} work: {}", device_.label, lease_->kind(), declined);
-        on_decline_(declined);
-      } else {
-        RETURN_IF_ERROR(ran);
+      const bool failed = !ran.ok() && !IsDecline(ran);
+      if (failed &&
+          (IsLasting(ran) || ++false_starts_[lease_->campaign_id()] < kFailuresToDecline)) {
+        return ran;
       }
-      shared_.Change([&](auto& session, Instant now) { session.leases().Finish(now, declined); });
+      failures_ = 0;
+      FinishLease(std::string(ran.message()));
+      if (failed) return ran;
     }
     return absl::OkStatus();
   } catch (const std::exception& error) {
     return absl::InternalError(error.what());
+  }
+
+  void FinishLease(const std::string& declined) {
+    if (!declined.empty()) {
+      spdlog::warn("{}: declined {} work: {}", device_.label, lease_->kind(), declined);
+      on_decline_(declined);
+    }
+    shared_.Change([&](auto& session, Instant now) { session.leases().Finish(now, declined); });
   }
 
   // Nothing once paused or closed.
@@ -104,7 +138,7 @@ class DeviceLoop final : public RunControl {
       });
       if (lease || !ready) return lease;
       shared_.Await([](const CoordinatorSession& session) {
-        return ShouldCloseDevice(session) || session.leases().First(HeldLease::kWaiting) != nullptr;
+        return ShouldCloseDevice(session) || HasWaitingLease(session);
       });
     }
   }
@@ -114,7 +148,6 @@ class DeviceLoop final : public RunControl {
     if (runner == runners_.end()) {
       return absl::FailedPreconditionError("this worker does not run that kind of job");
     }
-    RETURN_IF_ERROR(SelfTestIfDue(lease_->kind()));
     busy_since_ = SteadyNow();
     absl::Status ran = runner->second->Run(*lease_, *this);
     CountBusyTime();
@@ -127,16 +160,49 @@ class DeviceLoop final : public RunControl {
     Instant& due = self_test_due_[&runner];
     if (SteadyNow() < due) return absl::OkStatus();
     if (preparation_.valid()) preparation_.wait();
-    if (const absl::Status tested = runner.SelfTest(); !tested.ok()) {
+    if (absl::Status tested = runner.SelfTest(); !tested.ok()) {
+      if (!IsLasting(tested)) return tested;
       if (absl::IsDataLoss(tested)) first_doubted_ = uncleared_.FirstDoubtedBySelfTest();
-      return absl::InternalError(absl::StrCat("it failed its self-test: ", tested.message()));
+      return {tested.code(), absl::StrCat("it failed its self-test: ", tested.message())};
     }
     uncleared_.NoteSelfTestPassed(kind);
     due = SteadyNow() + options_.timing.self_test_interval;
     return absl::OkStatus();
   }
 
-  void Fail(const absl::Status& failure) {
+  // Says whether the device is to be tried again.
+  bool TakeFailure(const absl::Status& failure) {
+    ++failures_;
+    if (IsLasting(failure) || (options_.exit_when_idle && failures_ >= kFailuresToEndJob)) {
+      StopForGood(failure);
+      return false;
+    }
+    return shared_.Change([](CoordinatorSession& session, Instant now) {
+      session.SetDeviceReady(false);
+      session.leases().Finish(now);
+      return !IsClosed(session);
+    });
+  }
+
+  // Hands back the lease that was fetched ahead, and one that is still on its way.
+  void AwaitRetry(const absl::Status& failure) {
+    const std::chrono::milliseconds wait = device_.retries.After(failures_ - 1);
+    spdlog::warn("{}: {}; trying again in {:g} s", device_.label, std::string(failure.message()),
+                 std::chrono::duration<double>(wait).count());
+    recovering_ = true;
+    const Instant due = SteadyNow() + wait;
+    const auto calls_for_action = [](const CoordinatorSession& session) {
+      return IsClosed(session) || HasWaitingLease(session);
+    };
+    while (shared_.Await(calls_for_action, due) && !shared_.Read(IsClosed)) {
+      shared_.Change([](CoordinatorSession& session, Instant now) {
+        const HeldLease* waiting = session.leases().First(HeldLease::kWaiting);
+        if (waiting != nullptr) session.leases().Withdraw(waiting->lease.id(), now);
+      });
+    }
+  }
+
+  void StopForGood(const absl::Status& failure) {
     shared_.Change([&](CoordinatorSession& session, Instant now) {
       if (first_doubted_) {
         v1::DeviceFault fault;
@@ -187,6 +253,10 @@ class DeviceLoop final : public RunControl {
   Instant::duration busy_{};  // Since the last rest.
   UnclearedLeases uncleared_;
   std::optional<std::string> first_doubted_;  // Set when the device gives wrong results.
+
+  int failures_ = 0;  // Since a lease last ended without one.
+  bool recovering_ = false;
+  std::map<uint64_t, int> false_starts_;  // By campaign: its failures since it last made progress.
 };
 
 }  // namespace

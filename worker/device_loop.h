@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "worker/back_off.h"
 #include "worker/runner.h"
 #include "worker/shared_session.h"
 
@@ -20,10 +21,14 @@ struct WorkerDevice {
   // The first one's self-test runs at once, and the others' before their first lease.
   std::vector<std::string> kinds;
   std::function<absl::StatusOr<Runners>()> open;
+  std::string identity = {};  // Tells it from the devices that appear later.
+  bool stands_in = false;     // It leaves when one does.
+  BackOff retries = {};
 };
 
-// Runs the session's leases until it closes, and closes it if the device fails. During a pause the
-// device is closed, which frees its memory.
+// Runs the session's leases until it closes. During a pause the device is closed, which frees its
+// memory. After a fault that may pass, its leases are handed back, and it is opened and self-tested
+// again. One that computes wrongly closes the session.
 void RunDevice(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
                const std::function<void(const std::string& reason)>& on_decline);
 

@@ -39,7 +39,8 @@ class Runner {
 
   // Works through the lease until it ends or `control` says stop. kFailedPrecondition or
   // kInvalidArgument declines this work, with the reason; any other error is the device's failure.
-  // Here and in SelfTest, kDataLoss means that the device gave wrong results.
+  // Here and in SelfTest, kDataLoss means that the device gave wrong results; other failures may
+  // pass.
   virtual absl::Status Run(const v1::Lease& lease, RunControl& control) = 0;
 };
 

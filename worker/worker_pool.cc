@@ -15,6 +15,9 @@
 namespace hailstone {
 namespace {
 
+// About two minutes. A worker that exits when it is idle is somebody's job, which must end.
+constexpr int kLooksToEndJob = 7;
+
 v1::HelloRequest HelloFrom(const WorkerDevice& device, const WorkerOptions& options) {
   v1::HelloRequest hello;
   hello.set_protocol_version(kProtocolVersion);
@@ -39,55 +42,73 @@ struct WorkerPool::Member {
   std::unique_ptr<WorkerApi> api;
   SharedSession session;
   std::thread supervisor;
+  bool replaced = false;  // Its outcome then does not count.
 };
 
 WorkerPool::WorkerPool(std::vector<WorkerDevice> devices,
-                       const std::function<std::unique_ptr<WorkerApi>()>& connect,
-                       WorkerOptions options, std::function<void()> on_finished)
-    : options_(std::move(options)), on_finished_(std::move(on_finished)) {
-  members_.reserve(devices.size());
-  for (WorkerDevice& device : devices) {
-    members_.push_back(std::make_unique<Member>(std::move(device), connect(), options_));
-  }
-  for (const auto& member : members_) {
-    member->supervisor = std::thread(&WorkerPool::Supervise, this, std::ref(*member));
-  }
+                       std::function<std::unique_ptr<WorkerApi>()> connect, WorkerOptions options,
+                       std::function<void()> on_finished, LateDevices late)
+    : options_(std::move(options)),
+      connect_(std::move(connect)),
+      on_finished_(std::move(on_finished)) {
+  const MutexLock lock(mutex_);
+  Add(std::move(devices));
+  if (late.find) watcher_ = std::thread(&WorkerPool::WatchFor, this, std::move(late));
 }
 
 WorkerPool::~WorkerPool() {
   Stop();
+  if (watcher_.joinable()) watcher_.join();
   for (const auto& member : members_) member->supervisor.join();
 }
 
 void WorkerPool::SetPaused(bool paused) {
-  for (const auto& member : members_) {
-    member->session.Change(
-        [paused](auto& session, Instant now) { session.SetPaused(paused, now); });
-  }
+  const MutexLock lock(mutex_);
+  paused_ = paused;
+  changed_.NotifyAll();
+  ChangeSessions([paused](auto& session, Instant now) { session.SetPaused(paused, now); });
 }
 
 void WorkerPool::Stop() {
-  for (const auto& member : members_) {
-    member->session.Change(
-        [](auto& session, Instant now) { session.Close(absl::OkStatus(), now); });
-  }
+  const MutexLock lock(mutex_);
+  stopped_ = true;
+  changed_.NotifyAll();
+  ChangeSessions([](auto& session, Instant now) { session.Close(absl::OkStatus(), now); });
 }
 
 bool WorkerPool::finished() const {
   const MutexLock lock(mutex_);
-  return outcomes_.size() == members_.size();
+  return IsFinished();
 }
 
 absl::Status WorkerPool::Wait() {
   const MutexLock lock(mutex_);
-  while (outcomes_.size() < members_.size()) member_finished_.Wait(mutex_);
-  return std::ranges::any_of(outcomes_, &absl::Status::ok) ? absl::OkStatus() : outcomes_.back();
+  while (!IsFinished()) changed_.Wait(mutex_);
+  const bool any_ok = outcomes_.empty() || std::ranges::any_of(outcomes_, &absl::Status::ok);
+  return any_ok ? absl::OkStatus() : outcomes_.back();
 }
 
 std::string WorkerPool::LastDecline() const {
   const MutexLock lock(mutex_);
   return last_decline_;
 }
+
+void WorkerPool::Add(std::vector<WorkerDevice> devices) {
+  for (WorkerDevice& device : devices) {
+    Member& member =
+        *members_.emplace_back(std::make_unique<Member>(std::move(device), connect_(), options_));
+    if (paused_)
+      member.session.Change([](auto& session, Instant now) { session.SetPaused(true, now); });
+    member.supervisor = std::thread(&WorkerPool::Supervise, this, std::ref(member));
+    ++working_;
+  }
+}
+
+void WorkerPool::ChangeSessions(const std::function<void(CoordinatorSession&, Instant)>& change) {
+  for (const auto& member : members_) member->session.Change(change);
+}
+
+bool WorkerPool::IsFinished() const { return working_ == 0 && (stopped_ || !members_.empty()); }
 
 void WorkerPool::Supervise(Member& member) {
   const auto note_decline = [this](const std::string& reason) {
@@ -96,9 +117,8 @@ void WorkerPool::Supervise(Member& member) {
   };
   // One device's report may open the next block to all of them.
   const auto wake_all = [this] {
-    for (const auto& each : members_) {
-      each->session.Change([](auto& session, Instant /*now*/) { session.AskAgain(); });
-    }
+    const MutexLock lock(mutex_);
+    ChangeSessions([](auto& session, Instant /*now*/) { session.AskAgain(); });
   };
   SharedSession& shared = member.session;
   const std::jthread device([&] { RunDevice(member.device, shared, options_, note_decline); });
@@ -108,21 +128,73 @@ void WorkerPool::Supervise(Member& member) {
   shared.Await(IsClosed);
   const Instant closed_at = SteadyNow();
   const absl::Status outcome = shared.Read([](const auto& session) { return *session.outcome(); });
-  if (!outcome.ok() && members_.size() > 1) spdlog::error("{}", std::string(outcome.message()));
+  if (!outcome.ok()) LogFailure(outcome);
   // A device that does not return in time has its lease ended without it.
   shared.Await(IsDeviceIdle, closed_at + options_.timing.device_grace);
   shared.Change([](auto& session, Instant now) { session.leases().Finish(now); });
   calls.wait_until(closed_at + options_.timing.network_grace);
   member.api->Cancel();
   calls.wait();
-  if (NoteFinished(outcome)) on_finished_();
+  if (NoteFinished(member, outcome)) on_finished_();
 }
 
-bool WorkerPool::NoteFinished(const absl::Status& outcome) {
+// A lone device's failure is the program's own error.
+void WorkerPool::LogFailure(const absl::Status& outcome) const {
   const MutexLock lock(mutex_);
-  outcomes_.push_back(outcome);
-  member_finished_.NotifyAll();
-  return outcomes_.size() == members_.size();
+  if (members_.size() > 1) spdlog::error("{}", std::string(outcome.message()));
+}
+
+bool WorkerPool::NoteFinished(Member& member, const absl::Status& outcome) {
+  const MutexLock lock(mutex_);
+  if (!member.replaced) outcomes_.push_back(outcome);
+  changed_.NotifyAll();
+  return --working_ == 0;
+}
+
+void WorkerPool::WatchFor(const LateDevices& late) {
+  for (int looks = 0; AwaitLook(SteadyNow() + late.looks.After(looks));) {
+    std::vector<WorkerDevice> found = late.find();
+    // A machine's cards tend to come together.
+    looks = found.empty() ? looks + 1 : 0;
+    if (!found.empty()) Welcome(std::move(found));
+    if (options_.exit_when_idle && looks == kLooksToEndJob && GiveUpIfEmpty()) on_finished_();
+  }
+}
+
+// A look may wake a sleeping GPU, so there is none during a pause.
+bool WorkerPool::AwaitLook(Instant due) {
+  const MutexLock lock(mutex_);
+  while (!stopped_ && !IsFinished()) {
+    if (!paused_ && SteadyNow() >= due) return true;
+    changed_.Wait(mutex_, paused_ ? kNever : due);
+  }
+  return false;
+}
+
+void WorkerPool::Welcome(std::vector<WorkerDevice> devices) {
+  const MutexLock lock(mutex_);
+  if (stopped_ || IsFinished()) return;
+  for (const WorkerDevice& device : devices) {
+    spdlog::info("{}: {} has appeared, and joins", device.label, device.description.model());
+  }
+  for (const auto& member : members_) {
+    if (!member->device.stands_in || std::exchange(member->replaced, true)) continue;
+    spdlog::info("{}: {} is no longer needed", member->device.label,
+                 member->device.description.model());
+    member->session.Change(
+        [](auto& session, Instant now) { session.Close(absl::OkStatus(), now); });
+  }
+  Add(std::move(devices));
+}
+
+bool WorkerPool::GiveUpIfEmpty() {
+  const MutexLock lock(mutex_);
+  if (stopped_ || !members_.empty()) return false;
+  stopped_ = true;
+  outcomes_.push_back(absl::UnavailableError(
+      "no GPU has appeared: `hailstone devices` shows what OpenCL does offer"));
+  changed_.NotifyAll();
+  return true;
 }
 
 }  // namespace hailstone

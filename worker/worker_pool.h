@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "common/mutex.h"
@@ -14,13 +15,21 @@
 
 namespace hailstone {
 
+// Devices that appear after the start.
+struct LateDevices {
+  // Gives those that are new. It may take a minute.
+  std::function<std::vector<WorkerDevice>()> find = nullptr;
+  BackOff looks = {};
+};
+
 // Thread-safe.
 class WorkerPool {
  public:
-  // Starts work. `on_finished` is called, on any thread, once no device is left working.
+  // Starts work. `on_finished` is called, on any thread, once no device is left working. With
+  // `late`, there may be no device at first, and `connect` is also called on another thread.
   WorkerPool(
-      std::vector<WorkerDevice> devices, const std::function<std::unique_ptr<WorkerApi>()>& connect,
-      WorkerOptions options, std::function<void()> on_finished = [] {});
+      std::vector<WorkerDevice> devices, std::function<std::unique_ptr<WorkerApi>()> connect,
+      WorkerOptions options, std::function<void()> on_finished = [] {}, LateDevices late = {});
   // Stops, and unlike Wait also waits for any kernel build under way.
   ~WorkerPool();
 
@@ -39,18 +48,37 @@ class WorkerPool {
 
  private:
   struct Member;
+  void Add(std::vector<WorkerDevice> devices) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ChangeSessions(const std::function<void(CoordinatorSession&, Instant)>& change)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool IsFinished() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
   void Supervise(Member& member);
+  void LogFailure(const absl::Status& outcome) const;
   // Says whether that member was the last.
-  bool NoteFinished(const absl::Status& outcome);
+  bool NoteFinished(Member& member, const absl::Status& outcome);
+
+  void WatchFor(const LateDevices& late);
+  // False once no more devices are wanted.
+  bool AwaitLook(Instant due);
+  void Welcome(std::vector<WorkerDevice> devices);
+  // Says whether it did so.
+  bool GiveUpIfEmpty();
 
   const WorkerOptions options_;
+  const std::function<std::unique_ptr<WorkerApi>()> connect_;
   const std::function<void()> on_finished_;
-  std::vector<std::unique_ptr<Member>> members_;
 
   mutable Mutex mutex_;
-  ConditionVariable member_finished_;
+  ConditionVariable changed_;
+  std::vector<std::unique_ptr<Member>> members_ ABSL_GUARDED_BY(mutex_);
+  size_t working_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool paused_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<absl::Status> outcomes_ ABSL_GUARDED_BY(mutex_);
   std::string last_decline_ ABSL_GUARDED_BY(mutex_);
+
+  std::thread watcher_;
 };
 
 }  // namespace hailstone

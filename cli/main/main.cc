@@ -9,6 +9,8 @@
 #include "cli/parser.h"
 #include "os/process.h"
 #include "os/temporary.h"
+#include "worker/devices/device_server.h"
+#include "worker/opencl/watchdog.h"
 
 namespace hailstone::cli {
 namespace {
@@ -18,6 +20,8 @@ namespace {
   gnu::section(".preinit_array")]] void (*before_libraries)() = os::ReserveStandardDescriptors;
 
 absl::Status RunProgram(const std::vector<std::string>& words) {
+  if (words.size() == 1 && words[0] == kDeviceProcessArgument) ServeDevice();
+  opencl::OnHungDriver(ExitWithoutUnwinding);
   os::RemoveTemporariesOnFatalSignals();
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(const Invocation invocation, ParseCommandLine(commands, words));

@@ -4,59 +4,58 @@
 #include "cli/output.h"
 #include "cli/worker/commands.h"
 #include "os/process.h"
-#include "worker/benchmark/runner.h"
-#include "worker/collatz/runner.h"
+#include "worker/devices/device_process.h"
 
 namespace hailstone::cli {
 namespace {
 
-absl::Status SelfTestOf(const opencl::DeviceInfo& info) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<opencl::Device> device, opencl::Device::Open(info));
-  RETURN_IF_ERROR(MakeBenchmarkRunner(*device)->SelfTest());
-  using enum collatz::Engine;
-  return MakeCollatzRunner(*device, {.self_tested = {kExhaustive, kBounded, kCensus}})->SelfTest();
+absl::Status SelfTestOf(const internal::ListedDevice& device, DeviceProcess& process) {
+  ASSIGN_OR_RETURN(const Runners runners,
+                   process.Open(device.identity(), {.kinds = {}, .tests_every_engine = true}));
+  for (const std::vector<std::string>& family : JobFamilies()) {
+    RETURN_IF_ERROR(runners.at(family.front())->SelfTest());
+  }
+  return absl::OkStatus();
 }
 
-const char* TypeOf(const opencl::DeviceInfo& info) {
-  if (info.is_gpu) return "gpu";
-  return info.is_cpu ? "cpu" : "other";
-}
-
-std::vector<Cell> DeviceRow(const opencl::DeviceInfo& info, const absl::Status& self_test) {
-  const double gibibytes = static_cast<double>(info.memory_bytes) / (1 << 30);
-  return {info.index,
-          TypeOf(info),
-          info.model,
-          info.platform,
-          info.driver,
-          info.compute_units,
-          Cell(info.memory_bytes).ShownAs(absl::StrFormat("%.1f GiB", gibibytes)),
-          info.fp64,
+std::vector<Cell> DeviceRow(const internal::ListedDevice& device, const absl::Status& self_test) {
+  const double gibibytes = static_cast<double>(device.memory_bytes()) / (1 << 30);
+  return {device.index(),
+          device.type(),
+          device.model(),
+          device.platform(),
+          device.driver(),
+          device.reported_units(),
+          Cell(device.memory_bytes()).ShownAs(absl::StrFormat("%.1f GiB", gibibytes)),
+          device.fp64(),
           self_test.ok() ? "passed" : "failed"};
 }
 
 absl::Status RunDevices(const GlobalOptions& options) {
   os::HoldSignals();
-  const std::vector<std::string> missing =
-      opencl::ExplainMissingGpus(opencl::ListDevices().value_or(std::vector<opencl::DeviceInfo>()));
   const os::SignalWatcher watcher = ExitWhenStopped();
+  auto process = std::make_shared<DeviceProcess>();
+  internal::DeviceListing listing;
+  const absl::Status listed =
+      process->List(options.device.given() ? *options.device : "all", /*logs=*/false, listing);
   std::vector<Fields> missing_rows;
-  for (const std::string& reason : missing) {
+  for (const std::string& reason : listing.missing()) {
     Warn(reason);
     missing_rows.push_back({{"reason", reason}});
   }
-  ASSIGN_OR_RETURN(const auto devices,
-                   opencl::SelectDevices(options.device.given() ? *options.device : "all"));
+  RETURN_IF_ERROR(listed);
   TableWriter table(*options.format, "devices",
                     {"index", "type", "device", "platform", "driver", "compute_units",
                      "memory_bytes", "fp64", "self_test"});
   bool any_passed = false;
-  for (const opencl::DeviceInfo& info : devices) {
-    const absl::Status self_test = SelfTestOf(info);
-    if (!self_test.ok())
-      Warn(info.model + " failed its self-test: " + std::string(self_test.message()));
+  for (const internal::ListedDevice& device : listing.devices()) {
+    const absl::Status self_test = SelfTestOf(device, *process);
+    process = std::make_shared<DeviceProcess>();  // That one may be stuck in its driver.
+    if (!self_test.ok()) {
+      Warn(device.model() + " failed its self-test: " + std::string(self_test.message()));
+    }
     any_passed = any_passed || self_test.ok();
-    table.Row(DeviceRow(info, self_test));
+    table.Row(DeviceRow(device, self_test));
   }
   RETURN_IF_ERROR(table.Finish({{"missing_gpus", Cell::List(missing_rows)}}));
   return any_passed ? absl::OkStatus() : absl::InternalError("no device passed its self-test");

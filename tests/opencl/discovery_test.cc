@@ -9,6 +9,7 @@
 #include "os/gpu_drivers.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_checks.h"
+#include "worker/opencl/advice.h"
 
 namespace hailstone::opencl {
 namespace {

@@ -163,6 +163,7 @@ absl::Status PacedRunner::Run(const v1::Lease& lease, RunControl& control) {
   uint64_t task = lease.first_task();
   while (task < lease.end_task() && control.KeepGoing()) {
     if (tasks_done >= allowance) {
+      if (prepared > 0) RETURN_IF_ERROR(failure_when_held);
       Nap();
       continue;
     }
@@ -176,13 +177,19 @@ absl::Status PacedRunner::Run(const v1::Lease& lease, RunControl& control) {
 }
 
 WorkerDevice DeviceRunning(PacedRunner& runner) {
-  return {.label = "device", .description = {}, .kinds = {"collatz"}, .open = [&runner] {
-            ++runner.openings;
+  return {.label = "device",
+          .description = {},
+          .kinds = {"collatz"},
+          .open = [&runner]() -> absl::StatusOr<Runners> {
+            if (++runner.openings <= runner.failures_to_open) {
+              return absl::FailedPreconditionError("no platform");
+            }
             runner.open = true;
             const std::shared_ptr<Runner> lent(&runner,
                                                [&runner](Runner*) { runner.open = false; });
             return Runners{{"collatz", lent}};
-          }};
+          },
+          .retries = {std::chrono::milliseconds(1), std::chrono::milliseconds(4)}};
 }
 
 }  // namespace hailstone

@@ -88,11 +88,13 @@ class PacedRunner final : public Runner {
   // Set before the pool starts.
   std::chrono::microseconds task_time{0};
   std::map<std::string, absl::Status> run_failures;  // By lease.
+  absl::Status failure_when_held;  // Once the allowance is spent, and the next lease is prepared.
   int self_tests_to_pass = 1'000'000;
   uint32_t spot_checks_per_task = 0;
 
   std::atomic<uint64_t> allowance = UINT64_MAX;  // Tasks in all.
-  std::atomic<bool> building = false;            // While set, a lease's start ignores everything.
+  std::atomic<int> failures_to_open = 0;
+  std::atomic<bool> building = false;  // While set, a lease's start ignores everything.
 
   std::atomic<uint64_t> tasks_done = 0;
   std::atomic<int> leases_started = 0;

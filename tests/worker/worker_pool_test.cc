@@ -38,8 +38,22 @@ class WorkerPoolTest : public testing::Test {
 
   WorkerPool& Start(std::vector<WorkerDevice> devices = {}) {
     devices.push_back(DeviceRunning(runner_));
+    return StartWith(std::move(devices));
+  }
+
+  WorkerPool& StartWith(std::vector<WorkerDevice> devices, LateDevices late = {}) {
     return pool_.emplace(
-        std::move(devices), [this] { return coordinator_.Connect(); }, options_);
+        std::move(devices), [this] { return coordinator_.Connect(); }, options_, [] {},
+        std::move(late));
+  }
+
+  // Finds a device with this runner once it is plugged in.
+  LateDevices Late(PacedRunner& runner) {
+    const auto find = [this, &runner] {
+      ++looks_;
+      return std::vector(plugged_in_.exchange(false) ? 1 : 0, DeviceRunning(runner));
+    };
+    return {find, {milliseconds(1), milliseconds(1)}};
   }
 
   // Starts on lease "0", and holds still after `tasks` of it.
@@ -91,6 +105,8 @@ class WorkerPoolTest : public testing::Test {
   PacedRunner second_runner_;
   WorkerOptions options_;
   int queued_ = 0;
+  std::atomic<bool> plugged_in_ = false;
+  std::atomic<int> looks_ = 0;
   std::optional<WorkerPool> pool_;
 };
 
@@ -204,7 +220,8 @@ TEST_F(WorkerPoolTest, ReportsADeclineAndGoesOn) {
 TEST_F(WorkerPoolTest, OneDeviceFailsWithoutTheOther) {
   Queue(1, 10);
   runner_.allowance = second_runner_.allowance = 0;
-  runner_.run_failures["0"] = second_runner_.run_failures["0"] = absl::InternalError("lost");
+  runner_.run_failures["0"] = second_runner_.run_failures["0"] =
+      absl::DataLossError("27 took 110 steps");
   Queue(3, 10);
   WorkerPool& pool = Start({DeviceRunning(second_runner_)});
   ASSERT_TRUE(coordinator_.Sees([](Books& books) { return books.left.size() == 1; }));
@@ -214,7 +231,105 @@ TEST_F(WorkerPoolTest, OneDeviceFailsWithoutTheOther) {
   EXPECT_EQ(Issued("0").declined, "");
   EXPECT_EQ(TasksReported(), 30);
   EXPECT_EQ(coordinator_.books().workers.size(), 2);
+  EXPECT_EQ(FirstDoubted(), "0");
+  EXPECT_EQ(runner_.openings + second_runner_.openings, 2);
+}
+
+TEST_F(WorkerPoolTest, APassingFaultHandsBackAndTheDeviceIsOpenedAndTestedAgain) {
+  Queue(4, 10);
+  runner_.run_failures["0"] = absl::InternalError("lost");
+  runner_.run_failures["2"] = absl::ResourceExhaustedError("out of memory");
+  Must(Start().Wait());
+  for (const char* id : {"0", "2"}) {
+    EXPECT_TRUE(Issued(id).handed_back);
+    EXPECT_EQ(Issued(id).declined, "");
+  }
+  EXPECT_EQ(TasksReported(), 20);
+  EXPECT_EQ(runner_.openings, 3);
+  EXPECT_EQ(runner_.self_tests, 3);
   EXPECT_THAT(coordinator_.books().faults, testing::IsEmpty());
+}
+
+TEST_F(WorkerPoolTest, HoldsNoLeaseWhileItWaitsToTryAgainAndStopsAtOnce) {
+  Queue(3, 10);
+  options_.timing.fetch_ahead = std::chrono::hours(1);
+  runner_.failure_when_held = absl::InternalError("lost");
+  runner_.allowance = 5;
+  WorkerDevice device = DeviceRunning(runner_);
+  device.retries = {std::chrono::hours(1), std::chrono::hours(1)};
+  WorkerPool& pool = StartWith({device});
+  ASSERT_TRUE(coordinator_.Sees([](Books& books) {
+    return books.issued.contains("1") && books.issued["0"].handed_back &&
+           books.issued["1"].handed_back;
+  }));
+  EXPECT_TRUE(Eventually([&] { return !runner_.open; }));
+  pool.Stop();
+  Must(pool.Wait());
+  EXPECT_EQ(TasksReported(), 5);
+  EXPECT_EQ(coordinator_.books().issued.size(), 2);
+}
+
+TEST_F(WorkerPoolTest, TriesForEverUnlessItShouldExitWhenIdle) {
+  Queue(1, 10);
+  runner_.failures_to_open = 30;
+  EXPECT_THAT(Start().Wait(), FailsWith(absl::StatusCode::kInternal, "cannot work: no platform"));
+  EXPECT_EQ(runner_.openings, 5);
+  options_.exit_when_idle = false;
+  Start();
+  EXPECT_TRUE(Eventually([&] { return TasksReported() == 10; }));
+}
+
+TEST_F(WorkerPoolTest, DeclinesWorkThatFailsEveryTimeOnASoundDevice) {
+  Queue(5, 10);
+  for (const char* id : {"0", "1", "2", "3"}) {
+    runner_.run_failures[id] = absl::ResourceExhaustedError("out of memory");
+  }
+  Must(Start().Wait());
+  EXPECT_EQ(Issued("2").declined, "");
+  EXPECT_EQ(Issued("3").declined, "out of memory");
+  EXPECT_EQ(Issued("4").tasks_done, 10);
+}
+
+TEST(BackOff, DoublesUpToItsLongest) {
+  EXPECT_EQ(BackOff().After(0), std::chrono::seconds(1));
+  EXPECT_EQ(BackOff().After(3), std::chrono::seconds(8));
+  EXPECT_EQ(BackOff().After(1'000'000), std::chrono::minutes(5));
+}
+
+TEST_F(WorkerPoolTest, WaitsForADeviceThatIsLate) {
+  Queue(1, 10);
+  options_.exit_when_idle = false;
+  WorkerPool& pool = StartWith({}, Late(second_runner_));
+  ASSERT_TRUE(Eventually([&] { return looks_ > 10; }));
+  EXPECT_FALSE(pool.finished());
+  plugged_in_ = true;
+  EXPECT_TRUE(Eventually([&] { return TasksReported() == 10; }));
+}
+
+TEST_F(WorkerPoolTest, TheWaitForADeviceEndsWithAStopOrWithAJobsPatience) {
+  EXPECT_THAT(StartWith({}, Late(second_runner_)).Wait(),
+              FailsWith(absl::StatusCode::kUnavailable, "no GPU has appeared"));
+  options_.exit_when_idle = false;
+  StartWith({}, Late(second_runner_)).Stop();
+  Must(pool_->Wait());
+}
+
+TEST_F(WorkerPoolTest, ALateDeviceJoinsTheOthersAndReplacesAStandIn) {
+  Queue(2, 10);
+  options_.exit_when_idle = false;
+  PacedRunner late;
+  runner_.allowance = second_runner_.allowance = 0;
+  WorkerDevice stand_in = DeviceRunning(second_runner_);
+  stand_in.stands_in = true;
+  StartWith({DeviceRunning(runner_), stand_in}, Late(late));
+  EXPECT_TRUE(
+      Eventually([&] { return runner_.leases_started + second_runner_.leases_started == 2; }));
+  plugged_in_ = true;
+  EXPECT_TRUE(Eventually([&] { return !second_runner_.open; }));
+  Queue(1, 10);
+  EXPECT_TRUE(Eventually([&] { return late.tasks_done == 10; }));
+  EXPECT_TRUE(runner_.open);
+  pool_.reset();
 }
 
 TEST_F(WorkerPoolTest, ADeviceThatFailsItsSelfTestGetsNoWork) {

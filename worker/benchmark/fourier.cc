@@ -73,16 +73,21 @@ Fourier::Fourier(TimedDevice& device, uint32_t side, bool fp64, bool needs_inver
   static std::mutex planning;  // VkFFT sets the process's locale while it writes its kernels.
   const std::lock_guard lock(planning);
   const ScopeTimer timer = device.TimeBuild();
+  const opencl::DriverCall call("planning a transform", opencl::DriverCall::kSlow);
   CheckVkFft(initializeVkFFT(&plan_->application, configuration), "plan the transform");
 }
 
-Fourier::~Fourier() { deleteVkFFT(&plan_->application); }
+Fourier::~Fourier() {
+  const opencl::DriverCall call("releasing a transform");
+  deleteVkFFT(&plan_->application);
+}
 
 void Fourier::Transform(cl_mem buffer, int direction) {
   plan_->buffer = buffer;
   VkFFTLaunchParams launch = {};
   launch.commandQueue = &plan_->queue;
   launch.buffer = &plan_->buffer;
+  const opencl::DriverCall call("launching a transform");
   CheckVkFft(VkFFTAppend(&plan_->application, direction, &launch), "run the transform");
 }
 

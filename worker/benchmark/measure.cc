@@ -90,9 +90,11 @@ v1::BenchmarkResult MeasureAtSize(TimedDevice& device, const v1::Benchmark& ran)
 v1::BenchmarkResult MeasureWhatFits(opencl::Device& device, const v1::Benchmark& asked,
                                     const std::function<bool()>& keep_going) {
   v1::Benchmark ran = WithDefaults(asked);
-  for (bool shrunk = false;; shrunk = true) {
+  bool shrunk = false;
+  size_t max_group = SIZE_MAX;
+  while (true) {
+    TimedDevice timed(device, keep_going, max_group);
     try {
-      TimedDevice timed(device, keep_going);
       v1::BenchmarkResult result = MeasureAtSize(timed, ran);
       result.set_shrunk(shrunk);
       return result;
@@ -100,18 +102,31 @@ v1::BenchmarkResult MeasureWhatFits(opencl::Device& device, const v1::Benchmark&
       const std::optional<v1::Benchmark> smaller = Shrink(asked, ran);
       if (!smaller) throw;
       ran = *smaller;
+      shrunk = true;
+    } catch (const opencl::GroupTooLarge& error) {
+      max_group = timed.group() / 2;
+      if (max_group < opencl::kLeastGroupSize) {
+        throw opencl::Error(absl::StatusCode::kFailedPrecondition, error.what());
+      }
     }
   }
 }
 
 }  // namespace
 
-absl::StatusOr<v1::BenchmarkResult> Measure(opencl::Device& device, const v1::Benchmark& asked,
-                                            const std::function<bool()>& keep_going) {
+absl::StatusOr<v1::BenchmarkResult> MeasureForLease(opencl::Device& device,
+                                                    const v1::Benchmark& asked,
+                                                    const std::function<bool()>& keep_going) {
   RETURN_IF_ERROR(Validate(asked));
   return opencl::Catching([&]() -> absl::StatusOr<v1::BenchmarkResult> {
     return MeasureWhatFits(device, asked, keep_going);
   });
+}
+
+absl::StatusOr<v1::BenchmarkResult> Measure(opencl::Device& device, const v1::Benchmark& asked) {
+  absl::StatusOr<v1::BenchmarkResult> result = MeasureForLease(device, asked, nullptr);
+  if (!absl::IsResourceExhausted(result.status())) return result;
+  return absl::FailedPreconditionError(result.status().message());
 }
 
 }  // namespace hailstone::benchmark

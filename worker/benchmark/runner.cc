@@ -24,7 +24,8 @@ class BenchmarkRunner : public Runner {
     double working_seconds = 0;
     absl::StatusOr<v1::BenchmarkResult> result = [&] {
       const benchmark::ScopeTimer timer(working_seconds);
-      return benchmark::Measure(device_, lease.benchmark(), [&] { return control.KeepGoing(); });
+      return benchmark::MeasureForLease(device_, lease.benchmark(),
+                                        [&] { return control.KeepGoing(); });
     }();
     if (absl::IsCancelled(result.status())) return absl::OkStatus();
     RETURN_IF_ERROR(result.status());

@@ -5,10 +5,11 @@
 
 namespace hailstone::benchmark {
 
-TimedDevice::TimedDevice(opencl::Device& device, std::function<bool()> keep_going)
+TimedDevice::TimedDevice(opencl::Device& device, std::function<bool()> keep_going, size_t max_group)
     : device_(device),
       keep_going_(std::move(keep_going)),
-      group_(std::bit_floor(std::min<size_t>(info().is_cpu ? 64 : 256, info().max_group_size))),
+      group_(std::bit_floor(
+          std::min<size_t>({info().is_cpu ? 64U : 256U, info().max_group_size, max_group}))),
       queue_(device.MakeQueue()) {}
 
 opencl::Program TimedDevice::Build(opencl::ProgramSpec spec) {

@@ -32,7 +32,8 @@ struct Timing {
 
 class TimedDevice {
  public:
-  explicit TimedDevice(opencl::Device& device, std::function<bool()> keep_going = nullptr);
+  explicit TimedDevice(opencl::Device& device, std::function<bool()> keep_going = nullptr,
+                       size_t max_group = SIZE_MAX);
 
   opencl::Device& device() { return device_; }
   const opencl::DeviceInfo& info() const { return device_.info(); }

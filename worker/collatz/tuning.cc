@@ -16,6 +16,8 @@
 namespace hailstone::collatz {
 namespace {
 
+constexpr uint32_t kLeastJumpSteps = 8;
+
 struct TuningSetting {
   const char* name;
   uint32_t Tuning::*field;
@@ -24,8 +26,8 @@ struct TuningSetting {
 };
 
 constexpr std::array<TuningSetting, 10> kSettings = {{
-    {"group_size", &Tuning::group_size, 8, 1024},
-    {"jump_steps", &Tuning::jump_steps, 8, 13},
+    {"group_size", &Tuning::group_size, opencl::kLeastGroupSize, 1024},
+    {"jump_steps", &Tuning::jump_steps, kLeastJumpSteps, 13},
     {"look_ahead", &Tuning::look_ahead, 8, 35},
     {"first_sift", &Tuning::first_sift, 1, kMaxSift},
     {"second_sift", &Tuning::second_sift, 0, kMaxSift},
@@ -64,7 +66,14 @@ Tuning DefaultTuning(const opencl::DeviceInfo& device) {
     tuning.pooled_classes = 4;
   }
   tuning.group_size = std::min<size_t>(tuning.group_size, device.max_group_size);
-  while (LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) --tuning.jump_steps;
+  // With only one work-group on a unit, nothing hides its waits. Half the table lets in three.
+  if (device.is_gpu && 2 * LocalBytesFor(tuning.jump_steps) > device.unit_local_memory_bytes) {
+    --tuning.jump_steps;
+  }
+  while (tuning.jump_steps > kLeastJumpSteps &&
+         LocalBytesFor(tuning.jump_steps) > device.local_memory_bytes) {
+    --tuning.jump_steps;
+  }
   return tuning;
 }
 

@@ -1,67 +1,91 @@
 #include "worker/devices/opencl_devices.h"
 
-#include <array>
+#include <spdlog/spdlog.h>
+
+#include <set>
 
 #include "absl/strings/str_cat.h"
-#include "worker/benchmark/runner.h"
-#include "worker/collatz/runner.h"
-#include "worker/opencl/device.h"
+#include "worker/devices/device_process.h"
 
 namespace hailstone {
 namespace {
 
-struct RunnerFamily {
-  std::vector<std::string> kinds;
-  std::unique_ptr<Runner> (*make)(opencl::Device&, const DeviceUse&);
-};
+std::string LabelOf(size_t index) { return absl::StrCat("device ", index); }
 
-std::unique_ptr<Runner> CollatzRunnerFor(opencl::Device& device, const DeviceUse& use) {
-  CollatzRunnerOptions options;
-  if (!use.tests_engines_ahead) options.self_tested.clear();
-  return MakeCollatzRunner(device, options);
+// The device takes `lister`, which has its driver started, and leaves a fresh one in its place.
+WorkerDevice DeviceOf(const internal::ListedDevice& listed, const DeviceUse& use,
+                      std::shared_ptr<DeviceProcess>& lister) {
+  v1::Device description;
+  description.set_model(listed.model());
+  description.set_vendor(listed.vendor());
+  description.set_driver(listed.driver());
+  description.set_memory_bytes(listed.memory_bytes());
+  description.set_fp64(listed.fp64());
+  const auto process = std::exchange(lister, std::make_shared<DeviceProcess>());
+  return {.label = LabelOf(listed.index()),
+          .description = description,
+          .kinds = use.kinds,
+          .open = [=] { return process->Open(listed.identity(), use); },
+          .identity = listed.identity()};
 }
 
-std::array<RunnerFamily, 2> RunnerFamilies() {
-  return {{{{"collatz"}, CollatzRunnerFor},
-           {{"radix-sort", "remap", "tree-search", "energy"},
-            [](opencl::Device& device, const DeviceUse&) { return MakeBenchmarkRunner(device); }}}};
-}
-
-absl::StatusOr<Runners> OpenRunners(const opencl::DeviceInfo& info, const DeviceUse& use) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<opencl::Device> device,
-                   opencl::Device::Open(info, {.max_memory_bytes = use.max_memory_bytes}));
-  Runners runners;
-  for (const RunnerFamily& family : RunnerFamilies()) {
-    // The deleter keeps the device open for as long as the runner lives.
-    const std::shared_ptr<Runner> runner(family.make(*device, use).release(),
-                                         [device](Runner* made) { delete made; });
-    for (const std::string& kind : family.kinds) runners[kind] = runner;
+class LateGpuFinder {
+ public:
+  LateGpuFinder(DeviceUse use, const std::vector<WorkerDevice>& chosen) : use_(std::move(use)) {
+    for (const WorkerDevice& device : chosen) {
+      identities_.insert(device.identity);
+      labels_.insert(device.label);
+    }
   }
-  return runners;
-}
+
+  std::vector<WorkerDevice> operator()() {
+    internal::DeviceListing listing;
+    if (!lister_->List("gpu", /*logs=*/false, listing).ok()) return {};
+    std::vector<WorkerDevice> found;
+    for (const internal::ListedDevice& listed : listing.devices()) {
+      if (!identities_.insert(listed.identity()).second) continue;
+      WorkerDevice& device = found.emplace_back(DeviceOf(listed, use_, lister_));
+      // Its arrival may have shifted the indices.
+      for (size_t i = 0; !labels_.insert(device.label).second; ++i) device.label = LabelOf(i);
+    }
+    // Only a new process sees new devices.
+    lister_->Stop();
+    return found;
+  }
+
+ private:
+  DeviceUse use_;
+  std::shared_ptr<DeviceProcess> lister_ = std::make_shared<DeviceProcess>();
+  std::set<std::string> identities_;
+  std::set<std::string> labels_;
+};
 
 }  // namespace
 
-std::vector<std::string> JobKinds() {
-  std::vector<std::string> kinds;
-  for (const RunnerFamily& family : RunnerFamilies()) {
-    kinds.insert(kinds.end(), family.kinds.begin(), family.kinds.end());
-  }
-  return kinds;
-}
-
 absl::StatusOr<std::vector<WorkerDevice>> ChooseDevices(const std::string& choice,
                                                         const DeviceUse& use) {
-  ASSIGN_OR_RETURN(const std::vector<opencl::DeviceInfo> chosen, opencl::SelectDevices(choice));
+  auto lister = std::make_shared<DeviceProcess>();
+  internal::DeviceListing listing;
+  if (absl::Status listed = lister->List(choice, /*logs=*/true, listing); !listed.ok()) {
+    if (choice != "gpu" || !use.waits_for_gpu) return listed;
+    for (const std::string& line : listing.missing()) spdlog::warn(line);
+    spdlog::warn("{}; waiting for a GPU", std::string(listed.message()));
+  }
   std::vector<WorkerDevice> devices;
-  devices.reserve(chosen.size());
-  for (const opencl::DeviceInfo& info : chosen) {
-    devices.push_back({.label = absl::StrCat("device ", info.index),
-                       .description = info.ToProto(),
-                       .kinds = use.kinds,
-                       .open = [=] { return OpenRunners(info, use); }});
+  for (const internal::ListedDevice& listed : listing.devices()) {
+    devices.push_back(DeviceOf(listed, use, lister));
+    devices.back().stands_in = choice.empty() && listed.type() == "cpu";
   }
   return devices;
+}
+
+LateDevices WatchForDevices(const std::string& choice, const DeviceUse& use,
+                            const std::vector<WorkerDevice>& chosen) {
+  if (!choice.empty() && choice != "gpu" && choice != "all") return {};
+  LateDevices late{.find = LateGpuFinder(use, chosen)};
+  // With something to work on there is no hurry, and each look starts every driver.
+  if (!chosen.empty()) late.looks.first = std::chrono::seconds(15);
+  return late;
 }
 
 }  // namespace hailstone

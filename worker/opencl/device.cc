@@ -17,7 +17,7 @@ Handle<cl_context> MakeContext(const DeviceInfo& info) {
 
 std::filesystem::path DefaultProgramFolder(const DeviceInfo& info) {
   // PoCL has a cache of its own, and asking it for a binary compiles every kernel once more.
-  const bool caches_itself = info.platform == "Portable Computing Language";
+  const bool caches_itself = info.platform == kPoclPlatform;
   if (caches_itself || info.platform == "Oclgrind" || CacheFolder().empty()) return {};
   return CacheFolder() / "programs";
 }
@@ -29,9 +29,11 @@ cl_int FinishAndRelease(cl_command_queue queue) {
 
 [[noreturn]] void RefuseBuffer(uint64_t bytes, const char* limit, uint64_t limit_bytes) {
   constexpr double kMebibyte = 1 << 20;
-  throw OutOfMemory(absl::StrFormat(
-      "not enough device memory: %.1f MiB is needed at once, and %s %.1f MiB",
-      static_cast<double>(bytes) / kMebibyte, limit, static_cast<double>(limit_bytes) / kMebibyte));
+  throw OutOfMemory(
+      absl::StatusCode::kFailedPrecondition,
+      absl::StrFormat("not enough device memory: %.1f MiB is needed at once, and %s %.1f MiB",
+                      static_cast<double>(bytes) / kMebibyte, limit,
+                      static_cast<double>(limit_bytes) / kMebibyte));
 }
 
 }  // namespace
@@ -51,7 +53,9 @@ Device::Device(const DeviceInfo& info, const DeviceOptions& options)
       memory_used_(std::make_shared<std::atomic<uint64_t>>(0)),
       context_(MakeContext(info)),
       programs_(std::make_unique<ProgramCache>(
-          context_, info, options.cache_folder.value_or(DefaultProgramFolder(info)))) {}
+          context_, info, options.cache_folder.value_or(DefaultProgramFolder(info)))) {
+  if (info.is_cpu) ExpectSlowCommands();
+}
 
 Device::~Device() = default;
 
@@ -76,11 +80,13 @@ Handle<cl_mem> Device::AllocateBytes(size_t bytes) {
   do {
     if (bytes > memory_limit_ - used) RefuseBuffer(bytes, "what is left is", memory_limit_ - used);
   } while (!memory_used_->compare_exchange_weak(used, used + bytes));
+  const DriverCall call("allocating device memory");
   cl_int code = CL_SUCCESS;
   // OpenCL has no empty buffers.
   Handle<cl_mem> memory(
       clCreateBuffer(context(), CL_MEM_READ_WRITE, std::max<size_t>(bytes, 1), nullptr, &code),
       [bytes, total = memory_used_](cl_mem raw) {
+        const DriverCall freeing("freeing device memory");
         if (raw != nullptr) clReleaseMemObject(raw);
         *total -= bytes;
       });
@@ -94,11 +100,13 @@ std::shared_ptr<void> Device::AllocatePinnedBytes(size_t bytes) {
   const Handle<cl_mem> memory = Create(kAction, clReleaseMemObject, clCreateBuffer, context(),
                                        CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
   const Queue queue = MakeQueue();
+  const DriverCall call(kAction);
   cl_int code = CL_SUCCESS;
   void* mapping = clEnqueueMapBuffer(queue.get(), memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
                                      0, bytes, 0, nullptr, nullptr, &code);
   Check(code, kAction);
   return {mapping, [memory, queue](void* mapped) {
+            const DriverCall freeing("freeing pinned memory");
             clEnqueueUnmapMemObject(queue.get(), memory.get(), mapped, 0, nullptr, nullptr);
           }};
 }

@@ -38,7 +38,7 @@ void Check(cl_int code, std::string_view action) {
   const std::string message =
       absl::StrFormat("%s: %s (OpenCL error %d)", action, MeaningOf(code), code);
   if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY) {
-    throw OutOfMemory(message);
+    throw OutOfMemory(absl::StatusCode::kResourceExhausted, message);
   }
   throw Error(absl::StatusCode::kInternal, message);
 }

@@ -25,10 +25,18 @@ class Error : public std::runtime_error {
   absl::StatusCode code_;
 };
 
+// kFailedPrecondition past the device's size or the user's limit. kResourceExhausted if the driver
+// has none to give, which may pass when another program lets go.
 class OutOfMemory : public Error {
  public:
-  explicit OutOfMemory(const std::string& message)
-      : Error(absl::StatusCode::kFailedPrecondition, message) {}
+  using Error::Error;
+};
+
+// A kernel that needs many registers may allow smaller work-groups than its device does.
+class GroupTooLarge : public Error {
+ public:
+  explicit GroupTooLarge(const std::string& message)
+      : Error(absl::StatusCode::kOutOfRange, message) {}
 };
 
 // The driver reported success, but the device skipped work or gave a wrong result.
@@ -55,7 +63,7 @@ auto Catching(Body&& body) {
   } catch (const Error& error) {
     return Result(error.status());
   } catch (const std::bad_alloc&) {
-    return Result(absl::FailedPreconditionError("the host is out of memory"));
+    return Result(absl::ResourceExhaustedError("the host is out of memory"));
   }
 }
 

@@ -5,6 +5,7 @@
 namespace hailstone::opencl {
 
 size_t Kernel::MaxGroupSize() const {
+  const DriverCall call(name_);
   size_t size = 0;
   Check(clGetKernelWorkGroupInfo(get(), device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size,
                                  nullptr),
@@ -13,6 +14,7 @@ size_t Kernel::MaxGroupSize() const {
 }
 
 void Kernel::SetBytes(cl_uint index, size_t size, const void* value) const {
+  const DriverCall call(name_);
   const cl_int code = clSetKernelArg(get(), index, size, value);
   if (code != CL_SUCCESS) Check(code, absl::StrCat("argument ", index, " of ", name_));
 }

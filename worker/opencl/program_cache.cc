@@ -91,6 +91,7 @@ Program ProgramCache::Build(const ProgramSpec& spec) {
       absl::StrJoin({device_.platform, device_.driver, device_.model, options, source}, "\n"));
   const std::shared_ptr<Entry> entry = EntryFor(key);
   const MutexLock lock(entry->building);
+  const DriverCall call("building a program", DriverCall::kSlow);
   if (!entry->program) entry->program = Load(key, options);
   if (!entry->program) {
     entry->program = Compile(source, options);
@@ -138,7 +139,7 @@ Handle<cl_program> ProgramCache::Load(const std::string& key, const std::string&
   cl_program raw =
       clCreateProgramWithBinary(context_.get(), 1, &device_.id, &size, &bytes, nullptr, nullptr);
   if (raw == nullptr) return nullptr;
-  Handle<cl_program> program(raw, clReleaseProgram);
+  Handle<cl_program> program = Own(raw, clReleaseProgram);
   const cl_int code = clBuildProgram(raw, 1, &device_.id, options.c_str(), nullptr, nullptr);
   return code == CL_SUCCESS ? program : nullptr;
 }

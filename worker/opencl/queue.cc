@@ -4,14 +4,18 @@
 #include <chrono>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
+
 namespace hailstone::opencl {
 namespace {
 
 constexpr std::chrono::nanoseconds kShortestNap = std::chrono::microseconds(10);
 constexpr std::chrono::nanoseconds kLongestNap = std::chrono::milliseconds(1);
 constexpr int kWaitPerNap = 32;
+constexpr std::string_view kWaiting = "waiting for the device";
 
 cl_ulong NanosecondsAt(cl_event event, cl_profiling_info moment) {
+  const DriverCall call("timing a command");
   cl_ulong nanoseconds = 0;
   Check(clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, nullptr),
         "timing a command");
@@ -22,16 +26,18 @@ cl_ulong NanosecondsAt(cl_event event, cl_profiling_info moment) {
 
 bool Event::Done() const {
   if (!event_) return true;
+  const DriverCall call(kWaiting);
   cl_int state = CL_COMPLETE;
   Check(clGetEventInfo(get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
-        "waiting for the device");
+        kWaiting);
   if (state < 0) Check(state, "running a command");
   return state == CL_COMPLETE;
 }
 
 void Event::Wait() const {
+  const DriverCall call(kWaiting);
   if (cl_event event = get(); event != nullptr && !driver_spins_) {
-    Check(clWaitForEvents(1, &event), "waiting for the device");
+    Check(clWaitForEvents(1, &event), kWaiting);
   }
   const auto start = std::chrono::steady_clock::now();
   while (!Done()) {
@@ -51,6 +57,7 @@ double Event::SecondsSince(const Event& first) const {
 
 template <typename Function, typename... Arguments>
 Event Queue::Submit(std::string_view action, Function enqueue, Arguments... arguments) {
+  const DriverCall call(action);
   cl_event raw = nullptr;
   Check(enqueue(get(), arguments..., 0, nullptr, &raw), action);
   Event event(raw, driver_spins_);
@@ -60,18 +67,28 @@ Event Queue::Submit(std::string_view action, Function enqueue, Arguments... argu
 
 void Queue::After(const Event& event) {
   if (cl_event raw = event.get(); raw != nullptr) {
+    const DriverCall call("ordering two queues");
     Check(clEnqueueBarrierWithWaitList(get(), 1, &raw, nullptr), "ordering two queues");
   }
 }
 
-Event Queue::Mark() { return Submit("waiting for the device", clEnqueueMarkerWithWaitList); }
+Event Queue::Mark() { return Submit(kWaiting, clEnqueueMarkerWithWaitList); }
 
 Event Queue::Enqueue(const Kernel& kernel, Range range) {
   if (range.items == 0) return {};
   const size_t group = std::max<size_t>(range.group, 1);
   const size_t items = (range.items + group - 1) / group * group;
-  return Submit(kernel.name(), clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &items,
-                range.group == 0 ? nullptr : &group);
+  try {
+    return Submit(kernel.name(), clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &items,
+                  range.group == 0 ? nullptr : &group);
+  } catch (const Error&) {
+    // Only a refusal counts, since NVIDIA's driver runs larger groups than the limit that it gives.
+    if (const size_t most = kernel.MaxGroupSize(); group > most) {
+      throw GroupTooLarge(absl::StrCat(kernel.name(), ": this device runs it in work-groups of ",
+                                       most, " at most, not ", group));
+    }
+    throw;
+  }
 }
 
 Event Queue::FillBytes(cl_mem memory, const void* pattern, size_t pattern_size, size_t size) {

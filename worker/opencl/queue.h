@@ -16,7 +16,7 @@ class Event {
  public:
   Event() = default;
   Event(cl_event event, bool driver_spins)
-      : event_(event, clReleaseEvent), driver_spins_(driver_spins) {}
+      : event_(Own(event, clReleaseEvent)), driver_spins_(driver_spins) {}
 
   // All of these throw if the command failed.
   bool Done() const;

@@ -1,82 +1,12 @@
+// The faults in which the driver reports success.
 #include "tests/failing_device/driver/failing_driver.h"
 
-#include <CL/cl.h>
-#include <dlfcn.h>
-
 #include <array>
-#include <cstdlib>
-#include <map>
-#include <sstream>
 
-#include "common/mutex.h"
-#include "worker/collatz/device_types.h"
-
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+#include "tests/failing_device/driver/fault_schedule.h"
 
 namespace hailstone {
 namespace {
-
-class FaultSchedule {
- public:
-  FaultSchedule() {
-    const char* text = std::getenv("FAILING_DRIVER");
-    std::istringstream(text == nullptr ? "" : text) >> fault_.kind >> fault_.target >>
-        fault_.every >> fault_.after >> fault_.below;
-  }
-
-  void Set(const DriverFault& fault) {
-    const MutexLock lock(mutex_);
-    fault_ = fault;
-    launches_.clear();
-    chances_ = 0;
-  }
-
-  void NoteBatch(const collatz::BatchArguments& batch) {
-    const MutexLock lock(mutex_);
-    if (batch.first_a.value() << batch.k >= fault_.below) return;
-    fault_.below = 0;
-    launches_.clear();
-  }
-
-  void NoteLaunch(const std::string& kernel) {
-    const MutexLock lock(mutex_);
-    ++launches_[kernel];
-    ++launches_["any"];
-  }
-
-  bool Strikes(const std::string& kind, const std::string& kernel = "any") {
-    const MutexLock lock(mutex_);
-    return kind == fault_.kind && (fault_.target == "any" || fault_.target == kernel) &&
-           fault_.below == 0 && launches_["any"] >= fault_.after && ++chances_ % fault_.every == 0;
-  }
-
-  // Altering an answer takes a blocking read, which would hide the other faults' timing.
-  bool Miscounts() {
-    const MutexLock lock(mutex_);
-    return fault_.kind == "count" || fault_.kind == "checksum" || fault_.kind.ends_with("findings");
-  }
-
-  int strikes() {
-    const MutexLock lock(mutex_);
-    return chances_ / fault_.every;
-  }
-
-  int launches(const std::string& kernel) {
-    const MutexLock lock(mutex_);
-    return launches_[kernel];
-  }
-
- private:
-  Mutex mutex_;
-  DriverFault fault_ ABSL_GUARDED_BY(mutex_);
-  std::map<std::string, int> launches_ ABSL_GUARDED_BY(mutex_);
-  int chances_ ABSL_GUARDED_BY(mutex_) = 0;
-};
-
-FaultSchedule& Schedule() {
-  static auto* const schedule = new FaultSchedule;
-  return *schedule;
-}
 
 // A launch's offset in a second dimension, which no kernel uses, tells its work-items how to err.
 // So one build of each program serves every fault.
@@ -140,6 +70,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* items, const size_t* group,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  const cl_int refusal = hailstone::BreakDownAtLaunch(group == nullptr ? 1 : *group);
+  if (refusal != CL_SUCCESS) return refusal;
   const auto launch = REAL(clEnqueueNDRangeKernel);
   if (dimensions != 1 || group == nullptr) {
     return launch(queue, kernel, dimensions, offset, items, group, waits, wait_list, event);

@@ -1,11 +1,18 @@
-// A layer over the real OpenCL driver that goes wrong in a chosen way, and always reports success.
-// When it is preloaded, FAILING_DRIVER="KIND TARGET EVERY AFTER BELOW" gives the fault.
+// A layer over the real OpenCL driver that goes wrong in a chosen way. When it is preloaded:
+//
+//   FAILING_DRIVER="KIND TARGET EVERY AFTER BELOW"  gives the fault
+//   FAILING_DRIVER_SWITCH=FILE                      lets it strike only while that file exists
+//   FAILING_DRIVER_GPU=1                            makes the devices pass for GPUs
+//   FAILING_DRIVER_HURRY=1                          makes time fly once the driver has hung
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 namespace hailstone {
+
+inline constexpr size_t kSmallGroup = 16;
 
 struct DriverFault {
   // Of launches:
@@ -16,6 +23,12 @@ struct DriverFault {
   // Of transfers:      no-fill, no-write, no-read
   // Of a batch's answer: count, checksum, fewer-findings, more-findings, endless-findings
   // Of times:          zero-times, constant-times, short-times, long-times
+  // Those all report success. These do not:
+  //   no-memory        launches find no memory
+  //   absent           no device is offered
+  //   small-groups     kernels take work-groups of at most kSmallGroup
+  // And these spoil one process for good, and remove the switch:
+  //   lost, crash, hang-launch, hang-kernel, hang-build, hang-listing, freeze
   // Anything else is no fault.
   std::string kind;
   std::string target = "any";  // A kernel's name.
@@ -26,6 +39,9 @@ struct DriverFault {
 };
 
 void SetDriverFault(const DriverFault& fault);
+
+// Answers these queries of platforms and devices with these bytes, in place of the real driver.
+void SetDriverAnswers(const std::map<uint32_t, std::string>& answers);
 
 // Since the fault was set.
 int TimesDriverFaultStruck();

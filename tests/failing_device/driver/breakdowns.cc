@@ -1,0 +1,92 @@
+// The faults in which the driver refuses, crashes or hangs.
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+
+#include "tests/failing_device/driver/fault_schedule.h"
+
+namespace hailstone {
+namespace {
+
+std::atomic<bool> is_lost = false;
+std::atomic<bool> has_hung = false;
+
+bool Hurries() { return std::getenv("FAILING_DRIVER_HURRY") != nullptr; }
+bool HurriesFreeze() { return Hurries() && Schedule().kind() == "freeze"; }
+
+void HangIfStruck(const char* kind) {
+  if (!Schedule().StrikesOnce(kind)) return;
+  has_hung = true;
+  while (true) pause();
+}
+
+}  // namespace
+
+cl_int BreakDownAtLaunch(size_t group) {
+  HangIfStruck("hang-launch");
+  if (Schedule().StrikesOnce("freeze")) raise(SIGSTOP);
+  if (Schedule().StrikesOnce("crash")) {
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(SIGSEGV, SIG_DFL);
+    raise(SIGSEGV);
+  }
+  if (Schedule().StrikesOnce("lost")) is_lost = true;
+  if (is_lost) return CL_OUT_OF_RESOURCES;
+  if (Schedule().Strikes("no-memory")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (group > kSmallGroup && Schedule().Strikes("small-groups")) return CL_INVALID_WORK_GROUP_SIZE;
+  return CL_SUCCESS;
+}
+
+}  // namespace hailstone
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id* devices, cl_uint* count) {
+  hailstone::HangIfStruck("hang-listing");
+  if (hailstone::Schedule().Strikes("absent")) return CL_DEVICE_NOT_FOUND;
+  return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
+  hailstone::HangIfStruck("hang-build");
+  return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* value,
+                      size_t* size_out) {
+  if (hailstone::Schedule().StrikesOnce("hang-kernel")) hailstone::has_hung = true;
+  if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || !hailstone::has_hung) {
+    return REAL(clGetEventInfo)(event, name, size, value, size_out);
+  }
+  *static_cast<cl_int*>(value) = CL_RUNNING;
+  return CL_SUCCESS;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void* value,
+                                size_t* size_out) {
+  const cl_int code = REAL(clGetKernelWorkGroupInfo)(kernel, device, name, size, value, size_out);
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && hailstone::Schedule().Strikes("small-groups")) {
+    *static_cast<size_t*>(value) = hailstone::kSmallGroup;
+  }
+  return code;
+}
+
+// These two make time fly, so that tests meet the program's own deadlines without waiting for them.
+
+int nanosleep(const timespec* length, timespec* left) {
+  const timespec brief{.tv_sec = 0, .tv_nsec = 100'000};
+  const timespec heartbeat{.tv_sec = 0, .tv_nsec = 100'000'000};
+  if (hailstone::has_hung && hailstone::Hurries()) length = &brief;
+  if (length->tv_sec > 1 && hailstone::HurriesFreeze()) length = &heartbeat;
+  return REAL(nanosleep)(length, left);
+}
+
+int setsockopt(int socket, int level, int name, const void* value, socklen_t size) noexcept {
+  const timeval silence{.tv_sec = 2, .tv_usec = 0};
+  const bool hurries = level == SOL_SOCKET && name == SO_RCVTIMEO && hailstone::HurriesFreeze();
+  return REAL(setsockopt)(socket, level, name, hurries ? &silence : value, size);
+}
