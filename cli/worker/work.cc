@@ -74,12 +74,13 @@ absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
   return worker;
 }
 
-absl::StatusOr<std::vector<WorkerDevice>> ParseWorkerDevices(const WorkOptions& options) {
+absl::StatusOr<DeviceUse> ParseDeviceUse(const WorkOptions& options) {
   if (options.max_memory.given() && *options.max_memory == 0) {
     return options.max_memory.Refuse("must be more than 0");
   }
-  return ChooseDevices(*options.device, {.kinds = options.jobs.given() ? *options.jobs : JobKinds(),
-                                         .max_memory_bytes = *options.max_memory});
+  return DeviceUse{.kinds = options.jobs.given() ? *options.jobs : JobKinds(),
+                   .max_memory_bytes = *options.max_memory,
+                   .waits_for_gpu = true};
 }
 
 // Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.
@@ -106,7 +107,9 @@ absl::Status Work(const WorkOptions& options) {
   auto deadline = Interruption::Clock::time_point::max();
   if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
-  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ParseWorkerDevices(options));
+  ASSIGN_OR_RETURN(const DeviceUse use, ParseDeviceUse(options));
+  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ChooseDevices(*options.device, use));
+  LateDevices late = WatchForDevices(*options.device, use, devices);
   if (const std::filesystem::path folder = worker.spool.parent_path(); !os::Exists(folder)) {
     Notice("starting a new data folder at " + absolute(folder).string());
   }
@@ -120,7 +123,7 @@ absl::Status Work(const WorkOptions& options) {
 
   WorkerPool pool(
       std::move(devices), [&] { return MakeWorkerClient(*invitation); }, worker,
-      [&] { interruption.Wake(); });
+      [&] { interruption.Wake(); }, std::move(late));
   const bool interrupted = AttendPool(pool, interruption, deadline);
   const absl::Status outcome = pool.Wait();
   ExitWithoutUnwinding(interrupted ? absl::CancelledError("interrupted") : outcome);
