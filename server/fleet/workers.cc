@@ -15,6 +15,8 @@ namespace {
 constexpr int kMaxKinds = 16;
 // Contact is written no more often than this, so that an idle fleet hardly touches the disk.
 constexpr int64_t kContactResolutionMs = 3'000;
+// What a device lacked, such as free memory, it may have later.
+constexpr int64_t kDeclinesLapseEveryMs = 300'000;
 constexpr int64_t kDayMs = 86'400'000;
 
 // The interval grows with the fleet, so that all of it reports about this often.
@@ -94,6 +96,10 @@ WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id
 
 void NoteContact(Context& context, const WorkerRow& worker) {
   if (worker.seen_ms && context.now_ms() - *worker.seen_ms < kContactResolutionMs) return;
+  if (worker.seen_ms.value_or(0) / kDeclinesLapseEveryMs !=
+      context.now_ms() / kDeclinesLapseEveryMs) {
+    context.ledger.workers.ForgetDeclines(worker.id);
+  }
   context.ledger.workers.MarkSeen(worker.id, context.clock.now());
 }
 

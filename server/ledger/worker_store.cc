@@ -155,6 +155,10 @@ void WorkerStore::AddDecline(WorkerId worker, CampaignId campaign) {
   db_.Run("INSERT OR IGNORE INTO declines VALUES (?, ?)", {worker, campaign});
 }
 
+void WorkerStore::ForgetDeclines(WorkerId worker) {
+  db_.Run("DELETE FROM declines WHERE worker = ?", {worker});
+}
+
 void WorkerStore::DeleteUnemployed(LedgerTime silent_since) {
   db_.Run(
       "DELETE FROM workers INDEXED BY unemployed_workers WHERE NOT employed AND seen_at < ? "

@@ -78,6 +78,7 @@ class WorkerStore {
   void MarkEmployed(WorkerId worker);
   void SetPace(WorkerId worker, const Pace& pace);
   void AddDecline(WorkerId worker, CampaignId campaign);
+  void ForgetDeclines(WorkerId worker);
   // Those that never had a lease, and were last heard before then by both clocks.
   void DeleteUnemployed(LedgerTime silent_since);
 

@@ -190,6 +190,14 @@ TEST_F(LeasesTest, DeclinedWorkGoesToAnotherDeviceOnly) {
   EXPECT_EQ(rig_.Take(bob_).first_task(), 0);
 }
 
+TEST_F(LeasesTest, DeclinedWorkIsOfferedAgainAfterAFewMinutes) {
+  rig_.Send(ann_, HandBack(rig_.Take(ann_), "the device is out of memory"));
+  rig_.Wait(60);
+  EXPECT_TRUE(rig_.Ask(ann_).idle());
+  rig_.Wait(240);
+  EXPECT_EQ(rig_.Take(ann_).first_task(), 0);
+}
+
 TEST_F(LeasesTest, PausingKeepsProgressAndResumingGoesOn) {
   const v1::Lease lease = rig_.Take(ann_);
   rig_.Control(1, v1::ControlRequest::ACTION_PAUSE);
