@@ -104,27 +104,30 @@ class DeviceLoop final : public RunControl {
     }
     while ((lease_ = TakeLease())) {
       if (runners_.contains(lease_->kind())) RETURN_IF_ERROR(SelfTestIfDue(lease_->kind()));
-      const absl::Status ran = RunLease();
-      const bool failed = !ran.ok() && !IsDecline(ran);
-      if (failed &&
-          (IsLasting(ran) || ++false_starts_[lease_->campaign_id()] < kFailuresToDecline)) {
-        return ran;
-      }
-      failures_ = 0;
-      FinishLease(std::string(ran.message()));
-      if (failed) return ran;
+      RETURN_IF_ERROR(SettleLease(RunLease()));
     }
     return absl::OkStatus();
   } catch (const std::exception& error) {
     return absl::InternalError(error.what());
   }
 
-  void FinishLease(const std::string& declined) {
-    if (!declined.empty()) {
+  // Ends a lease that was worked or is declined, and passes on the device's failure.
+  absl::Status SettleLease(const absl::Status& ran) {
+    const bool failed = !ran.ok() && !IsDecline(ran);
+    if (failed && (IsLasting(ran) || ++false_starts_[lease_->campaign_id()] < kFailuresToDecline)) {
+      return ran;
+    }
+    failures_ = 0;
+    const std::string declined(ran.message());
+    if (!ran.ok()) {
       spdlog::warn("{}: declined {} work: {}", device_.label, lease_->kind(), declined);
       on_decline_(declined);
     }
-    shared_.Change([&](auto& session, Instant now) { session.leases().Finish(now, declined); });
+    shared_.Change([&](CoordinatorSession& session, Instant now) {
+      if (failed) session.SetDeviceReady(false);
+      session.leases().Finish(now, declined);
+    });
+    return failed ? ran : absl::OkStatus();
   }
 
   // Nothing once paused or closed.

@@ -237,6 +237,7 @@ TEST_F(WorkerPoolTest, OneDeviceFailsWithoutTheOther) {
 
 TEST_F(WorkerPoolTest, APassingFaultHandsBackAndTheDeviceIsOpenedAndTestedAgain) {
   Queue(4, 10);
+  options_.timing.fetch_ahead = -std::chrono::hours(1);  // Never, or that lease would go back too.
   runner_.run_failures["0"] = absl::InternalError("lost");
   runner_.run_failures["2"] = absl::ResourceExhaustedError("out of memory");
   Must(Start().Wait());

@@ -40,6 +40,8 @@ class Kernel {
   }
 
   size_t MaxGroupSize() const;
+  void NoteLaunched() const { has_launched_ = true; }
+  bool has_launched() const { return has_launched_; }
   cl_kernel get() const { return kernel_.get(); }
   const std::string& name() const { return name_; }
 
@@ -60,6 +62,7 @@ class Kernel {
   Handle<cl_kernel> kernel_;
   cl_device_id device_ = nullptr;
   std::string name_;
+  mutable bool has_launched_ = false;
 };
 
 // Thread-safe.

@@ -79,11 +79,16 @@ Event Queue::Enqueue(const Kernel& kernel, Range range) {
   const size_t group = std::max<size_t>(range.group, 1);
   const size_t items = (range.items + group - 1) / group * group;
   try {
-    return Submit(kernel.name(), clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &items,
-                  range.group == 0 ? nullptr : &group);
+    Event launch = Submit(kernel.name(), clEnqueueNDRangeKernel, kernel.get(), 1, nullptr, &items,
+                          range.group == 0 ? nullptr : &group);
+    kernel.NoteLaunched();
+    return launch;
+  } catch (const OutOfMemory&) {
+    throw;
   } catch (const Error&) {
-    // Only a refusal counts, since NVIDIA's driver runs larger groups than the limit that it gives.
-    if (const size_t most = kernel.MaxGroupSize(); group > most) {
+    // NVIDIA's driver runs larger groups than the limit that it gives, so only a kernel that is
+    // refused from the first is held to that.
+    if (const size_t most = kernel.MaxGroupSize(); group > most && !kernel.has_launched()) {
       throw GroupTooLarge(absl::StrCat(kernel.name(), ": this device runs it in work-groups of ",
                                        most, " at most, not ", group));
     }
