@@ -2,6 +2,7 @@
 
 #include "common/collatz/codec.h"
 #include "common/input/number.h"
+#include "common/questions/question.h"
 #include "server/coordinator.h"
 
 namespace hailstone::cli {
@@ -12,12 +13,11 @@ absl::Status ParseRangeJob(const CollatzOptions& options, v1::CollatzJob& job) {
   if (options.to.given()) job.set_to(ToDecimal(*options.to));
   job.set_steps(*options.steps);
   job.set_any_engine(!options.engine.given());
-  const v1::Engine usual = job.find() == v1::FIND_CLASS ? v1::ENGINE_CENSUS : v1::ENGINE_BOUNDED;
-  job.set_engine(options.engine.given() ? *options.engine : usual);
+  job.set_engine(options.engine.given() ? *options.engine : collatz::UsualEngineFor(job.find()));
   if (options.min_delay.given()) job.set_min_delay(*options.min_delay);
   if (options.published.file.given()) {
-    const collatz::Quantity quantity =
-        QuantityOf(collatz::FromProto(job.engine()), collatz::FromProto(job.steps()));
+    const collatz::Quantity quantity = QuantityOf(
+        collatz::FromProto(collatz::UsualEngineFor(job.find())), collatz::FromProto(job.steps()));
     ASSIGN_OR_RETURN(const collatz::RecordTable published,
                      ReadPublishedFile(options.published, quantity));
     *job.mutable_published() = ToProto(published, quantity);

@@ -39,11 +39,15 @@ struct CollatzOptions : OptionSet {
   Option<Uint128> to{this,
                      {"--to", "N", "The end of the range, which is left out"},
                      Between<Uint128>(0, kStartLimit)};
-  Option<v1::Find> find{
-      this,
-      {"--find", "KIND",
-       "Starts with a longer delay than any smaller one, or the least of each delay", "delay"},
-      {{"delay", v1::FIND_DELAY}, {"class", v1::FIND_CLASS}}};
+  Option<v1::Find> find{this,
+                        {"--find", "KIND",
+                         "Starts that beat all smaller ones in delay, peak (path) or glide, or the "
+                         "least of each delay (class)",
+                         "delay"},
+                        {{"delay", v1::FIND_DELAY},
+                         {"class", v1::FIND_CLASS},
+                         {"path", v1::FIND_PATH},
+                         {"glide", v1::FIND_GLIDE}}};
   Option<v1::Steps> steps{
       this,
       {"--steps", "STEPS", "Whether (3n+1)/2 counts as two steps or one", "standard"},

@@ -24,7 +24,8 @@ absl::Status RunExport(const ExportOptions& options) {
   return PrintFields(*options.format, {{"folder", folder.string()},
                                        {"campaigns", summary.campaigns},
                                        {"blocks", summary.blocks},
-                                       {"witnesses", summary.witnesses}});
+                                       {"witnesses", summary.witnesses},
+                                       {"digest", "sha256:" + summary.digest}});
 }
 
 }  // namespace

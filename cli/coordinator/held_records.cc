@@ -6,6 +6,7 @@
 #include "cli/coordinator/record_printer.h"
 #include "cli/logging.h"
 #include "common/campaign/campaign_text.h"
+#include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 
 namespace hailstone::cli {
@@ -18,6 +19,7 @@ Uint128 WideOrZero(const std::string& digits) { return FromDecimal(digits).value
 std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
   std::map<std::pair<int, int64_t>, std::vector<v1::Campaign>> choices;
   for (const v1::Campaign& campaign : status.campaigns()) {
+    if (IsDescent(collatz::FromProto(campaign.job().collatz().engine()))) continue;
     if (IsRecordSearch(campaign)) {
       choices[{0, campaign.job().collatz().steps()}].push_back(campaign);
     } else if (campaign.has_collatz()) {
@@ -29,23 +31,26 @@ std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
   return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
-std::vector<v1::Campaign> ChooseClassCampaigns(const v1::StatusResponse& status) {
+std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status) {
   std::map<v1::Steps, std::vector<v1::Campaign>> choices;
   for (const v1::Campaign& campaign : status.campaigns()) {
     const v1::CollatzJob& job = campaign.job().collatz();
-    if (job.find() == v1::FIND_CLASS) choices[job.steps()].push_back(campaign);
+    if (job.find() == find) choices[job.steps()].push_back(campaign);
   }
-  if (choices.size() > 1) Notice("see the class records in shortcut steps with --campaign ID");
+  if (choices.size() > 1) Notice("see those in shortcut steps with --campaign ID");
   return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
 absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
                                            const collatz::Question& question,
                                            const std::vector<v1::Campaign>& campaigns) {
-  const collatz::Steps steps = question.scope().steps;
+  const collatz::Quantity quantity = question.scope().quantity();
   HeldRecords held;
-  held.published = question.SeeksClasses() ? collatz::PublishedClassRecords(steps)
-                                           : collatz::PublishedRecords(steps);
+  held.published = PublishedTable(quantity);
+  if (question.SeeksClasses()) {
+    const collatz::Staircase classes = PublishedClassRecords(question.scope().steps);
+    held.published = {AsScored(classes.stairs), classes.frontier};
+  }
   std::map<Uint128, HeldRecord> by_start;
   for (const v1::Campaign& campaign : campaigns) {
     const v1::CollatzProgress& progress = campaign.collatz();
@@ -57,23 +62,23 @@ absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
     }
     v1::RecordsRequest request;
     request.set_campaign_id(campaign.id());
-    if (question.SeeksClasses()) request.set_find(v1::FIND_CLASS);
+    request.set_find(question.find());
     RETURN_IF_ERROR(ForEachRecordPage(*reading.api, request, [&](const v1::RecordsResponse& page) {
       for (const v1::Record& record : page.records()) {
         const Uint128 n = WideOrZero(record.n());
         if (by_start[n].record.status() == "verified") continue;
-        const collatz::Delays delays{record.delay(), record.shortcut_delay()};
-        by_start[n] = {{n, delays.In(steps)}, record, campaign.id()};
+        by_start[n] = {{n, ScoreIn(record, quantity)}, record, campaign.id()};
       }
+      held.to_beat = DescribeToBeat(quantity, page);
       return absl::OkStatus();
     }));
   }
   // A coordinator holds no campaign's classes against another's, nor did the first its records.
-  std::vector<collatz::Stair> kept;
+  std::vector<collatz::ScoredStart> kept;
   for (const auto& [n, row] : by_start) {
     if (row.record.status() != "unresolved") {
-      const collatz::Stair& stair = row.stair;
-      const auto beats = [&](const collatz::Stair& smaller) {
+      const collatz::ScoredStart& stair = row.stair;
+      const auto beats = [&](const collatz::ScoredStart& smaller) {
         return question.Beats(smaller, stair);
       };
       if (std::ranges::any_of(kept, beats)) continue;

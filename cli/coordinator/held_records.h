@@ -10,23 +10,25 @@
 namespace hailstone::cli {
 
 struct HeldRecord {
-  collatz::Stair stair;
+  collatz::ScoredStart stair;
   v1::Record record;
   uint64_t campaign_id = 0;
 };
 
 // The record searches of one step convention, taken together.
 struct HeldRecords {
-  collatz::Staircase published;
+  collatz::RecordTable published;
   std::vector<HeldRecord> rows;  // Ascending.
   std::vector<collatz::Interval> searched;
   std::vector<collatz::Interval> verified;
+  std::string to_beat;  // As DescribeToBeat gives it, for the last campaign.
 };
 
-// Every record search in standard steps, or else in shortcut steps, or else the newest listing.
+// Every search with delay records in standard steps, or else in shortcut steps, or else the newest
+// listing.
 std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status);
-// Every search for class records in standard steps, or else in shortcut steps.
-std::vector<v1::Campaign> ChooseClassCampaigns(const v1::StatusResponse& status);
+// Every search for those records in standard steps, or else in shortcut steps.
+std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status);
 
 absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
                                            const collatz::Question& question,

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "cli/legacy_lines.h"
 #include "common/campaign/campaign_text.h"
+#include "common/collatz/codec.h"
 
 namespace hailstone::cli {
 namespace {
@@ -23,17 +26,33 @@ absl::Status ForEachRecordPage(
   }
 }
 
+Cell ScoreCell(collatz::Quantity quantity, const mpz_class& score) {
+  return quantity == collatz::Quantity::kPeak ? Cell::Wide(score.get_str()) : Cell(score.get_ui());
+}
+
+std::string DescribeToBeat(collatz::Quantity quantity, const v1::RecordsResponse& page) {
+  const absl::StatusOr<collatz::ScoredStart> best = collatz::FromProto(page.to_beat());
+  if (!best.ok()) return "";
+  return absl::StrCat(": the ", absl::StrReplaceAll(NameOf(quantity), {{"_", " "}}), " to beat is ",
+                      best->score.get_str(), ", that of ", ToDecimal(best->n));
+}
+
 std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width) {
   std::vector<Column> columns = {{"n", n_width}};
-  for (const collatz::AnswerColumn& column : question.Columns()) columns.emplace_back(column.name);
+  for (const collatz::Quantity quantity : question.Columns()) {
+    // A record's peak is about the square of its start.
+    columns.emplace_back(NameOf(quantity),
+                         quantity == collatz::Quantity::kPeak ? 2 * n_width + 1 : 0);
+  }
   columns.emplace_back("status");
   return columns;
 }
 
 std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record) {
   std::vector<Cell> cells = {Cell::Wide(record.n())};
-  for (const collatz::AnswerColumn& column : question.Columns()) {
-    cells.push_back(record.status() == "unresolved" ? Cell() : Cell((record.*column.value)()));
+  for (const collatz::Quantity quantity : question.Columns()) {
+    cells.push_back(
+        record.status() == "unresolved" ? Cell() : ScoreCell(quantity, ScoreIn(record, quantity)));
   }
   const std::string wait = DescribeWait(record);
   cells.push_back(
@@ -70,10 +89,25 @@ absl::StatusOr<bool> RecordPrinter::StillStands(OperatorApi& api) const {
   return hash == printed_hash_;
 }
 
+absl::StatusOr<std::string> RecordPrinter::DescribeEmptyAnswer(OperatorApi& api) const {
+  if (has_printed_) return "";
+  const collatz::Scope& scope = question_->scope();
+  const std::string range = question_->ChosenTasks() ? "in these tasks"
+                                                     : absl::StrCat("from ", ToDecimal(scope.lo),
+                                                                    " to ", ToDecimal(scope.hi));
+  if (const std::optional<uint32_t> delay = question_->ListedDelay()) {
+    return absl::StrCat("found no start ", range, " with a ", NameOf(scope.steps), " delay of ",
+                        *delay, " or more");
+  }
+  ASSIGN_OR_RETURN(const v1::RecordsResponse page, api.ListRecords(RequestFor(scope.lo, scope.hi)));
+  return absl::StrCat("found no ", collatz::NameOf(question_->find()), " record ", range,
+                      DescribeToBeat(scope.quantity(), page));
+}
+
 v1::RecordsRequest RecordPrinter::RequestFor(Uint128 from, Uint128 to) const {
   v1::RecordsRequest request;
   request.set_campaign_id(campaign_id_);
-  if (question_->SeeksClasses()) request.set_find(v1::FIND_CLASS);
+  request.set_find(question_->find());
   request.set_from(ToDecimal(from));
   request.set_to(ToDecimal(to));
   return request;
@@ -97,6 +131,7 @@ absl::Status RecordPrinter::PrintPage(const v1::RecordsResponse& page) {
     } else {
       table_.Row(AnswerCells(*question_, record));
     }
+    has_printed_ = true;
     printed_hash_ += HashOf(record);
     // So that a call which fails at a later page can be repeated.
     next_ = FromDecimal(record.n()).value_or(next_) + 1;

@@ -17,6 +17,11 @@ absl::Status ForEachRecordPage(
     OperatorApi& api, v1::RecordsRequest request,
     const std::function<absl::Status(const v1::RecordsResponse&)>& visit);
 
+Cell ScoreCell(collatz::Quantity quantity, const mpz_class& score);
+
+// Such as ": the delay to beat is 111, that of 27", or empty if the page does not say.
+std::string DescribeToBeat(collatz::Quantity quantity, const v1::RecordsResponse& page);
+
 // Every table of findings starts with n, the question's own columns and the status.
 std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width = 0);
 std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record);
@@ -36,6 +41,9 @@ class RecordPrinter {
   // Whether the ledger still gives what was printed. Work that is found faulty is done again.
   absl::StatusOr<bool> StillStands(OperatorApi& api) const;
 
+  // If the whole answer is printed and has no row, says so, with the figure to beat. Else empty.
+  absl::StatusOr<std::string> DescribeEmptyAnswer(OperatorApi& api) const;
+
   // Call it after an interruption too, so that the JSON is whole.
   absl::Status Finish(const Fields& summary = {});
 
@@ -48,6 +56,7 @@ class RecordPrinter {
   uint64_t campaign_id_;
   std::shared_ptr<const collatz::Question> question_;
   Uint128 next_;
+  bool has_printed_ = false;
   size_t printed_hash_ = 0;
   TableWriter table_;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "cli/coordinator/campaigns.h"
@@ -24,9 +25,11 @@ struct RecordKind {
 struct RecordsOptions : GlobalOptions {
   Option<RecordKind> find{
       this,
-      {"--find", "KIND", "All but the first come from a search with --find class", "delay"},
+      {"--find", "KIND", "The last three come from a search with --find class", "delay"},
       {{"delay", {v1::FIND_DELAY}},
        {"class", {v1::FIND_CLASS}},
+       {"path", {v1::FIND_PATH}},
+       {"glide", {v1::FIND_GLIDE}},
        {"completeness", {v1::FIND_CLASS, collatz::PathMeasure::kCompleteness}},
        {"gamma", {v1::FIND_CLASS, collatz::PathMeasure::kGamma}},
        {"strength", {v1::FIND_CLASS, collatz::PathMeasure::kStrength}}}};
@@ -52,10 +55,11 @@ std::vector<Cell> RecordsRow(const std::string& format, const collatz::Question&
 
 absl::Status PrintCompared(const std::string& format, const collatz::Question& question,
                            const HeldRecords& held) {
+  const collatz::Quantity quantity = question.scope().quantity();
   const collatz::Comparison comparison(held.published, held.searched);
-  const bool has_table = !held.published.stairs.empty();
+  const bool has_table = !held.published.records.empty();
   TableWriter table = RecordsTable(format, question);
-  std::vector<collatz::Stair> found;
+  std::vector<collatz::ScoredStart> found;
   std::map<std::string, size_t> verdicts;
   for (const HeldRecord& row : held.rows) {
     const std::string verdict = comparison.Judge(row.stair);
@@ -66,12 +70,18 @@ absl::Status PrintCompared(const std::string& format, const collatz::Question& q
   }
   RETURN_IF_ERROR(table.Flush());
   std::vector<Fields> missing;
-  for (const collatz::Stair& stair : comparison.Missing(found)) {
-    Warn(absl::StrCat("the published record ", ToDecimal(stair.n), " (delay ", stair.delay,
-                      ") is missing from the searched range"));
-    missing.push_back({{"n", Cell::Wide(stair.n)}, {"delay", stair.delay}});
+  for (const collatz::ScoredStart& stair : comparison.Missing(found)) {
+    Warn(absl::StrCat("the published record ", ToDecimal(stair.n), " (", NounOf(quantity), " ",
+                      stair.score.get_str(), ") is missing from the searched range"));
+    missing.push_back(
+        {{"n", Cell::Wide(stair.n)}, {NounOf(quantity), ScoreCell(quantity, stair.score)}});
   }
   RETURN_IF_ERROR(table.Finish({{"missing", Cell::List(missing)}}));
+  if (const collatz::Interval run = LeadingRun(held.searched);
+      held.rows.empty() && run.lo < run.hi) {
+    Notice(absl::StrCat("found no ", collatz::NameOf(question.find()), " record from ",
+                        ToDecimal(run.lo), " to ", ToDecimal(run.hi), held.to_beat));
+  }
   if (held.searched.empty() || !has_table) return absl::OkStatus();
   const bool agrees = missing.empty() && verdicts["differs"] == 0;
   (agrees ? Notice : Warn)(absl::StrCat(
@@ -92,7 +102,7 @@ absl::Status PrintBFile(const RecordsOptions& options, const HeldRecords& held) 
   if (run.lo > held.published.frontier) {
     return options.format.Refuse("a b-file cannot number the records above a gap");
   }
-  size_t index = collatz::Below(held.published, run.lo).stairs.size();
+  size_t index = collatz::Below(held.published, run.lo).records.size();
   std::string lines;
   for (const HeldRecord& row : held.rows) {
     if (row.stair.n >= run.hi || row.record.status() != "verified") break;
@@ -107,7 +117,7 @@ absl::Status PrintBFile(const RecordsOptions& options, const HeldRecords& held) 
 absl::Status PrintClassBFile(const HeldRecords& held) {
   std::map<uint32_t, std::string> by_delay;
   for (const HeldRecord& row : held.rows) {
-    if (row.record.status() == "verified") by_delay[row.stair.delay] = row.record.n();
+    if (row.record.status() == "verified") by_delay[row.stair.score.get_ui()] = row.record.n();
   }
   std::string lines;
   uint32_t delay = 0;
@@ -156,44 +166,70 @@ absl::Status PrintListing(const RecordsOptions& options, OperatorApi& api,
   return table.Finish();
 }
 
-absl::Status PrintFromClasses(const RecordsOptions& options, const Reading& reading,
-                              const v1::StatusResponse& status) {
-  const std::vector<v1::Campaign> campaigns = ChooseClassCampaigns(status);
+// Records of any kind but the delay's.
+absl::Status PrintOtherRecords(const RecordsOptions& options, v1::Find find, const Reading& reading,
+                               const v1::StatusResponse& status) {
+  const std::vector<v1::Campaign> campaigns = ChooseCampaignsFor(find, status);
+  const char* kind = collatz::NameOf(find);
   v1::CollatzJob job;
-  job.set_find(v1::FIND_CLASS);
-  job.set_engine(v1::ENGINE_CENSUS);
+  job.set_find(find);
+  job.set_engine(collatz::UsualEngineFor(find));
   if (!campaigns.empty()) {
     job = campaigns[0].job().collatz();
   } else if (reading.campaign_id != 0) {
-    return options.reading.campaign.Refuse("that is no search for class records");
+    return options.reading.campaign.Refuse(
+        absl::StrCat("that is no search for ", kind, " records"));
   } else {
-    Notice("nothing has searched for class records: run `hailstone search --find class --to N`");
+    Notice(absl::StrCat("nothing has searched for ", kind,
+                        " records: run `hailstone search --find ", kind, " --to N`"));
   }
   ASSIGN_OR_RETURN(const auto question, collatz::ReadQuestion(job));
   ASSIGN_OR_RETURN(const HeldRecords held, CollectRecords(reading, *question, campaigns));
   if (const auto& measure = options.find->measure) {
     return PrintMeasured(*options.format, *question, *measure, held);
   }
-  if (*options.format == "bfile") return PrintClassBFile(held);
-  return PrintCompared(*options.format, *question, held);
+  if (*options.format == "bfile") {
+    return find == v1::FIND_CLASS ? PrintClassBFile(held) : PrintBFile(options, held);
+  }
+  RETURN_IF_ERROR(PrintCompared(*options.format, *question, held));
+  if (find == v1::FIND_PATH && !campaigns.empty()) {
+    Notice(DescribeConvergence(std::ranges::max(campaigns, {}, [](const v1::Campaign& campaign) {
+      return FromDecimal(campaign.collatz().converges_below());
+    })));
+  }
+  return absl::OkStatus();
+}
+
+// Without --find: the delays, unless the campaigns hold only path or glide records.
+v1::Find ChooseKind(const v1::StatusResponse& status) {
+  std::set<v1::Find> held;
+  for (const v1::Campaign& campaign : status.campaigns()) {
+    if (campaign.has_collatz()) held.insert(campaign.job().collatz().find());
+  }
+  const bool has_delays = held.empty() || *held.begin() <= v1::FIND_CLASS;
+  const v1::Find chosen = has_delays ? v1::FIND_DELAY : *held.begin();
+  held.erase(chosen);
+  for (const v1::Find other : held) {
+    Notice(absl::StrCat("these are the ", collatz::NameOf(chosen), " records: see the ",
+                        collatz::NameOf(other), " records with --find ", collatz::NameOf(other)));
+  }
+  return chosen;
 }
 
 absl::Status RunRecords(const RecordsOptions& options) {
   if (options.find->measure && *options.format == "bfile") {
-    return options.format.Refuse("there are b-files only of the delay and class records");
+    return options.format.Refuse(
+        "there are b-files only of the delay, class, path and glide records");
   }
   ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
   ASSIGN_OR_RETURN(const v1::StatusResponse status, ReadStatus(reading));
-  if (options.find->search == v1::FIND_CLASS) return PrintFromClasses(options, reading, status);
+  const v1::Find find = options.find.given() ? options.find->search : ChooseKind(status);
+  if (find != v1::FIND_DELAY) return PrintOtherRecords(options, find, reading, status);
   const std::vector<v1::Campaign> campaigns = ChooseCampaigns(status);
   if (campaigns.empty() && reading.campaign_id != 0) {
-    return options.reading.campaign.Refuse("that is a benchmark: see `hailstone results`");
-  }
-  const auto seeks_classes = [](const v1::Campaign& campaign) {
-    return campaign.job().collatz().find() == v1::FIND_CLASS;
-  };
-  if (!options.find.given() && std::ranges::any_of(status.campaigns(), seeks_classes)) {
-    Notice("these are the delay records: see the class records with --find class");
+    return options.reading.campaign.Refuse(status.campaigns(0).has_collatz()
+                                               ? "that is no search for delay records"
+                                               : "that is a benchmark: see `hailstone results`");
   }
   v1::CollatzJob job = campaigns.empty() ? v1::CollatzJob() : campaigns[0].job().collatz();
   job.set_find(v1::FIND_DELAY);

@@ -7,6 +7,8 @@
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
+#include "common/campaign/campaign_text.h"
+#include "common/collatz/codec.h"
 #include "common/questions/questions.h"
 #include "rpc/client.h"
 #include "server/data_folder/folder_check.h"
@@ -71,8 +73,18 @@ class LocalSearch {
                         "unresolved; follow them with `hailstone check`"));
     }
     const std::string& refuted_by = campaign_.collatz().refuted_by();
-    RETURN_IF_ERROR(printer_.Finish({{"campaign", campaign_.id()},
-                                     {"complete", IsAnswered() && stands && refuted_by.empty()}}));
+    const bool complete = IsAnswered() && stands && refuted_by.empty();
+    Fields summary = {{"campaign", campaign_.id()}, {"complete", complete}};
+    if (job_.find() == v1::FIND_PATH) {
+      const std::string& below = campaign_.collatz().converges_below();
+      summary.emplace_back("converges_below", below.empty() ? Cell() : Cell::Wide(below));
+    }
+    RETURN_IF_ERROR(printer_.Finish(summary));
+    if (complete) {
+      ASSIGN_OR_RETURN(const std::string nothing, printer_.DescribeEmptyAnswer(api));
+      if (!nothing.empty()) Notice(nothing);
+    }
+    if (job_.find() == v1::FIND_PATH) Notice(DescribeConvergence(campaign_));
     if (!stands) {
       return absl::DataLossError(
           "a faulty device's work was done again after its rows were printed, so they are wrong: "
@@ -162,6 +174,10 @@ absl::Status RunSearch(const SearchOptions& options) {
         "--to is required: say where the search ends, or give --block");
   }
   ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(options.job));
+  if (*options.format == "legacy" &&
+      IsDescent(collatz::FromProto(request.job().collatz().engine()))) {
+    return options.format.Refuse("Knockel's lines hold only delays");
+  }
   request.set_reuse(true);
   DataFolder folder;
   ASSIGN_OR_RETURN(folder.root, options.DataFolder());
@@ -197,13 +213,13 @@ absl::Status RunSearch(const SearchOptions& options) {
 
 Command SearchCommand() {
   return {.name = "search",
-          .summary = "Find the delay or class records in a range, on this machine",
+          .summary = "Find the delay, class, path or glide records in a range, on this machine",
           .details =
               "Progress is kept in the ledger in --data, so the same command resumes after "
               "an interruption, and a larger --to extends the search.",
           .examples = {"search --to 1e11", "search --find class --to 1e11",
-                       "search --from 2^64 --to 2^64+2^40", "search --to 1e7 --min-delay 600",
-                       "search --block 0 --tasks 0..5"},
+                       "search --find path --to 1e11", "search --from 2^64 --to 2^64+2^40",
+                       "search --to 1e7 --min-delay 600", "search --block 0 --tasks 0..5"},
           .extra_formats = {"legacy"},
           .run = RunSearch};
 }

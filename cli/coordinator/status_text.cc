@@ -111,6 +111,7 @@ void AddFrontiers(std::string& text, const v1::Campaign& campaign) {
   }
   AddStatusLine(text, "verified", verified);
   AddStatusLine(text, "basis", DescribeBasis(campaign));
+  AddStatusLine(text, "shows", DescribeConvergence(campaign));
   if (!progress.refuted_by().empty()) {
     AddStatusLine(text, "warning", "its records lack the known start " + progress.refuted_by());
   }

@@ -29,7 +29,7 @@ absl::Status RunSubmitCollatz(const SubmitCollatzOptions& options) {
 
 Command SubmitCollatzCommand() {
   return {.name = "submit collatz",
-          .summary = "Search a range for delay or class records",
+          .summary = "Search a range for delay, class, path or glide records",
           .details = "Without --to, the campaign runs on until it is cancelled.",
           .examples = {"submit collatz --to 1e16", "submit collatz --from 2^64 --audit 100",
                        "submit collatz --block 0 --tasks 0..1023"},

@@ -67,6 +67,20 @@ std::string DescribeBasis(const v1::Campaign& campaign) {
   return text;
 }
 
+std::string DescribeConvergence(const v1::Campaign& campaign) {
+  const v1::CollatzProgress& progress = campaign.collatz();
+  if (campaign.job().collatz().find() != v1::FIND_PATH) return "";
+  if (FromDecimal(progress.converges_below()) <= FromDecimal(progress.from())) {
+    if (FromDecimal(progress.basis_frontier()) >= FromDecimal(progress.from()))
+      return "no start is yet shown to reach 1";
+    return "no start is shown to reach 1, since that needs all those from " +
+           progress.basis_frontier() + " to " + progress.from() + " to do so";
+  }
+  const std::string shown = "every start below " + progress.converges_below() + " reaches 1";
+  if (progress.basis() != "published") return shown;
+  return shown + ", given that those below " + progress.assumed_below() + " do";
+}
+
 std::string DescribeWait(const v1::Record& record) {
   const std::string& awaits = record.awaits();
   if (awaits == "audit") return "awaits an audit";

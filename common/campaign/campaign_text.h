@@ -19,6 +19,9 @@ const char* BasisName(const v1::Campaign& campaign);
 // What a campaign assumes of the records below its start. Empty if it assumes nothing.
 std::string DescribeBasis(const v1::Campaign& campaign);
 
+// How far a path search has shown that every start reaches 1. Empty for any other campaign.
+std::string DescribeConvergence(const v1::Campaign& campaign);
+
 // Why a candidate is not verified, such as "above a gap". Empty for any other record.
 std::string DescribeWait(const v1::Record& record);
 

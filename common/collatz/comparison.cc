@@ -9,15 +9,15 @@ bool Comparison::IsSearched(Uint128 n) const {
                              [n](const Interval& range) { return range.lo <= n && n < range.hi; });
 }
 
-std::string Comparison::Judge(const Stair& found) const {
+std::string Comparison::Judge(const ScoredStart& found) const {
   if (found.n >= published_.frontier) return "beyond";
-  if (std::ranges::count(published_.stairs, found) > 0) return "agrees";
+  if (std::ranges::count(published_.records, found) > 0) return "agrees";
   return IsSearched(found.n) ? "differs" : "pending";
 }
 
-std::vector<Stair> Comparison::Missing(const std::vector<Stair>& found) const {
-  std::vector<Stair> missing;
-  for (const Stair& stair : published_.stairs) {
+std::vector<ScoredStart> Comparison::Missing(const std::vector<ScoredStart>& found) const {
+  std::vector<ScoredStart> missing;
+  for (const ScoredStart& stair : published_.records) {
     if (IsSearched(stair.n) && std::ranges::count(found, stair) == 0) missing.push_back(stair);
   }
   return missing;

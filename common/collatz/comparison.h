@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/collatz/plan.h"
+#include "common/collatz/score.h"
 
 namespace hailstone::collatz {
 
@@ -16,20 +16,20 @@ struct Interval {
 class Comparison {
  public:
   // `searched` is where the ledger claims to hold every record.
-  Comparison(Staircase published, std::vector<Interval> searched)
+  Comparison(RecordTable published, std::vector<Interval> searched)
       : published_(std::move(published)), searched_(std::move(searched)) {}
 
   // "agrees", "differs", "beyond" (the table ends below it) or "pending" (it is not in the table,
   // but a smaller start that is still to be searched may displace it).
-  std::string Judge(const Stair& found) const;
+  std::string Judge(const ScoredStart& found) const;
 
   // The published records in the searched ranges that `found` lacks.
-  std::vector<Stair> Missing(const std::vector<Stair>& found) const;
+  std::vector<ScoredStart> Missing(const std::vector<ScoredStart>& found) const;
 
  private:
   bool IsSearched(Uint128 n) const;
 
-  Staircase published_;
+  RecordTable published_;
   std::vector<Interval> searched_;
 };
 

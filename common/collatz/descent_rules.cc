@@ -11,7 +11,7 @@ namespace {
 // The share of starts that have not fallen halves about every 20 steps. So this many steps for each
 // bit of a start leave hardly any of a block.
 constexpr uint32_t kPathStepsPerBit = 20;
-// With less room between the starts and the peak, the ceiling would not stay above `need`.
+// With less room between the starts and the peak, no ceiling fits above `need`.
 constexpr uint32_t kLeastHeadroomBits = 11;
 
 // An odd step from at least the floor F multiplies by at most g/2, with g = 3 + 1/F. For each s up
@@ -31,7 +31,7 @@ std::vector<uint32_t> OddStepsToReach(const Plan& plan, mpz_class scale, mpz_cla
 
 CensusTables PathTables(const Plan& plan) {
   const mpz_class hi = ToBig(plan.hi);
-  if (plan.min_score < hi << kLeastHeadroomBits) return {{0}, {0}, {0}};
+  if (plan.lo < plan.floor || plan.min_score < hi << kLeastHeadroomBits) return {{0}, {0}, {0}};
   const auto steps = static_cast<uint32_t>(kPathStepsPerBit * mpz_sizeinbase(hi.get_mpz_t(), 2));
   // The standard path's peak is twice that of T. A start is on the ceiling from where the odd steps
   // that make a flyer could take it there.
@@ -48,6 +48,7 @@ CensusTables PathTables(const Plan& plan) {
 
 // It ends before a start that goes out could have the glide that is asked for.
 std::vector<uint32_t> GlideNeed(const Plan& plan) {
+  if (plan.lo < plan.floor) return {0};
   std::vector<uint32_t> need = OddStepsToReach(plan, 1, 1, kMaxRuleSteps);
   const uint32_t weight = plan.steps == Steps::kStandard ? 1 : 0;
   uint32_t size = 1;
@@ -60,12 +61,12 @@ absl::Status ValidateDescent(const Plan& plan, Engine engine) {
   if (plan.engine != engine) {
     return absl::InvalidArgumentError("the plan's rule version is another engine's");
   }
-  if (plan.floor < 3 || plan.floor > kDefaultFloor) {
-    return absl::InvalidArgumentError("the floor must be from 3 to 2^20");
+  if (plan.floor < kLeastDescentFloor || plan.floor > kDefaultFloor) {
+    return absl::InvalidArgumentError("the floor must be from 8 to 2^20");
   }
   // 2 is a record that the mod 9 rule would drop.
-  if (plan.lo < plan.floor && (plan.mod9 || DescentTablesOf(plan).need.size() > 1)) {
-    return absl::InvalidArgumentError("no rule applies to the starts below the floor");
+  if (plan.mod9 && plan.lo < 3) {
+    return absl::InvalidArgumentError("the mod 9 rule starts at 3");
   }
   return absl::OkStatus();
 }

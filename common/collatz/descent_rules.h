@@ -7,6 +7,9 @@
 
 namespace hailstone::collatz {
 
+// With a lower floor, the ceiling would not stay above `need`.
+inline constexpr uint64_t kLeastDescentFloor = 8;
+
 // A path's rules are the census's with other tables: a start that may reach the plan's peak is a
 // flyer, and no staircase ends it. A glide has `need` alone, and only rule 1.
 CensusTables DescentTablesOf(const Plan& plan);

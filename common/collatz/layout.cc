@@ -78,7 +78,8 @@ void CompleteDescentPlan(Steps steps, const mpz_class& to_beat, Plan& plan) {
   plan.min_score = to_beat + 1;
   plan.records_only = true;
   plan.mod9 = plan.lo >= 3;
-  plan.floor = static_cast<uint64_t>(std::clamp<Uint128>(plan.lo, 3, kDefaultFloor));
+  plan.floor =
+      static_cast<uint64_t>(std::clamp<Uint128>(plan.lo, kLeastDescentFloor, kDefaultFloor));
 }
 
 void FitTasksToWork(Plan& plan) {

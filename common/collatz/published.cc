@@ -37,6 +37,10 @@ std::vector<Stair> ReadPublishedTable(std::string_view name, Steps steps) {
   return AsStairs(ReadPublishedScores(name, steps));
 }
 
+std::vector<Stair> DelayLeaders(Steps steps) {
+  return RecordsAmong(ReadPublishedTable("delay-records.csv", steps));
+}
+
 }  // namespace
 
 RecordTable PublishedTable(Quantity quantity) {
@@ -52,8 +56,9 @@ RecordTable PublishedTable(Quantity quantity) {
   return {AsScored(delays.stairs), delays.frontier};
 }
 
-std::vector<Stair> PublishedStarts(Steps steps) {
-  return RecordsAmong(ReadPublishedTable("delay-records.csv", steps));
+std::vector<ScoredStart> PublishedStarts(Quantity quantity) {
+  if (quantity != Quantity::kShortcutDelay) return PublishedTable(quantity).records;
+  return AsScored(DelayLeaders(Steps::kShortcut));
 }
 
 Staircase PublishedClassRecords(Steps steps) {
@@ -69,7 +74,7 @@ std::vector<Uint128> PublishedClassStarts() {
 }
 
 Staircase PublishedRecords(Steps steps) {
-  const Staircase all{PublishedStarts(steps), kPublishedBelow};
+  const Staircase all{DelayLeaders(steps), kPublishedBelow};
   return steps == Steps::kStandard ? all : Below(all, Uint128{9} << 47);
 }
 

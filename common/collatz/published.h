@@ -8,12 +8,12 @@ namespace hailstone::collatz {
 // The records in any quantity, as far as they are known to be complete.
 RecordTable PublishedTable(Quantity quantity);
 
+// Every published start that no smaller one of them beats. Past the table's frontier they need not
+// be records.
+std::vector<ScoredStart> PublishedStarts(Quantity quantity);
+
 // Complete below 46.5·10^18 in standard steps, and below 9·2^47 in shortcut steps.
 Staircase PublishedRecords(Steps steps);
-
-// Those of all the published starts that no smaller one of them beats. Past the end of
-// PublishedRecords they need not be records.
-std::vector<Stair> PublishedStarts(Steps steps);
 
 // The least start of each delay, ascending, below 46.5·10^18. None is known for shortcut steps.
 Staircase PublishedClassRecords(Steps steps);

@@ -3,6 +3,7 @@
 
 #include <gmpxx.h>
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,9 @@
 namespace hailstone::collatz {
 
 enum class Quantity { kDelay, kShortcutDelay, kPeak, kGlide, kShortcutGlide };
+inline constexpr std::array kQuantities = {Quantity::kDelay, Quantity::kShortcutDelay,
+                                           Quantity::kPeak, Quantity::kGlide,
+                                           Quantity::kShortcutGlide};
 
 inline bool IsDelay(Quantity quantity) { return quantity <= Quantity::kShortcutDelay; }
 

@@ -24,17 +24,17 @@ class CensusRecords final : public Question {
   }
 
   void CompletePlan(Plan& plan, const RecordsBelow& known) const override {
-    CompleteCensusPlan(*known.census, known.stairs, plan);
+    CompleteCensusPlan(*known.census, AsStairs(known.stairs), plan);
   }
 
   bool IsAnsweredBy(const Plan& plan, const RecordsBelow& known) const override {
     return known.census && FindsRoots(*known.census, plan);
   }
 
-  bool SeeksClasses() const override { return seeks_classes_; }
+  v1::Find find() const override { return seeks_classes_ ? v1::FIND_CLASS : v1::FIND_DELAY; }
 
-  bool Beats(const Stair& smaller, const Stair& finding) const override {
-    return seeks_classes_ ? smaller.delay == finding.delay : smaller.delay >= finding.delay;
+  bool Beats(const ScoredStart& smaller, const ScoredStart& finding) const override {
+    return seeks_classes_ ? smaller.score == finding.score : smaller.score >= finding.score;
   }
 
  private:

@@ -27,8 +27,8 @@ class DelayRecords final : public Question {
     return plan.steps == scope().steps && plan.min_delay <= known.DelayToBeat();
   }
 
-  bool Beats(const Stair& smaller, const Stair& finding) const override {
-    return smaller.delay >= finding.delay;
+  bool Beats(const ScoredStart& smaller, const ScoredStart& finding) const override {
+    return smaller.score >= finding.score;
   }
 };
 

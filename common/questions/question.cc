@@ -1,11 +1,33 @@
 #include "common/questions/question.h"
 
+#include <array>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/layout.h"
 
 namespace hailstone::collatz {
+
+const char* NameOf(v1::Find find) {
+  static constexpr std::array kNames = {"delay", "class", "path", "glide"};
+  return v1::Find_IsValid(find) ? kNames.at(find) : "unknown";
+}
+
+v1::Engine UsualEngineFor(v1::Find find) {
+  if (find == v1::FIND_PATH) return v1::ENGINE_PATH;
+  if (find == v1::FIND_GLIDE) return v1::ENGINE_GLIDE;
+  return find == v1::FIND_CLASS ? v1::ENGINE_CENSUS : v1::ENGINE_BOUNDED;
+}
+
+mpz_class ScoreIn(const v1::Record& record, Quantity quantity) {
+  if (quantity == Quantity::kDelay) return record.delay();
+  if (quantity == Quantity::kShortcutDelay) return record.shortcut_delay();
+  if (quantity == Quantity::kGlide) return record.glide();
+  if (quantity == Quantity::kShortcutGlide) return record.shortcut_glide();
+  mpz_class peak;
+  return peak.set_str(record.peak(), 10) == 0 ? peak : 0;
+}
 
 Plan Question::LayOut(Uint128 lo, const RecordsBelow& known) const {
   // No bound can be had from a table that ends below the floor, or if even 1 has been withheld.
@@ -18,13 +40,9 @@ std::optional<Delays> Question::Evaluate(Uint128 n, const Plan& plan) const {
   return DelaysOf(n, plan.step_budget);
 }
 
-std::vector<AnswerColumn> Question::Columns() const {
-  return {{"delay", &v1::Record::delay}, {"shortcut_delay", &v1::Record::shortcut_delay}};
-}
-
 void Question::LeanOn(const RecordsBelow& known, Plan& plan) {
   if (plan.engine != Engine::kBounded) return;
-  plan.staircase = {known.stairs, known.frontier};
+  plan.staircase = {AsStairs(known.stairs), known.frontier};
   std::erase_if(plan.staircase.stairs,
                 [&](const Stair& stair) { return stair.n >= known.frontier; });
 }

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "common/census/census.h"
-#include "common/collatz/delay.h"
-#include "common/collatz/plan.h"
+#include "common/collatz/score.h"
 #include "common/task_range.h"
 #include "hailstone/v1/operator.pb.h"
 
@@ -22,11 +21,13 @@ struct Scope {
   Engine engine = Engine::kBounded;
   Uint128 lo = 1;
   Uint128 hi = kStartLimit;
+
+  Quantity quantity() const { return QuantityOf(engine, steps); }
 };
 
 // What is known of the numbers below a block.
 struct RecordsBelow {
-  std::vector<Stair> stairs;
+  std::vector<ScoredStart> stairs;
   // The stairs are all the records below this.
   Uint128 frontier = 1;
   // Whether some numbers below the question's range are neither searched nor assumed.
@@ -34,15 +35,18 @@ struct RecordsBelow {
   // If the campaign is one. Its blocks take the stairs only as a guess, in any order.
   std::optional<Census> census = {};
 
+  mpz_class ScoreToBeat() const { return stairs.empty() ? 0 : stairs.back().score; }
   // The least delay of a record in the block, as far as the stairs tell.
-  uint32_t DelayToBeat() const { return stairs.empty() ? 0 : stairs.back().delay + 1; }
+  uint32_t DelayToBeat() const { return stairs.empty() ? 0 : ScoreToBeat().get_ui() + 1; }
 };
 
-// A column of the answer, after `n`.
-struct AnswerColumn {
-  const char* name;
-  uint32_t (v1::Record::*value)() const;
-};
+// As --find has it.
+const char* NameOf(v1::Find find);
+// The engine that a job names if its user did not.
+v1::Engine UsualEngineFor(v1::Find find);
+
+// What a record says of its start in that quantity.
+mpz_class ScoreIn(const v1::Record& record, Quantity quantity);
 
 // Immutable, and so thread-safe.
 class Question {
@@ -51,6 +55,8 @@ class Question {
   virtual ~Question() = default;
 
   const Scope& scope() const { return scope_; }
+
+  virtual v1::Find find() const { return v1::FIND_DELAY; }
 
   // Such as "records from 1 to 1e9, in standard steps". `range` is the middle of that.
   virtual std::string Describe(const std::string& range) const = 0;
@@ -83,13 +89,18 @@ class Question {
   // If the answer is every start with at least some delay, that delay.
   virtual std::optional<uint32_t> ListedDelay() const { return std::nullopt; }
   // Whether the answer is the least start of each delay.
-  virtual bool SeeksClasses() const { return false; }
+  bool SeeksClasses() const { return find() == v1::FIND_CLASS; }
   // Whether a known smaller start keeps a finding out of the answer.
-  virtual bool Beats(const Stair& /*smaller*/, const Stair& /*finding*/) const { return false; }
+  virtual bool Beats(const ScoredStart& /*smaller*/, const ScoredStart& /*finding*/) const {
+    return false;
+  }
   // Whether any can, so that a finding is certain only once every smaller start is accounted for.
   bool SeeksRecords() const { return !ListedDelay(); }
 
-  virtual std::vector<AnswerColumn> Columns() const;
+  // Of the answer, after `n`.
+  virtual std::vector<Quantity> Columns() const {
+    return {Quantity::kDelay, Quantity::kShortcutDelay};
+  }
 
  protected:
   // Gives a bounded plan its staircase.

@@ -44,7 +44,7 @@ std::shared_ptr<const FrozenPlan> Freeze(Context& context, const RangeSearch& se
 RecordsBelow KnownForPlan(Context& context, const RangeSearch& search, Uint128 lo) {
   RecordsBelow known = KnownBelow(context.ledger, search, lo);
   if (known.census) {
-    std::ranges::copy(RecordsAmong(ExamplesOf(context, *known.census)->Below(lo)),
+    std::ranges::copy(AsScored(RecordsAmong(ExamplesOf(context, *known.census)->Below(lo))),
                       std::back_inserter(known.stairs));
   }
   return known;
@@ -65,7 +65,7 @@ void AddBlock(Context& context, CampaignId campaign,
   KeepFrozenPlan(context, block, frozen);
 }
 
-void ReviseContradictedBlocks(Context& context, CampaignId campaign, const Stair& record) {
+void ReviseContradictedBlocks(Context& context, CampaignId campaign, const ScoredStart& record) {
   for (const BlockId block : context.ledger.coverage.BlocksAbove(campaign, record.n)) {
     const Plan plan = LoadPlan(context.ledger, block);
     if (IsContradictedBy(plan, record)) {
@@ -112,12 +112,12 @@ void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const 
                why);
 }
 
-bool IsContradictedBy(const Plan& plan, const Stair& record) {
+bool IsContradictedBy(const Plan& plan, const ScoredStart& record) {
   return plan.engine != Engine::kExhaustive && record.n < plan.staircase.frontier &&
-         !Reaches(plan.staircase.stairs, record);
+         !Reaches(AsScored(plan.staircase.stairs), record);
 }
 
-void ReviseBlocksAbove(Context& context, CampaignId campaign, const Stair& record) {
+void ReviseBlocksAbove(Context& context, CampaignId campaign, const ScoredStart& record) {
   ReviseContradictedBlocks(context, campaign, record);
   for (const CampaignId dependent : context.ledger.searches.BasedOn(campaign, record.n)) {
     context.ledger.stairs.DropBeatenBy(dependent, record);

@@ -14,9 +14,9 @@ bool PlanNextBlock(Context& context, const CampaignRow& campaign);
 void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why);
 
 // Whether `plan` ruled starts out by assuming that no such number exists.
-bool IsContradictedBy(const Plan& plan, const Stair& record);
+bool IsContradictedBy(const Plan& plan, const ScoredStart& record);
 
 // Searches again every block, of this campaign or one based on it, that `record` contradicts.
-void ReviseBlocksAbove(Context& context, CampaignId campaign, const Stair& record);
+void ReviseBlocksAbove(Context& context, CampaignId campaign, const ScoredStart& record);
 
 }  // namespace hailstone::collatz

@@ -7,7 +7,9 @@ namespace {
 
 bool IsBasisVerified(const Ledger& ledger, const Basis& basis) {
   return !basis.campaign ||
-         VerifiedTo(ledger, ledger.searches.Load(*basis.campaign)) >= basis.frontier;
+         std::min(VerifiedTo(ledger, ledger.searches.Load(*basis.campaign)),
+                  ledger.findings.LowestUnresolved(*basis.campaign).value_or(kStartLimit)) >=
+             basis.frontier;
 }
 
 // Above a gap, a listing looks only for its own delays.
@@ -16,9 +18,9 @@ bool FindsRecords(const RangeSearch& search) {
 }
 
 // The least known start of the range, below `limit`, that the search should have found.
-std::optional<Stair> FindMissedStart(const Ledger& ledger, const RangeSearch& search,
-                                     Uint128 limit) {
-  return FindRefutation(ledger.stairs.Known(search.scope().steps, search.scope().lo, limit),
+std::optional<ScoredStart> FindMissedStart(const Ledger& ledger, const RangeSearch& search,
+                                           Uint128 limit) {
+  return FindRefutation(ledger.stairs.Known(search.quantity(), search.scope().lo, limit),
                         StairsOf(ledger, search), limit);
 }
 
@@ -30,7 +32,7 @@ Uint128 ProvedTo(const Ledger& ledger, const RangeSearch& search) {
   }
   const Uint128 limit = std::min(VerifiedTo(ledger, search),
                                  ledger.findings.LowestUnresolved(search.id).value_or(kStartLimit));
-  const std::optional<Stair> missed = FindMissedStart(ledger, search, limit);
+  const std::optional<ScoredStart> missed = FindMissedStart(ledger, search, limit);
   return missed ? missed->n : limit;
 }
 
@@ -41,7 +43,7 @@ Uint128 AccountedBelow(const Ledger& ledger, const RangeSearch& search) {
   Uint128 reach = search.basis.frontier;
   for (Uint128 before = 0; reach != before && reach < scope.lo;) {
     before = reach;
-    for (const CampaignId other : ledger.searches.Across(scope.steps, before)) {
+    for (const CampaignId other : ledger.searches.Across(scope.quantity(), before)) {
       reach = std::max(reach, ProvedTo(ledger, LoadSearch(ledger, other)));
     }
   }
@@ -50,31 +52,34 @@ Uint128 AccountedBelow(const Ledger& ledger, const RangeSearch& search) {
 
 }  // namespace
 
-std::optional<Stair> FindRefutation(const std::vector<Stair>& known,
-                                    const std::vector<Stair>& stairs, Uint128 limit) {
-  const auto refutes = [&](const Stair& start) {
+std::optional<ScoredStart> FindRefutation(const std::vector<ScoredStart>& known,
+                                          const std::vector<ScoredStart>& stairs, Uint128 limit) {
+  const auto refutes = [&](const ScoredStart& start) {
     return start.n < limit && !Reaches(stairs, start);
   };
   const auto found = std::ranges::find_if(known, refutes);
   return found == known.end() ? std::nullopt : std::optional(*found);
 }
 
-std::optional<Stair> RefuteStaircase(const std::vector<Stair>& known, const Staircase& assumed) {
-  std::vector<Stair> starts = known;
-  for (const Stair& stair : assumed.stairs) starts.push_back({2 * stair.n, stair.delay + 1});
-  std::ranges::sort(starts, {}, &Stair::n);
-  return FindRefutation(starts, assumed.stairs, assumed.frontier);
+std::optional<ScoredStart> RefuteStaircase(const std::vector<ScoredStart>& known,
+                                           const RecordTable& assumed, Quantity quantity) {
+  std::vector<ScoredStart> starts = known;
+  if (IsDelay(quantity)) {
+    for (const auto& [n, delay] : assumed.records) starts.push_back({2 * n, delay + 1});
+  }
+  std::ranges::sort(starts, {}, &ScoredStart::n);
+  return FindRefutation(starts, assumed.records, assumed.frontier);
 }
 
-std::optional<Stair> RefuteAssumption(const Ledger& ledger, const RangeSearch& search) {
+std::optional<ScoredStart> RefuteAssumption(const Ledger& ledger, const RangeSearch& search) {
   const Uint128 frontier = search.basis.frontier;
-  return RefuteStaircase(ledger.stairs.Known(search.scope().steps, 1, frontier),
-                         {.stairs = StairsOf(ledger, search, frontier), .frontier = frontier});
+  return RefuteStaircase(ledger.stairs.Known(search.quantity(), 1, frontier),
+                         {StairsOf(ledger, search, frontier), frontier}, search.quantity());
 }
 
 Certainty::Certainty(const Ledger& ledger, const RangeSearch& search)
     : search_(search),
-      known_(ledger.stairs.Known(search.scope().steps)),
+      known_(ledger.stairs.Known(search.quantity())),
       searched_to_(SearchedTo(ledger, search)),
       verified_to_(VerifiedTo(ledger, search)),
       unresolved_(ledger.findings.LowestUnresolved(search.id)),
@@ -87,9 +92,18 @@ Certainty::Certainty(const Ledger& ledger, const RangeSearch& search)
   }
 }
 
-bool Certainty::IsBeaten(const Stair& finding) const {
-  const auto above = std::ranges::lower_bound(known_, finding.n, {}, &Stair::n);
+bool Certainty::IsBeaten(const ScoredStart& finding) const {
+  const auto above = std::ranges::lower_bound(known_, finding.n, {}, &ScoredStart::n);
   return above != known_.begin() && search_.question->Beats(*std::prev(above), finding);
+}
+
+std::optional<Uint128> Certainty::ConvergesBelow() const {
+  const Scope& scope = search_.scope();
+  if (scope.engine != Engine::kPath || accounted_below_ < scope.lo || !basis_is_verified_)
+    return std::nullopt;
+  // A record that was missed shows that work was lost, anywhere in its block.
+  if (refutation_) return std::nullopt;
+  return std::min(verified_to_, unresolved_.value_or(kStartLimit));
 }
 
 const char* Certainty::Awaits(Uint128 n) const {

@@ -10,39 +10,42 @@
 namespace hailstone::collatz {
 
 // The least of the `known` starts below `limit` that `stairs` say cannot exist.
-std::optional<Stair> FindRefutation(const std::vector<Stair>& known,
-                                    const std::vector<Stair>& stairs, Uint128 limit);
+std::optional<ScoredStart> FindRefutation(const std::vector<ScoredStart>& known,
+                                          const std::vector<ScoredStart>& stairs, Uint128 limit);
 
-// The same for a staircase that is to hold every record below its frontier. Its own starts are
-// known too, and so are their doubles, which take one step more.
-std::optional<Stair> RefuteStaircase(const std::vector<Stair>& known, const Staircase& assumed);
+// The same for a staircase that is to hold every record below its frontier. If they are of
+// delays, their doubles are known too, which take one step more.
+std::optional<ScoredStart> RefuteStaircase(const std::vector<ScoredStart>& known,
+                                           const RecordTable& assumed, Quantity quantity);
 
 // A known start that the records which the search assumes leave out.
-std::optional<Stair> RefuteAssumption(const Ledger& ledger, const RangeSearch& search);
+std::optional<ScoredStart> RefuteAssumption(const Ledger& ledger, const RangeSearch& search);
 
 class Certainty {
  public:
   Certainty(const Ledger& ledger, const RangeSearch& search);
 
-  // The ledger's known starts, in the search's steps.
-  const std::vector<Stair>& known() const { return known_; }
+  // The ledger's known starts, in the search's quantity.
+  const std::vector<ScoredStart>& known() const { return known_; }
   // A known start that the assumed records, or those of the verified range, leave out.
-  const std::optional<Stair>& refutation() const { return refutation_; }
+  const std::optional<ScoredStart>& refutation() const { return refutation_; }
   // The records are known below this, by the basis and then by other searches. At most the start.
   Uint128 accounted_below() const { return accounted_below_; }
 
   // Whether a known smaller start keeps the finding out of the answer.
-  bool IsBeaten(const Stair& finding) const;
+  bool IsBeaten(const ScoredStart& finding) const;
+  // How far a path search has shown that every start reaches 1, if those that it assumes do.
+  std::optional<Uint128> ConvergesBelow() const;
   // What a finding at n waits for, as v1::Record has it, or null if it is certain.
   const char* Awaits(Uint128 n) const;
 
  private:
   const RangeSearch& search_;
-  std::vector<Stair> known_;
+  std::vector<ScoredStart> known_;
   Uint128 searched_to_;
   Uint128 verified_to_;
   std::optional<Uint128> unresolved_;
-  std::optional<Stair> refutation_;
+  std::optional<ScoredStart> refutation_;
   Uint128 accounted_below_;
   bool basis_is_verified_;
 };

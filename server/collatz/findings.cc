@@ -43,9 +43,8 @@ absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow&
   for (const v1::Hit& hit : progress.collatz().hits()) {
     ASSIGN_OR_RETURN(const Uint128 n, start_of("hit", hit.n()));
     const std::optional<Delays> delays = frozen.question->Evaluate(n, plan);
-    if (delays != Delays{hit.delay(), hit.shortcut_delay()} ||
-        delays->In(plan.steps) < plan.min_delay) {
-      return Falsehood("hit", hit.n(), "which has another delay or too small a one");
+    if (delays != Delays{hit.delay(), hit.shortcut_delay()} || !IsHit(plan, n, *delays)) {
+      return Falsehood("hit", hit.n(), "which has another delay, or falls short");
     }
     // A listing of chosen tasks must not depend on who volunteered more than was asked.
     if (plan.records_only || !IsSievedOut(plan, n)) found.hits.push_back({n, delays});
@@ -95,20 +94,20 @@ std::optional<std::string> FindImpossibility(const Ledger& ledger, const FrozenP
 }
 
 // Those that no smaller one of them matches.
-std::vector<Stair> LeadersOf(const std::vector<HitRow>& hits, Steps steps) {
-  std::vector<Stair> leaders;
+std::vector<ScoredStart> LeadersOf(const std::vector<HitRow>& hits, Quantity quantity) {
+  std::vector<ScoredStart> leaders;
   for (const auto& [n, delays] : hits) {
-    if (delays && (leaders.empty() || delays->In(steps) > leaders.back().delay)) {
-      leaders.push_back({n, delays->In(steps)});
-    }
+    if (!delays) continue;
+    ScoredStart start{n, ScoreOf(quantity, n, *delays)};
+    if (leaders.empty() || start.score > leaders.back().score) leaders.push_back(std::move(start));
   }
   return leaders;
 }
 
 // The leases of other campaigns that have searched n.
-void AddSuspects(const Ledger& ledger, CampaignId finder, Steps steps, Uint128 n,
+void AddSuspects(const Ledger& ledger, CampaignId finder, Quantity quantity, Uint128 n,
                  std::vector<LeaseId>& suspects) {
-  for (const CampaignId campaign : ledger.searches.Across(steps, n)) {
+  for (const CampaignId campaign : ledger.searches.Across(quantity, n)) {
     if (campaign == finder) continue;
     const BlockRow block = ledger.coverage.Load(*ledger.coverage.LastBlockBelow(campaign, n + 1));
     const auto task = static_cast<int64_t>(LoadPlan(ledger, block.id).geometry.TaskOf(n));
@@ -151,7 +150,7 @@ std::vector<HitRow> HitsAmong(const FrozenPlan& frozen, std::span<const Uint128>
   std::vector<HitRow> hits;
   for (const Uint128 n : witnesses) {
     const std::optional<Delays> delays = frozen.question->Evaluate(n, plan);
-    if (!delays || delays->In(plan.steps) >= plan.min_delay) hits.push_back({n, delays});
+    if (!delays || IsHit(plan, n, *delays)) hits.push_back({n, delays});
   }
   return hits;
 }
@@ -167,14 +166,14 @@ Exposure StoreHits(Context& context, const FrozenPlan& frozen, const LeaseRow& l
   } else {
     ledger.findings.AddHits(lease, hits, context.clock.wall_seconds());
   }
-  for (const Stair& hit : LeadersOf(hits, frozen.plan.steps)) {
+  for (const ScoredStart& hit : LeadersOf(hits, QuantityOf(frozen.plan))) {
     if (AddStair(ledger, lease.campaign, hit)) ReviseBlocksAbove(context, lease.campaign, hit);
   }
   Exposure exposure;
-  for (const Steps steps : {Steps::kStandard, Steps::kShortcut}) {
-    for (const Stair& hit : LeadersOf(hits, steps)) {
-      if (ledger.stairs.AddKnown(steps, hit)) {
-        AddSuspects(ledger, lease.campaign, steps, hit.n, exposure.suspects);
+  for (const Quantity quantity : frozen.question->Columns()) {
+    for (const ScoredStart& hit : LeadersOf(hits, quantity)) {
+      if (ledger.stairs.AddKnown(quantity, hit)) {
+        AddSuspects(ledger, lease.campaign, quantity, hit.n, exposure.suspects);
       }
     }
   }

@@ -24,16 +24,16 @@ std::optional<std::string> FindOmittedHit(const FrozenPlan& frozen, TaskRange ta
                                           const std::vector<HitRow>& given) {
   const Plan& plan = frozen.plan;
   auto next = given.begin();
-  int64_t greatest_below = -1;
+  mpz_class greatest_below = -1;
   for (const auto& [n, delays] : hits) {
     for (; next != given.end() && next->n < n; ++next) {
-      if (next->delays)
-        greatest_below = std::max<int64_t>(greatest_below, next->delays->In(plan.steps));
+      if (!next->delays || !plan.records_only) continue;
+      greatest_below = std::max(greatest_below, ScoreOf(QuantityOf(plan), next->n, *next->delays));
     }
     if (!delays || (next != given.end() && next->n == n)) continue;
     // A census files what its walk finds under the lease that covers it.
-    if (delays->In(plan.steps) < plan.min_delay) continue;
-    if (plan.records_only && delays->In(plan.steps) <= greatest_below) continue;
+    if (!IsHit(plan, n, *delays)) continue;
+    if (plan.records_only && ScoreOf(QuantityOf(plan), n, *delays) <= greatest_below) continue;
     if (frozen.Holds(tasks, n) && IsOwed(frozen, n)) return "it left out the hit " + ToDecimal(n);
   }
   return std::nullopt;
@@ -65,15 +65,14 @@ std::optional<std::string> FindKnownOmission(const Ledger& ledger, const FrozenP
   const Plan& plan = frozen.plan;
   std::vector<Uint128> starts;
   if (!plan.records_only) starts = SampleStarts(plan, suspect.reported, samples, seed);
-  for (const Stair& known : ledger.stairs.Known(plan.steps, plan.lo, plan.hi)) {
+  for (const ScoredStart& known : ledger.stairs.Known(QuantityOf(plan), plan.lo, plan.hi)) {
     if (frozen.Holds(suspect.reported, known.n)) starts.push_back(known.n);
   }
   std::ranges::sort(starts);
   std::vector<HitRow> unseen;
   for (const Uint128 n : starts) {
     const std::optional<Delays> delays = frozen.question->Evaluate(n, plan);
-    if (delays && delays->In(plan.steps) >= plan.min_delay &&
-        !ledger.findings.HasFiledHit(suspect, n)) {
+    if (delays && IsHit(plan, n, *delays) && !ledger.findings.HasFiledHit(suspect, n)) {
       unseen.push_back({n, delays});
     }
   }

@@ -8,9 +8,9 @@
 namespace hailstone::collatz {
 namespace {
 
-void AppendStairs(const std::vector<Stair>& more, std::vector<Stair>& stairs) {
-  for (const Stair& stair : more) {
-    if (stairs.empty() || stair.delay > stairs.back().delay) stairs.push_back(stair);
+void AppendStairs(const std::vector<ScoredStart>& more, std::vector<ScoredStart>& stairs) {
+  for (const ScoredStart& stair : more) {
+    if (stairs.empty() || stair.score > stairs.back().score) stairs.push_back(stair);
   }
 }
 
@@ -45,12 +45,12 @@ Uint128 VerifiedTo(const Ledger& ledger, const SearchRow& search) {
                   ledger.censuses.SettledTo(search.id).value_or(kStartLimit));
 }
 
-std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search, Uint128 limit) {
+std::vector<ScoredStart> StairsOf(const Ledger& ledger, const SearchRow& search, Uint128 limit) {
   const Basis& basis = search.basis;
   // Read afresh, so that a correction to that campaign reaches this one.
-  std::vector<Stair> stairs =
+  std::vector<ScoredStart> stairs =
       basis.campaign ? ledger.stairs.OfCampaign(*basis.campaign, basis.frontier) : basis.published;
-  std::erase_if(stairs, [&](const Stair& stair) { return stair.n >= limit; });
+  std::erase_if(stairs, [&](const ScoredStart& stair) { return stair.n >= limit; });
   AppendStairs(ledger.stairs.OfCampaign(search.id, limit), stairs);
   return stairs;
 }
@@ -64,7 +64,7 @@ RecordsBelow KnownBelow(const Ledger& ledger, const RangeSearch& search, Uint128
   return known;
 }
 
-bool AddStair(Ledger& ledger, CampaignId campaign, const Stair& hit) {
+bool AddStair(Ledger& ledger, CampaignId campaign, const ScoredStart& hit) {
   // The plan's threshold may date from before a correction to the basis.
   const Basis basis = ledger.searches.Load(campaign).basis;
   if (basis.campaign && Reaches(ledger.stairs.OfCampaign(*basis.campaign, basis.frontier), hit)) {

@@ -14,6 +14,7 @@ struct RangeSearch : SearchRow {
   std::shared_ptr<const Question> question;
 
   const Scope& scope() const { return question->scope(); }
+  Quantity quantity() const { return scope().quantity(); }
   bool IsCensus() const { return scope().engine == Engine::kCensus; }
   // As it was submitted. Other searches may have covered the gap since.
   bool HasGap() const { return question->LeansOnRecords() && basis.frontier < scope().lo; }
@@ -30,13 +31,13 @@ Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search);
 Uint128 VerifiedTo(const Ledger& ledger, const SearchRow& search);
 
 // The basis and the campaign's own hits below `limit`, less those that a smaller one matches.
-std::vector<Stair> StairsOf(const Ledger& ledger, const SearchRow& search,
-                            Uint128 limit = kStartLimit);
+std::vector<ScoredStart> StairsOf(const Ledger& ledger, const SearchRow& search,
+                                  Uint128 limit = kStartLimit);
 
 // What a block from `lo` may lean on.
 RecordsBelow KnownBelow(const Ledger& ledger, const RangeSearch& search, Uint128 lo);
 
 // Returns whether the hit beats every smaller one of the campaign.
-bool AddStair(Ledger& ledger, CampaignId campaign, const Stair& hit);
+bool AddStair(Ledger& ledger, CampaignId campaign, const ScoredStart& hit);
 
 }  // namespace hailstone::collatz

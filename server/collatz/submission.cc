@@ -17,43 +17,44 @@ namespace hailstone::collatz {
 namespace {
 
 // A staircase that lacks a record is too low, and a search that leans on it loses records.
-absl::Status CheckAssumption(const Staircase& assumed, const std::vector<Stair>& known,
-                             const char* table) {
-  const std::optional<Stair> lacked = RefuteStaircase(known, assumed);
+absl::Status CheckAssumption(const RecordTable& assumed, Quantity quantity,
+                             const std::vector<ScoredStart>& known, const char* table) {
+  const std::optional<ScoredStart> lacked = RefuteStaircase(known, assumed, quantity);
   if (!lacked) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrFormat(
-      "%s is not complete below %s: it lacks %s, whose delay of %d beats all its smaller starts",
-      table, ToDecimal(assumed.frontier), ToDecimal(lacked->n), lacked->delay));
+      "%s is not complete below %s: it lacks %s, whose %s of %s beats all its smaller starts",
+      table, ToDecimal(assumed.frontier), ToDecimal(lacked->n), NounOf(quantity),
+      lacked->score.get_str()));
 }
 
 // Each value on a stair's way to 1 is a start whose delay is known. Adds those that rise above it.
-void AddPaths(const std::vector<Stair>& stairs, Steps steps, std::vector<Stair>& known) {
+void AddPaths(const std::vector<Stair>& stairs, Steps steps, std::vector<ScoredStart>& known) {
   for (Stair start : stairs) {
     while (start.n > 1 && start.n < ~Uint128{0} / 3) {
       const bool odd = start.n % 2 == 1;
       start.delay -= odd && steps == Steps::kStandard ? 2 : 1;
       start.n = (odd ? 3 * start.n + 1 : start.n) / 2;
-      if (!Reaches(stairs, start)) known.push_back(start);
+      if (!Reaches(stairs, start)) known.push_back({start.n, start.delay});
     }
   }
 }
 
 absl::Status CheckOwnTable(const v1::Staircase& message, const Scope& scope) {
-  ASSIGN_OR_RETURN(const Staircase table, FromProto(message));
-  if (table.stairs.empty() || table.stairs.front().n != 1) {
-    return absl::InvalidArgumentError("the published records must start with 1");
+  const Quantity quantity = scope.quantity();
+  ASSIGN_OR_RETURN(const RecordTable table, TableFromProto(message));
+  if (table.records.empty() || table.records.front().n != FirstRecordOf(quantity)) {
+    return absl::InvalidArgumentError("the published records must start with " +
+                                      ToDecimal(FirstRecordOf(quantity)));
   }
-  for (const Stair& stair : table.stairs) {
-    const std::optional<Delays> delays = DelaysOf(stair.n, kDefaultStepBudget);
-    if (!delays || delays->In(scope.steps) != stair.delay) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("the published record %s does not have a %s delay of %d",
-                          ToDecimal(stair.n), NameOf(scope.steps), stair.delay));
-    }
+  for (const auto& [n, score] : table.records) {
+    if (ScoreOf(quantity, n) == score) continue;
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the published record %s does not have a %s %s of %s", ToDecimal(n),
+                        NameOf(scope.steps), NounOf(quantity), score.get_str()));
   }
-  std::vector<Stair> known = PublishedStarts(scope.steps);
-  AddPaths(table.stairs, scope.steps, known);
-  return CheckAssumption(Below(table, scope.lo), known, "--published");
+  std::vector<ScoredStart> known = PublishedStarts(quantity);
+  if (IsDelay(quantity)) AddPaths(AsStairs(table.records), scope.steps, known);
+  return CheckAssumption(Below(table, scope.lo), quantity, known, "--published");
 }
 
 double TotalWork(const Question& question, const v1::CollatzJob& job) {
@@ -62,18 +63,19 @@ double TotalWork(const Question& question, const v1::CollatzJob& job) {
   return open_ended ? 0 : static_cast<double>(scope.hi - scope.lo) * question.CoveredShare();
 }
 
-Basis PublishedBasis(const Staircase& table, Uint128 lo) {
-  const Staircase below = Below(table, lo);
-  return {.source = BasisSource::kPublished, .frontier = below.frontier, .published = below.stairs};
+Basis PublishedBasis(const RecordTable& table, Uint128 lo) {
+  const RecordTable below = Below(table, lo);
+  return {
+      .source = BasisSource::kPublished, .frontier = below.frontier, .published = below.records};
 }
 
 Basis ChooseBasis(const Ledger& ledger, const Question& question, const v1::CollatzJob& job) {
   const Scope& scope = question.scope();
   if (scope.lo == 1 || !question.LeansOnRecords()) return {};
-  if (job.has_published()) return PublishedBasis(OrFail(FromProto(job.published())), scope.lo);
-  Basis best = PublishedBasis(PublishedRecords(scope.steps), scope.lo);
+  if (job.has_published()) return PublishedBasis(OrFail(TableFromProto(job.published())), scope.lo);
+  Basis best = PublishedBasis(PublishedTable(scope.quantity()), scope.lo);
   for (const RangeSearch& search : AllSearches(ledger)) {
-    if (search.scope().lo != 1 || search.scope().steps != scope.steps) continue;
+    if (search.scope().lo != 1 || search.quantity() != scope.quantity()) continue;
     const Uint128 proved = std::min(VerifiedTo(ledger, search), scope.lo);
     if (proved >= best.frontier && !Certainty(ledger, search).refutation()) {
       best = {.source = BasisSource::kLedger, .frontier = proved, .campaign = search.id};
@@ -117,9 +119,11 @@ CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
   }
   const Basis basis = ChooseBasis(ledger, *question, job);
   if (basis.source == BasisSource::kPublished) {
-    OrFail(CheckAssumption({basis.published, basis.frontier}, ledger.stairs.Known(scope.steps),
+    OrFail(CheckAssumption({basis.published, basis.frontier}, scope.quantity(),
+                           ledger.stairs.Known(scope.quantity()),
                            job.has_published() ? "--published" : "the built-in table of records"));
-    for (const Stair& start : basis.published) ledger.stairs.AddKnown(scope.steps, start);
+    for (const ScoredStart& start : basis.published)
+      ledger.stairs.AddKnown(scope.quantity(), start);
   }
   const CampaignId id = campaigns::Create(context, chosen,
                                           {.kind = "collatz",

@@ -84,8 +84,7 @@ void DescribeCensus(const Ledger& ledger, const CampaignRow& campaign, const Ran
 }
 
 // The campaign, with the question that the request asks of it.
-RangeSearch AsAsked(const Ledger& ledger, const v1::RecordsRequest& request) {
-  RangeSearch search = LoadSearch(ledger, {static_cast<int64_t>(request.campaign_id())});
+RangeSearch AsAsked(RangeSearch search, const v1::RecordsRequest& request) {
   if (request.find() == search.job.find()) return search;
   if (request.find() != v1::FIND_DELAY) {
     throw Failure(absl::InvalidArgumentError(
@@ -94,6 +93,16 @@ RangeSearch AsAsked(const Ledger& ledger, const v1::RecordsRequest& request) {
   search.job.set_find(request.find());
   search.question = OrFail(ReadQuestion(search.job));
   return search;
+}
+
+void DescribeScores(const Question& question, Uint128 n, const Delays& delays, v1::Record& record) {
+  record.set_delay(delays.standard);
+  record.set_shortcut_delay(delays.shortcut);
+  if (question.find() == v1::FIND_PATH)
+    record.set_peak(ScoreOf(Quantity::kPeak, n, delays).get_str());
+  if (question.find() != v1::FIND_GLIDE) return;
+  record.set_glide(ScoreOf(Quantity::kGlide, n, delays).get_ui());
+  record.set_shortcut_glide(ScoreOf(Quantity::kShortcutGlide, n, delays).get_ui());
 }
 
 }  // namespace
@@ -108,12 +117,15 @@ void DescribeSearch(const Ledger& ledger, const CampaignRow& campaign, v1::Campa
   progress.set_basis(StateName(search.basis.source));
   progress.set_assumed_below(ToDecimal(search.basis.frontier));
   progress.set_basis_frontier(ToDecimal(certainty.accounted_below()));
-  if (const std::optional<Stair>& refutation = certainty.refutation()) {
+  if (const std::optional<ScoredStart>& refutation = certainty.refutation()) {
     progress.set_refuted_by(ToDecimal(refutation->n));
     if (campaign.state == CampaignState::kRunning && refutation->n < search.scope().lo) {
       description.set_holdup("the records that it assumes lack " + progress.refuted_by() +
                              ": cancel it, and submit it again with complete ones");
     }
+  }
+  if (const std::optional<Uint128> below = certainty.ConvergesBelow()) {
+    progress.set_converges_below(ToDecimal(*below));
   }
   for (const BlockId block : ledger.coverage.Unverified(campaign.id, kMaxOpenBlocks)) {
     *progress.add_open_blocks() = DescribeBlock(ledger, block);
@@ -136,7 +148,10 @@ void DescribeAttempt(const Ledger& ledger, const LeaseRow& lease, v1::Result& de
 }
 
 v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& request) {
-  const RangeSearch search = AsAsked(ledger, request);
+  const RangeSearch stored = LoadSearch(ledger, {static_cast<int64_t>(request.campaign_id())});
+  // A client that knows no other records asks every campaign for its delay records.
+  if (request.find() == v1::FIND_DELAY && !IsDelay(stored.quantity())) return {};
+  const RangeSearch search = AsAsked(stored, request);
   const auto bound = [](const char* name, const std::string& digits, Uint128 otherwise) {
     return digits.empty() ? otherwise : std::min(OrFail(WideField(name, digits)), kStartLimit);
   };
@@ -146,9 +161,9 @@ v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& 
       search.question->SeeksClasses() ? ledger.censuses.Least(search.id) : LeastStarts();
   const auto is_in_answer = [&](const HitRow& hit) {
     if (!hit.delays) return true;
-    const Stair finding{hit.n, hit.delays->In(search.scope().steps)};
-    return finding.delay >= search.question->ListedDelay().value_or(0) &&
-           finding.n <= least.Of(finding.delay) && !certainty.IsBeaten(finding);
+    const uint32_t delay = hit.delays->In(search.scope().steps);
+    return delay >= search.question->ListedDelay().value_or(0) && hit.n <= least.Of(delay) &&
+           !certainty.IsBeaten({hit.n, ScoreOf(search.quantity(), hit.n, *hit.delays)});
   };
   v1::RecordsResponse response;
   const auto add = [&](const Discovery& discovery) {
@@ -167,12 +182,15 @@ v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& 
     const char* awaits = certainty.Awaits(n);
     record.set_status(awaits == nullptr ? "verified" : "candidate");
     if (awaits != nullptr) record.set_awaits(awaits);
-    record.set_delay(delays->standard);
-    record.set_shortcut_delay(delays->shortcut);
+    DescribeScores(*search.question, n, *delays, record);
     return true;
   };
-  ledger.findings.ForEachDiscovery(search.id, bound("from", request.from(), 1),
-                                   bound("to", request.to(), kStartLimit), add);
+  const Uint128 from = bound("from", request.from(), search.scope().lo);
+  ledger.findings.ForEachDiscovery(search.id, from, bound("to", request.to(), kStartLimit), add);
+  const auto above = std::ranges::lower_bound(certainty.known(), from, {}, &ScoredStart::n);
+  if (search.question->SeeksRecords() && above != certainty.known().begin()) {
+    *response.mutable_to_beat() = ToProto(*std::prev(above), search.quantity());
+  }
   return response;
 }
 

@@ -32,9 +32,8 @@ void WriteCsvRow(const std::vector<std::string>& cells, std::ostream& out) {
   }
 }
 
-std::vector<const char*> CheckerFilesFor(const Ledger& ledger,
-                                         const std::vector<CampaignId>& campaigns) {
-  if (!HasCensus(ledger, campaigns)) return {"check_evidence.py"};
+std::vector<const char*> CheckerFilesFor(int evidence_version) {
+  if (evidence_version == 1) return {"check_evidence.py"};
   return {"check_evidence.py", "check_census.py", "census_rules.py"};
 }
 
@@ -59,12 +58,14 @@ ExportSummary WriteEvidence(const Ledger& ledger, const std::vector<CampaignId>&
       }
     }
   });
-  for (const char* file : CheckerFilesFor(ledger, campaigns)) {
+  for (const char* file : CheckerFilesFor(EvidenceVersion(ledger, campaigns))) {
     evidence.Write(file, [&](std::ostream& out) { out << CheckerFile(file); });
   }
   // Last, so that an export that was killed cannot pass for a whole one.
   evidence.Write("manifest.json",
                  [&](std::ostream& out) { out << ManifestJson(ledger, campaigns) << '\n'; });
+  summary.digest = evidence.DigestOf({"attempts.csv", "audits.csv", "coverage.csv", "hits.csv",
+                                      "witnesses.csv", "manifest.json", "plans.jsonl"});
   evidence.Keep();
   return summary;
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 
 #include "common/status.h"
 
@@ -13,6 +14,7 @@ struct ExportSummary {
   int64_t campaigns = 0;
   int64_t blocks = 0;
   int64_t witnesses = 0;
+  std::string digest = {};  // Of all but the checker: docs/citing.md.
 };
 
 // Exports one Collatz campaign with the one it is based on, or all of them for 0. `folder` must be

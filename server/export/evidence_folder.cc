@@ -1,7 +1,9 @@
 #include "server/export/evidence_folder.h"
 
 #include <fstream>
+#include <sstream>
 
+#include "common/checksum.h"
 #include "os/files.h"
 #include "server/ledger/failure.h"
 
@@ -25,6 +27,16 @@ void EvidenceFolder::Write(const char* name, const std::function<void(std::ostre
   if (out) fill(out);
   out.close();
   if (!out) throw Failure(os::FileError("write", path_ / name));
+}
+
+std::string EvidenceFolder::DigestOf(std::initializer_list<const char*> names) const {
+  std::stringstream listing;
+  for (const char* name : names) {
+    std::ifstream file(draft_->path() / name);
+    listing << Sha256Of(file) << "  " << name << '\n';
+    if (!file.eof()) throw Failure(os::FileError("read", path_ / name));
+  }
+  return Sha256Of(listing);
 }
 
 void EvidenceFolder::Keep() {

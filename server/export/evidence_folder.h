@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <ostream>
+#include <string>
 #include <vector>
 
 #include "os/temporary.h"
@@ -18,6 +19,9 @@ class EvidenceFolder {
   explicit EvidenceFolder(std::filesystem::path path);
 
   void Write(const char* name, const std::function<void(std::ostream&)>& fill);
+
+  // The SHA-256 of what `sha256sum` prints for these files, which are written.
+  std::string DigestOf(std::initializer_list<const char*> names) const;
 
   // Puts the files in place, in the order of their writing.
   void Keep();

@@ -20,29 +20,32 @@ Evidence CurveEvidence(const collatz::Curve& curve) {
   return knots;
 }
 
-Evidence StairsEvidence(const std::vector<collatz::Stair>& stairs, Uint128 lo, Uint128 hi) {
+Evidence StairsEvidence(const std::vector<collatz::ScoredStart>& stairs, collatz::Quantity quantity,
+                        Uint128 lo = 1, Uint128 hi = kStartLimit) {
   Evidence pairs = Evidence::array();
-  for (const collatz::Stair& stair : stairs) {
+  for (const collatz::ScoredStart& stair : stairs) {
     if (stair.n < lo || stair.n >= hi) continue;
-    pairs.push_back(Evidence::array({ToDecimal(stair.n), stair.delay}));
+    const Evidence score = quantity == collatz::Quantity::kPeak ? Evidence(stair.score.get_str())
+                                                                : Evidence(stair.score.get_ui());
+    pairs.push_back(Evidence::array({ToDecimal(stair.n), score}));
   }
   return pairs;
 }
 
 // A start that beats some of a campaign's own stairs, or refutes what it assumes, is all that a
 // checker needs of the ledger's other knowledge.
-std::vector<collatz::Stair> StartsBeyondItsOwn(const collatz::Certainty& certainty,
-                                               const std::vector<collatz::Stair>& stairs,
-                                               Uint128 limit) {
-  std::vector<collatz::Stair> starts = certainty.known();
-  std::erase_if(starts, [&](const collatz::Stair& start) {
+std::vector<collatz::ScoredStart> StartsBeyondItsOwn(
+    const collatz::Certainty& certainty, const std::vector<collatz::ScoredStart>& stairs,
+    Uint128 limit) {
+  std::vector<collatz::ScoredStart> starts = certainty.known();
+  std::erase_if(starts, [&](const collatz::ScoredStart& start) {
     return start.n >= limit || Reaches(stairs, start);
   });
   return starts;
 }
 
 Evidence BasisEvidence(const collatz::RangeSearch& search,
-                       const std::vector<collatz::Stair>& stairs) {
+                       const std::vector<collatz::ScoredStart>& stairs) {
   const Basis& basis = search.basis;
   Evidence table;
   if (basis.source == BasisSource::kPublished)
@@ -50,7 +53,7 @@ Evidence BasisEvidence(const collatz::RangeSearch& search,
   return {{"source", StateName(basis.source)},
           {"campaign", basis.campaign ? Evidence(basis.campaign->value) : Evidence()},
           {"frontier", ToDecimal(basis.frontier)},
-          {"records", StairsEvidence(stairs, 1, search.scope().lo)},
+          {"records", StairsEvidence(stairs, search.quantity(), 1, search.scope().lo)},
           {"table", table}};
 }
 
@@ -67,8 +70,9 @@ Evidence CensusEvidence(const Ledger& ledger, const collatz::RangeSearch& search
                      {"reach", ToDecimal(row->census.reach)},
                      {"blocks_searched_to", ToDecimal(collatz::BlocksSearchedTo(ledger, search))}};
   if (seeks_classes) {
-    fields["class_records"] = StairsEvidence(ledger.censuses.Least(search.id).Below(), 1,
-                                             collatz::SearchedTo(ledger, search));
+    fields["class_records"] =
+        StairsEvidence(AsScored(ledger.censuses.Least(search.id).Below()), search.quantity(), 1,
+                       collatz::SearchedTo(ledger, search));
   }
   return fields;
 }
@@ -78,12 +82,12 @@ Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
   const collatz::Scope& scope = search.scope();
   const collatz::Certainty certainty(ledger, search);
   const Uint128 searched_to = collatz::SearchedTo(ledger, search);
-  const std::vector<collatz::Stair> stairs = collatz::StairsOf(ledger, search);
-  std::vector<collatz::Stair> others;
+  const std::vector<collatz::ScoredStart> stairs = collatz::StairsOf(ledger, search);
+  std::vector<collatz::ScoredStart> others;
   if (search.question->LeansOnRecords())
     others = StartsBeyondItsOwn(certainty, stairs, searched_to);
-  std::vector<collatz::Stair> records = stairs;
-  std::erase_if(records, [&](const collatz::Stair& stair) { return Reaches(others, stair); });
+  std::vector<collatz::ScoredStart> records = stairs;
+  std::erase_if(records, [&](const collatz::ScoredStart& stair) { return Reaches(others, stair); });
 
   const std::optional<uint32_t> min_delay = search.question->ListedDelay();
   const std::optional<TaskRange> tasks = search.question->ChosenTasks();
@@ -98,22 +102,31 @@ Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
                      {"searched_to", ToDecimal(searched_to)},
                      {"verified_to", ToDecimal(collatz::VerifiedTo(ledger, search))},
                      {"assumes", BasisEvidence(search, stairs)},
-                     {"records", StairsEvidence(records, scope.lo, searched_to)},
-                     {"known_starts", StairsEvidence(others, 1, kStartLimit)}};
+                     {"records", StairsEvidence(records, search.quantity(), scope.lo, searched_to)},
+                     {"known_starts", StairsEvidence(others, search.quantity())}};
   if (search.IsCensus()) fields.update(CensusEvidence(ledger, search));
+  if (IsDescent(scope.engine)) fields["find"] = collatz::NameOf(search.question->find());
+  if (const std::optional<Uint128> below = certainty.ConvergesBelow()) {
+    fields["converges_below"] = ToDecimal(*below);
+  }
   return fields;
 }
 
 }  // namespace
 
-bool HasCensus(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
-  return std::ranges::any_of(
-      campaigns, [&](CampaignId id) { return collatz::LoadSearch(ledger, id).IsCensus(); });
+int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
+  int version = 1;
+  for (const CampaignId id : campaigns) {
+    const collatz::RangeSearch search = collatz::LoadSearch(ledger, id);
+    if (IsDescent(search.scope().engine)) return 3;
+    if (search.IsCensus()) version = 2;
+  }
+  return version;
 }
 
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   Evidence manifest = {
-      {"evidence_version", HasCensus(ledger, campaigns) ? 2 : 1},
+      {"evidence_version", EvidenceVersion(ledger, campaigns)},
       {"program_version", ProgramVersion()},
       {"schema_version", kSchemaVersion},
       {"exported", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())},
@@ -125,33 +138,35 @@ std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& ca
 
 std::string PlanJson(const Ledger& ledger, BlockId block) {
   const collatz::Plan plan = collatz::LoadPlan(ledger, block);
-  Evidence fields = {{"block", block.value},
-                     {"campaign", ledger.coverage.Load(block).campaign.value},
-                     {"revision", ledger.searches.LoadPlan(block).revision},
-                     {"rule_version", plan.rule_version},
-                     {"task_id_kernel2", ToDecimal(plan.block)},
-                     {"lo", ToDecimal(plan.lo)},
-                     {"hi", ToDecimal(plan.hi)},
-                     {"k", plan.geometry.k},
-                     {"task_size", plan.geometry.task_size},
-                     {"task_size_kernel2", plan.geometry.task_size_kernel2},
-                     {"engine", NameOf(plan.engine)},
-                     {"steps", NameOf(plan.steps)},
-                     {"min_delay", plan.min_delay},
-                     {"records_only", plan.records_only},
-                     {"mod9", plan.mod9},
-                     {"delta_n", plan.delta_n},
-                     {"k2", plan.k2},
-                     {"floor", plan.floor},
-                     {"slack", {plan.slack_numerator, plan.slack_denominator}},
-                     {"lists_witnesses", plan.lists_witnesses},
-                     {"step_budget", plan.step_budget},
-                     {"frontier", ToDecimal(plan.staircase.frontier)},
-                     {"staircase", StairsEvidence(plan.staircase.stairs, 1, kStartLimit)}};
+  Evidence fields = {
+      {"block", block.value},
+      {"campaign", ledger.coverage.Load(block).campaign.value},
+      {"revision", ledger.searches.LoadPlan(block).revision},
+      {"rule_version", plan.rule_version},
+      {"task_id_kernel2", ToDecimal(plan.block)},
+      {"lo", ToDecimal(plan.lo)},
+      {"hi", ToDecimal(plan.hi)},
+      {"k", plan.geometry.k},
+      {"task_size", plan.geometry.task_size},
+      {"task_size_kernel2", plan.geometry.task_size_kernel2},
+      {"engine", NameOf(plan.engine)},
+      {"steps", NameOf(plan.steps)},
+      {"min_delay", plan.min_delay},
+      {"records_only", plan.records_only},
+      {"mod9", plan.mod9},
+      {"delta_n", plan.delta_n},
+      {"k2", plan.k2},
+      {"floor", plan.floor},
+      {"slack", {plan.slack_numerator, plan.slack_denominator}},
+      {"lists_witnesses", plan.lists_witnesses},
+      {"step_budget", plan.step_budget},
+      {"frontier", ToDecimal(plan.staircase.frontier)},
+      {"staircase", StairsEvidence(AsScored(plan.staircase.stairs), QuantityOf(plan))}};
   if (plan.engine == collatz::Engine::kCensus) {
     fields["curve"] = CurveEvidence(plan.curve);
     fields["ceiling_height"] = plan.ceiling_height;
   }
+  if (IsDescent(plan.engine)) fields["min_score"] = plan.min_score.get_str();
   return fields.dump();
 }
 

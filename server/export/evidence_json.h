@@ -8,9 +8,8 @@
 
 namespace hailstone {
 
-// The versions, and each campaign's question, assumptions and claims.
-// Only then is the evidence of version 2, so that older checkers can read all the rest.
-bool HasCensus(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
+// The lowest that can hold them, so that as many checkers as possible can read it.
+int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
 
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
 

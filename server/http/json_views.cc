@@ -74,8 +74,10 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
           {"refuted_by", NullUnless(!progress.refuted_by().empty(), progress.refuted_by())},
           {"tasks_searched_to", progress.tasks_searched_to()},
           {"tasks_verified_to", progress.tasks_verified_to()},
-          {"find", job.find() == v1::FIND_CLASS ? "class" : "delay"},
-          {"census", NullUnless(progress.has_census(), CensusView(progress.census()))}};
+          {"find", collatz::NameOf(job.find())},
+          {"census", NullUnless(progress.has_census(), CensusView(progress.census()))},
+          {"converges_below",
+           NullUnless(!progress.converges_below().empty(), progress.converges_below())}};
 }
 
 Json CampaignView(const v1::Campaign& campaign) {

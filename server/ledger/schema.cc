@@ -60,9 +60,9 @@ void UseWriteAheadLog(Database& database) {
 // What the migrations cannot work out in SQL. Doing it again changes nothing.
 void FillInFromCode(Database& database) {
   OwnerStore(database).FoldNames();
-  for (const auto steps : {collatz::Steps::kStandard, collatz::Steps::kShortcut}) {
-    for (const collatz::Stair& start : collatz::PublishedStarts(steps)) {
-      StairStore(database).AddKnown(steps, start);
+  for (const collatz::Quantity quantity : collatz::kQuantities) {
+    for (const collatz::ScoredStart& start : PublishedStarts(quantity)) {
+      StairStore(database).AddKnown(quantity, start);
     }
   }
 }

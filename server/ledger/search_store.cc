@@ -20,7 +20,7 @@ SearchRow SearchStore::Load(CampaignId campaign) const {
                              .frontier = row.Wide(),
                              .campaign = row.OptionalId<CampaignId>()}};
   if (search.basis.source == BasisSource::kPublished) {
-    search.basis.published = OrFail(collatz::FromProto(row.Parsed<v1::Staircase>())).stairs;
+    search.basis.published = OrFail(collatz::TableFromProto(row.Parsed<v1::Staircase>())).records;
   }
   return search;
 }
@@ -35,10 +35,10 @@ std::vector<CampaignId> SearchStore::BasedOn(CampaignId campaign, Uint128 n) con
       {campaign, n});
 }
 
-std::vector<CampaignId> SearchStore::Across(collatz::Steps steps, Uint128 n) const {
+std::vector<CampaignId> SearchStore::Across(collatz::Quantity quantity, Uint128 n) const {
   return db_.Ids<CampaignId>(
-      "SELECT campaign FROM collatz_campaigns WHERE steps = ?1 AND lo <= ?2 AND ?2 < planned_to",
-      {NameOf(steps), n});
+      "SELECT campaign FROM collatz_campaigns WHERE quantity = ?1 AND lo <= ?2 AND ?2 < planned_to",
+      {NameOf(quantity), n});
 }
 
 bool SearchStore::IsWhollyPlanned(CampaignId campaign) const {
@@ -54,17 +54,18 @@ PlanRow SearchStore::LoadPlan(BlockId block) const {
 void SearchStore::Add(CampaignId campaign, const collatz::Question& question,
                       const v1::CollatzJob& job, const Basis& basis) {
   const collatz::Scope& scope = question.scope();
-  const v1::Staircase published = basis.source == BasisSource::kPublished
-                                      ? collatz::ToProto({basis.published, basis.frontier})
-                                      : v1::Staircase();
+  const v1::Staircase published =
+      basis.source == BasisSource::kPublished
+          ? ToProto(collatz::RecordTable{basis.published, basis.frontier}, scope.quantity())
+          : v1::Staircase();
   db_.Run(
       "INSERT INTO collatz_campaigns (campaign, steps, engine, min_delay, lo, hi, planned_to, "
-      "basis, basis_frontier, basis_campaign, basis_staircase, selection, find) "
-      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7, ?8, ?9, ?10, ?11, ?12)",
+      "basis, basis_frontier, basis_campaign, basis_staircase, selection, find, quantity) "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
       {campaign, NameOf(scope.steps), NameOf(scope.engine), question.ListedDelay(), scope.lo,
        scope.hi, StateName(basis.source), basis.frontier, basis.campaign,
        Blob{published.SerializeAsString()}, Blob{job.tasks().SerializeAsString()},
-       question.SeeksClasses() ? "class" : "delay"});
+       collatz::NameOf(question.find()), NameOf(scope.quantity())});
 }
 
 void SearchStore::SetEngine(CampaignId campaign, collatz::Engine engine) {

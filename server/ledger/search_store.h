@@ -21,8 +21,8 @@ struct StateTable<BasisSource> {
 struct Basis {
   BasisSource source = BasisSource::kNone;
   Uint128 frontier = 1;
-  std::optional<CampaignId> campaign = {};     // If from the ledger.
-  std::vector<collatz::Stair> published = {};  // If from a table.
+  std::optional<CampaignId> campaign = {};           // If from the ledger.
+  std::vector<collatz::ScoredStart> published = {};  // If from a table.
 };
 
 struct SearchRow {
@@ -45,8 +45,8 @@ class SearchStore {
   std::vector<CampaignId> All() const;
   // Those whose basis is this campaign's records, up to past n.
   std::vector<CampaignId> BasedOn(CampaignId campaign, Uint128 n) const;
-  // Those in these steps whose blocks hold n.
-  std::vector<CampaignId> Across(collatz::Steps steps, Uint128 n) const;
+  // Those of this quantity whose blocks hold n.
+  std::vector<CampaignId> Across(collatz::Quantity quantity, Uint128 n) const;
   bool IsWhollyPlanned(CampaignId campaign) const;
   PlanRow LoadPlan(BlockId block) const;
 

@@ -3,52 +3,68 @@
 namespace hailstone {
 namespace {
 
-std::vector<collatz::Stair> ReadStairs(Cursor&& row) {
-  std::vector<collatz::Stair> stairs;
-  while (row.Next()) stairs.push_back({.n = row.Wide(), .delay = row.Uint32()});
+using collatz::ScoredStart;
+
+std::vector<ScoredStart> ReadStairs(Cursor&& row) {
+  std::vector<ScoredStart> stairs;
+  while (row.Next()) {
+    ScoredStart& stair = stairs.emplace_back(ScoredStart{row.Wide(), 0});
+    if (stair.score.set_str(row.Text(), 10) != 0) {
+      throw Failure(
+          absl::DataLossError("the stored score of " + ToDecimal(stair.n) + " is damaged"));
+    }
+  }
   return stairs;
 }
 
 }  // namespace
 
-std::vector<collatz::Stair> StairStore::OfCampaign(CampaignId campaign, Uint128 below) const {
-  return ReadStairs(db_.Query("SELECT n, delay FROM stairs WHERE campaign = ? AND n < ? ORDER BY n",
+std::vector<ScoredStart> StairStore::OfCampaign(CampaignId campaign, Uint128 below) const {
+  return ReadStairs(db_.Query("SELECT n, score FROM stairs WHERE campaign = ? AND n < ? ORDER BY n",
                               {campaign, below}));
 }
 
-std::vector<collatz::Stair> StairStore::Known(collatz::Steps steps, Uint128 from,
-                                              Uint128 to) const {
-  return ReadStairs(
-      db_.Query("SELECT n, delay FROM known_starts WHERE steps = ? AND n >= ? AND n < ? ORDER BY n",
-                {NameOf(steps), from, to}));
+std::vector<ScoredStart> StairStore::Known(collatz::Quantity quantity, Uint128 from,
+                                           Uint128 to) const {
+  return ReadStairs(db_.Query(
+      "SELECT n, score FROM known_starts WHERE quantity = ? AND n >= ? AND n < ? ORDER BY n",
+      {NameOf(quantity), from, to}));
 }
 
-bool StairStore::Add(CampaignId campaign, const collatz::Stair& hit) {
-  if (db_.Exists("SELECT 1 FROM (SELECT delay FROM stairs WHERE campaign = ? AND n <= ? "
-                 "ORDER BY n DESC LIMIT 1) WHERE delay >= ?",
-                 {campaign, hit.n, hit.delay})) {
+bool StairStore::Add(CampaignId campaign, const ScoredStart& hit) {
+  if (Reaches(ReadStairs(db_.Query("SELECT n, score FROM stairs WHERE campaign = ? AND n <= ? "
+                                   "ORDER BY n DESC LIMIT 1",
+                                   {campaign, hit.n})),
+              hit)) {
     return false;
   }
   DropBeatenBy(campaign, hit);
-  db_.Run("INSERT INTO stairs VALUES (?, ?, ?)", {campaign, hit.n, hit.delay});
+  db_.Run("INSERT INTO stairs VALUES (?, ?, ?)", {campaign, hit.n, hit.score.get_str()});
   return true;
 }
 
-bool StairStore::AddKnown(collatz::Steps steps, const collatz::Stair& start) {
-  const SqlValues values = {NameOf(steps), start.n, start.delay};
-  if (db_.Exists("SELECT 1 FROM (SELECT delay FROM known_starts WHERE steps = ? AND n <= ? "
-                 "ORDER BY n DESC LIMIT 1) WHERE delay >= ?",
-                 values)) {
+bool StairStore::AddKnown(collatz::Quantity quantity, const ScoredStart& start) {
+  if (Reaches(
+          ReadStairs(db_.Query("SELECT n, score FROM known_starts WHERE quantity = ? AND n <= ? "
+                               "ORDER BY n DESC LIMIT 1",
+                               {NameOf(quantity), start.n})),
+          start)) {
     return false;
   }
-  db_.Run("DELETE FROM known_starts WHERE steps = ? AND n > ? AND delay <= ?", values);
-  db_.Run("INSERT INTO known_starts VALUES (?, ?, ?)", values);
+  const std::string score = start.score.get_str();
+  db_.Run(
+      "DELETE FROM known_starts WHERE quantity = ?1 AND n > ?2 AND (length(score), score) <= "
+      "(length(?3), ?3)",
+      {NameOf(quantity), start.n, score});
+  db_.Run("INSERT INTO known_starts VALUES (?, ?, ?)", {NameOf(quantity), start.n, score});
   return true;
 }
 
-void StairStore::DropBeatenBy(CampaignId campaign, const collatz::Stair& start) {
-  db_.Run("DELETE FROM stairs WHERE campaign = ? AND n > ? AND delay <= ?",
-          {campaign, start.n, start.delay});
+void StairStore::DropBeatenBy(CampaignId campaign, const ScoredStart& start) {
+  db_.Run(
+      "DELETE FROM stairs WHERE campaign = ?1 AND n > ?2 AND (length(score), score) <= "
+      "(length(?3), ?3)",
+      {campaign, start.n, start.score.get_str()});
 }
 
 }  // namespace hailstone

@@ -33,13 +33,13 @@ class SearchChecker {
   }
 
   void CheckHits() {
-    std::vector<Stair> derived = StairsBelow(search_.scope().lo);
-    const std::vector<Stair> known = ledger_.stairs.Known(search_.scope().steps);
+    std::vector<ScoredStart> derived = StairsBelow(search_.scope().lo);
+    const std::vector<ScoredStart> known = ledger_.stairs.Known(search_.quantity());
     ledger_.findings.ForEachHit(search_.id, [&](const HitRow& hit) {
       const std::optional<Delays> delays = search_.question->Evaluate(hit.n, Plan());
       if (delays != hit.delays) Complain("a wrong delay is stored for", hit.n);
       if (!delays) return;
-      const Stair start{hit.n, delays->In(search_.scope().steps)};
+      const ScoredStart start{hit.n, ScoreOf(search_.quantity(), hit.n, *delays)};
       if (Reaches(derived, start)) return;
       derived.push_back(start);
       if (!Reaches(known, start)) Complain("the known starts lack the hit", hit.n);
@@ -55,7 +55,7 @@ class SearchChecker {
   // skipped it. Once cancelled, a refuted campaign stays as a record of what happened.
   void CompareWithKnownStarts() {
     if (ledger_.campaigns.Load(search_.id).state == CampaignState::kCancelled) return;
-    if (const std::optional<Stair> lacked = Certainty(ledger_, search_).refutation()) {
+    if (const std::optional<ScoredStart> lacked = Certainty(ledger_, search_).refutation()) {
       Complain(lacked->n < search_.scope().lo ? "cancel it, for the records that it assumes lack"
                                               : "the search has passed the known record",
                lacked->n);
@@ -87,8 +87,8 @@ class SearchChecker {
   }
 
  private:
-  std::vector<Stair> StairsBelow(Uint128 limit) const {
-    return {stairs_.begin(), std::ranges::lower_bound(stairs_, limit, {}, &Stair::n)};
+  std::vector<ScoredStart> StairsBelow(Uint128 limit) const {
+    return {stairs_.begin(), std::ranges::lower_bound(stairs_, limit, {}, &ScoredStart::n)};
   }
 
   void CheckPlan(const BlockRow& block, const Plan& plan) {
@@ -104,8 +104,8 @@ class SearchChecker {
                plan.lo);
     }
     if (plan.staircase.frontier > known.frontier ||
-        std::ranges::any_of(stairs_,
-                            [&](const Stair& record) { return IsContradictedBy(plan, record); })) {
+        std::ranges::any_of(
+            stairs_, [&](const ScoredStart& record) { return IsContradictedBy(plan, record); })) {
       Complain("the staircase is too low in the block from", plan.lo);
     }
   }
@@ -123,8 +123,9 @@ class SearchChecker {
     const std::vector<HitRow> stored = ledger_.findings.HitsOf(lease.id);
     for (const HitRow& hit : owed) {
       // A record search need not keep a hit that a smaller one matches.
-      const bool matched = frozen.plan.records_only && hit.delays &&
-                           Reaches(stairs_, {hit.n, hit.delays->In(frozen.plan.steps)});
+      const bool matched =
+          frozen.plan.records_only && hit.delays &&
+          Reaches(stairs_, {hit.n, ScoreOf(search_.quantity(), hit.n, *hit.delays)});
       if (!matched && !std::ranges::binary_search(stored, hit.n, {}, &HitRow::n)) {
         Complain("the hits lack the witness", hit.n);
       }
@@ -137,7 +138,7 @@ class SearchChecker {
 
   const Ledger& ledger_;
   const RangeSearch search_;
-  const std::vector<Stair> stairs_;
+  const std::vector<ScoredStart> stairs_;
   const std::function<void(std::string)>& complain_;
 };
 

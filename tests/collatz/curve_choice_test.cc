@@ -46,7 +46,7 @@ TEST(CurveChoice, PassesUnderThePublishedRecordsAndPlansValidBlocks) {
           << end;
       for (Uint128 lo = 1; lo < to;) {
         Plan plan = LayOutCensusBlock(census, lo, to);
-        CompleteCensusPlan(census, PublishedStarts(census.steps), plan);
+        CompleteCensusPlan(census, AsStairs(PublishedStarts(DelayIn(census.steps))), plan);
         Must(ValidatePlan(plan));
         ASSERT_TRUE(plan.lo == lo && plan.hi <= to && FindsRoots(census, plan)) << Describe(plan);
         lo = plan.hi;
@@ -61,7 +61,7 @@ TEST(CurveChoice, MostOfALongCensusHasWitnesses) {
     const Census census = ChooseCensus({.curve = {}, .reach = end}, seeks_classes);
     for (const Uint128 lo : {end / 2, end / 4, end / 8, end / 16, end / 1024}) {
       Plan plan = LayOutCensusBlock(census, lo, end);
-      CompleteCensusPlan(census, PublishedStarts(census.steps), plan);
+      CompleteCensusPlan(census, AsStairs(PublishedStarts(DelayIn(census.steps))), plan);
       EXPECT_EQ(CanListWitnesses(plan, {}), lo >= end / 16) << Describe(plan);
     }
   }

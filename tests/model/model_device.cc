@@ -27,10 +27,11 @@ uint32_t LastAliveStep(const collatz::RuleSet& rules, Uint128 n, uint32_t alive)
 
 void AddHits(const collatz::Plan& plan, const std::map<Uint128, collatz::Delays>& hits,
              v1::CollatzFindings& findings) {
-  int64_t greatest = -1;
+  mpz_class greatest = -1;
   for (const auto& [n, delays] : hits) {
-    if (plan.records_only && delays.In(plan.steps) <= greatest) continue;
-    greatest = delays.In(plan.steps);
+    const mpz_class score = ScoreOf(QuantityOf(plan), n, delays);
+    if (plan.records_only && score <= greatest) continue;
+    greatest = score;
     v1::Hit& hit = *findings.add_hits();
     hit.set_n(ToDecimal(n));
     hit.set_delay(delays.standard);
@@ -80,7 +81,7 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Condu
                  (conduct == Conduct::kSkipsATenth && random() % 10 == 0);
     }
     if (skipping || start->last_alive_step < lease.collatz().witness_steps()) continue;
-    if (start->delays.In(plan.steps) >= plan.min_delay) {
+    if (IsHit(plan, start->n, start->delays)) {
       hits[start->n] = start->delays;
     } else if (std::exchange(drops_one, false)) {
       continue;

@@ -125,15 +125,15 @@ TEST_F(LedgerTest, TheCheckFindsEachKindOfDamage) {
       {"UPDATE owners SET credit = 2 * credit", "credit"},
       {"UPDATE blocks SET superseded = 1 WHERE id = 1", "blocks have a gap"},
       {"UPDATE hits SET delay = delay + 1", "wrong delay"},
-      {"DELETE FROM stairs WHERE delay = 704", "do not follow"},
-      {"DELETE FROM stairs WHERE delay = 704; DELETE FROM hits WHERE delay = 704",
+      {"DELETE FROM stairs WHERE score = '704'", "do not follow"},
+      {"DELETE FROM stairs WHERE score = '704'; DELETE FROM hits WHERE delay = 704",
        "left out the hit 15733191"},
       {"DELETE FROM stairs; DELETE FROM hits; DELETE FROM known_starts",
        "lack the witness 14934241"},
       {"DELETE FROM witnesses WHERE n = (SELECT max(n) FROM witnesses)", "that it reported"},
       {"DELETE FROM witnesses; UPDATE leases SET findings = 0", "gave 0 witnesses"},
       {"DELETE FROM known_starts", "known starts lack"},
-      {"UPDATE stairs SET delay = 700 WHERE delay = 691", "staircase is too low"},
+      {"UPDATE stairs SET score = '700' WHERE score = '691'", "staircase is too low"},
       {"INSERT INTO witnesses VALUES (1, format('%029d', 14942208))", "false witness"}};
   for (const auto& [damage, complaint] : damages) {
     const fs::path copy = elsewhere_.path() / "copy";

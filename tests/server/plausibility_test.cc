@@ -23,7 +23,7 @@ FrozenPlan BlockAt(Uint128 lo, Uint128 limit, Engine engine,
   const auto question = Must(ReadQuestion(job));
   const Staircase below = Below(PublishedRecords(Steps::kStandard), lo);
   Plan plan = LayOutBlock(lo, limit, engine);
-  question->CompletePlan(plan, {below.stairs, below.frontier, below.frontier < lo});
+  question->CompletePlan(plan, {AsScored(below.stairs), below.frontier, below.frontier < lo});
   FitTasksToWork(plan);
   return {plan, question};
 }
