@@ -8,7 +8,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from check_evidence import Row, Rules, State, odd_step_delay, require
+from bounded_rules import BoundedRules, State
+from evidence_files import Row, require
+from start_scores import odd_step_delay
 
 TICKS_PER_BIT = 2**20
 FLYER_STEPS = 13
@@ -106,7 +108,7 @@ def curve_need(plan: Row, curve: Curve) -> list[int]:
     return least_from_each_on(up_to_last_peak(need))
 
 
-class CensusRules(Rules):
+class CensusRules(BoundedRules):
     """`need` is the staircase's table, which binds every start. `curve_need` binds a start that
     is below `ceiling` and no flyer. Each is 0 where its rules have ended."""
 

@@ -1,4 +1,4 @@
-"""Checks, for check_evidence.py, that a census's answer follows from its blocks and their roots.
+"""Checks that a census's answer follows from its blocks and their roots.
 
 Hailstone's docs/algorithm.md has the proof, and defines the terms.
 """
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, islice
 
+from bounded_rules import BoundedRules, Rules
 from census_rules import (
     FLYER_STEPS,
     TICKS_PER_BIT,
@@ -20,18 +21,11 @@ from census_rules import (
     least_from_each_on,
     log_above,
 )
-from check_evidence import (
-    Evidence,
-    Row,
-    Rules,
-    Stairs,
-    check_staircase,
-    describe,
-    height,
-    odd_step_delay,
-    require,
-    stairs_of,
-)
+from check_blocks import check_blocks, describe
+from check_delays import check_staircase
+from check_records import answer_of, check_against_known_starts, check_no_record_is_hidden
+from evidence_files import Evidence, Row, require
+from start_scores import Stairs, odd_step_delay, stairs_of
 
 MOST_CEILING_HEIGHT = 12
 # Some seconds. It is a count, so that the verdict is the same on every machine.
@@ -187,7 +181,7 @@ class Census:
         is_whole = campaign["from"] == "1" and not campaign["chosen_tasks"]
         require(is_whole and campaign["min_delay"] is None, "a census must search all from 1")
         self.curve = Curve(campaign["curve"], int(campaign["reach"]), "its curve")
-        self.answer = evidence.answer_of(campaign)
+        self.answer = answer_of(evidence, campaign)
         column = "delay" if self.steps == "standard" else "shortcut_delay"
         resolved = (hit for hit in evidence.hits[campaign["id"]] if hit["delay"] != "")
         self.hits: Stairs = sorted({(hit["n"], hit[column]) for hit in resolved})
@@ -202,9 +196,7 @@ class Census:
             self.to_beat = least_from_each_on(self.to_beat)
 
     def check_claims_follow_from_hits(self) -> None:
-        # A record that a known start matches is left out of the claims, so none may be its own hit.
-        for n, delay in stairs_of(self.campaign["known_starts"]):
-            require(delay > height(self.answer.records, n), f"the known start {n} beats no hit")
+        check_no_record_is_hidden(self.campaign, self.answer)
         if self.seeks_classes:
             found = sorted((n, delay) for delay, n in self.least.items())
             claimed = stairs_of(self.campaign["class_records"])
@@ -233,7 +225,9 @@ class Census:
         require(lists_roots and lo >= self.curve.floor, f"{name} does not list its roots")
         wanted = self.curve.least_long_delay(lo)
         require(plan["min_delay"] <= wanted, f"{name} asks for too great a delay")
-        rules = self.census_rules(plan, last_step) if version == 2 else Rules(plan, last_step)
+        rules = (
+            self.census_rules(plan, last_step) if version == 2 else BoundedRules(plan, last_step)
+        )
         # A later block's staircase is still a guess, and nothing that is claimed rests on it.
         if hi <= self.end:
             check_staircase(plan, self.answer.records, known_to=lo)
@@ -251,7 +245,7 @@ class Census:
     def check_frontiers(self, searched_to: int, verified_to: int) -> None:
         """The blocks may be ahead of the walk, but never behind it."""
         campaign = self.campaign
-        ends = (int(row["hi"]) for row in self.evidence.plans if row["campaign"] == campaign["id"])
+        ends = (int(plan["hi"]) for plan in self.evidence.plans_of(campaign))
         is_covered = self.end <= searched_to == int(campaign["blocks_searched_to"])
         require(is_covered, f"the coverage ends at {searched_to}")
         require(self.end == 1 or self.end in ends, f"no block ends at {self.end}")
@@ -288,9 +282,9 @@ def check_census(evidence: Evidence, campaign: Row) -> str:
     census = Census(evidence, campaign)
     census.check_claims_follow_from_hits()
     census.check_curve_is_low_enough()
-    totals = evidence.check_blocks(campaign, census.answer, census.admit)
+    totals = check_blocks(evidence, campaign, census.answer, census.admit)
     census.check_frontiers(totals.searched_to, totals.verified_to)
-    evidence.check_against_known_starts(campaign, census.answer.records)
+    check_against_known_starts(evidence, campaign, census.answer)
     small_roots = census.check_small_starts()
 
     lines = [describe(campaign, totals)]

@@ -18,7 +18,9 @@ hailstone_library(hailstone_grpc_server
 # What people and programs read: the dashboard, the metrics and the exported evidence.
 file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)
 hailstone_embed(hailstone_dashboard DashboardFile FILES ${dashboard} ${CHART_JS})
-set(checker check_evidence.py check_census.py census_rules.py)
+set(checker bounded_rules.py census_rules.py check_blocks.py check_census.py check_counts.py
+            check_delays.py check_descent.py check_evidence.py check_records.py descent_rules.py
+            evidence_files.py start_scores.py)
 list(TRANSFORM checker PREPEND ${PROJECT_SOURCE_DIR}/scripts/)
 hailstone_embed(hailstone_checker CheckerFile FILES ${checker})
 hailstone_library(hailstone_monitoring

@@ -1,5 +1,6 @@
 #include "server/export/evidence_export.h"
 
+#include <array>
 #include <ostream>
 #include <string_view>
 
@@ -14,6 +15,12 @@ namespace hailstone {
 std::string_view CheckerFile(std::string_view name);
 
 namespace {
+
+// server/CMakeLists.txt embeds the same ones.
+constexpr std::array kCheckerFiles = {"bounded_rules.py", "census_rules.py",   "check_blocks.py",
+                                      "check_census.py",  "check_counts.py",   "check_delays.py",
+                                      "check_descent.py", "check_evidence.py", "check_records.py",
+                                      "descent_rules.py", "evidence_files.py", "start_scores.py"};
 
 std::vector<CampaignId> ChooseExported(const Ledger& ledger, int64_t campaign) {
   if (campaign == 0) {
@@ -30,11 +37,6 @@ void WriteCsvRow(const std::vector<std::string>& cells, std::ostream& out) {
   for (size_t i = 0; i < cells.size(); ++i) {
     out << CsvField(cells[i]) << (i + 1 < cells.size() ? ',' : '\n');
   }
-}
-
-std::vector<const char*> CheckerFilesFor(int evidence_version) {
-  if (evidence_version == 1) return {"check_evidence.py"};
-  return {"check_evidence.py", "check_census.py", "census_rules.py"};
 }
 
 ExportSummary WriteEvidence(const Ledger& ledger, const std::vector<CampaignId>& campaigns,
@@ -58,7 +60,7 @@ ExportSummary WriteEvidence(const Ledger& ledger, const std::vector<CampaignId>&
       }
     }
   });
-  for (const char* file : CheckerFilesFor(EvidenceVersion(ledger, campaigns))) {
+  for (const char* file : kCheckerFiles) {
     evidence.Write(file, [&](std::ostream& out) { out << CheckerFile(file); });
   }
   // Last, so that an export that was killed cannot pass for a whole one.

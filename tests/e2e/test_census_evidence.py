@@ -13,7 +13,7 @@ from test_evidence import raised, tamper
 
 FLOOR = 2**20
 CLASSES, RECORDS, LATER = 1, 2, 3
-CHECKER_FILES = {"check_evidence.py", "check_census.py", "census_rules.py"}
+CHECKER_FILES = {path.name for path in REPOSITORY.glob("scripts/*.py")} - {"check_layers.py"}
 
 
 @pytest.fixture(scope="module")
@@ -87,11 +87,11 @@ def test_a_census_holds_before_and_after_a_fleet_audits_it(machine):
     assert "100.0% was computed twice" in verdict_on(machine.folder / "after")
 
 
-def test_only_a_census_needs_more_than_one_checker_file(machine, classes):
+def test_every_export_brings_the_whole_checker(machine, classes):
     machine.run("search", "--to", "1000")
     machine.run("export", "plain")
     assert manifest_of(machine.folder / "plain")["evidence_version"] == 1
-    assert [path.name for path in machine.folder.glob("plain/*.py")] == ["check_evidence.py"]
+    assert {path.name for path in machine.folder.glob("plain/*.py")} == CHECKER_FILES
     assert manifest_of(classes)["evidence_version"] == 2
     assert {path.name for path in classes.glob("*.py")} == CHECKER_FILES
     (classes / "census_rules.py").unlink()

@@ -1,0 +1,163 @@
+"""What all rule versions share, rule version 1, and the exhaustive engine's sieves.
+
+Hailstone's docs/algorithm.md defines the terms.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from functools import cached_property
+
+from evidence_files import Row, require
+from start_scores import height, stairs_of
+
+# Odd steps so far; halvings since the last one (3 stands for any greater odd count, and 2 for any
+# even one; -1 before the first); whether two halvings after the last odd run put the start out.
+# A later rule version appends what else it remembers.
+State = tuple[int, ...]
+
+HAVE_SMALLER_ANCESTORS = (2, 4, 5, 8)  # Modulo 9.
+
+
+def is_sieved_out(plan: Row, n: int) -> bool:
+    """Whether the mod 9 rule or the deltaN rule tells the exhaustive engine to pass over n."""
+
+    def image(x: int) -> tuple[int, int]:
+        odd = 0
+        for _ in range(plan["k"]):
+            odd, x = (odd + 1, (3 * x + 1) // 2) if x % 2 else (odd, x // 2)
+        return x, odd
+
+    residue = n % 2 ** plan["k"]
+    if n == residue:
+        return False
+    if plan["mod9"] and n % 9 in HAVE_SMALLER_ANCESTORS:
+        return True
+    return image(residue) in map(
+        image, range(residue - 1, max(residue - plan["delta_n"], 2) - 1, -1)
+    )
+
+
+class Rules(ABC):
+    """Which starts of a block are alive at each step up to `last_step`, and what share of all."""
+
+    START: State
+    # Of the distinct paths that `follow_paths` expects, the share that lives or dies on its own.
+    INDEPENDENT_SHARE = 1.0
+
+    def __init__(self, plan: Row, last_step: int) -> None:
+        self.plan, self.last_step = plan, last_step
+
+    @abstractmethod
+    def advance(self, state: State, step: int, is_odd: bool) -> State | None:
+        """The state after this step, or None if a rule puts the start out."""
+
+    @abstractmethod
+    def keeps(self, n: int) -> bool:
+        """Whether n, whose score is as high as the plan asks, outlives every rule."""
+
+    def passes_mod9(self, n: int) -> bool:
+        return not (self.plan["mod9"] and n % 9 in HAVE_SMALLER_ANCESTORS)
+
+    def is_alive(self, n: int, last_step: int) -> bool:
+        if not self.passes_mod9(n):
+            return False
+        state = self.START
+        for step in range(1, last_step + 1):
+            then = self.advance(state, step, n % 2 == 1)
+            if then is None:
+                return False
+            state = then
+            n = (3 * n + 1) // 2 if n % 2 else n // 2
+        return True
+
+    @cached_property
+    def alive_shares(self) -> list[float]:
+        """The share of all numbers that is alive at each step, every parity being as likely."""
+        return self.follow_paths(merging=False)
+
+    @cached_property
+    def distinct_path_shares(self) -> list[float]:
+        """The same, with starts whose paths have merged counted as one."""
+        return self.follow_paths(merging=True)
+
+    def follow_paths(self, merging: bool) -> list[float]:
+        paths: dict[State, float] = {self.START: 5 / 9 if self.plan["mod9"] else 1.0}
+        shares = [sum(paths.values())]
+        for step in range(1, self.last_step + 1):
+            after: dict[State, float] = defaultdict(float)
+            negligible = shares[-1] * 1e-15
+            for state, share in paths.items():
+                for is_odd in (False, True) if share > negligible else ():
+                    if then := self.advance(state, step, is_odd):
+                        after[then] += share / 2
+            if merging:
+                merge_paths(after, step)
+            paths = after
+            shares.append(sum(paths.values()))
+        return shares
+
+
+def merge_paths(paths: dict[State, float], step: int) -> None:
+    """A path that comes to a value by an even number of halvings merges if another comes to it by
+    an odd step. Those values are a third of the 3^odd/2^step for each start."""
+    by_odd_step: dict[int, float] = defaultdict(float)
+    for state, share in paths.items():
+        if state[1] == 0:
+            by_odd_step[state[0]] += share
+    for state in paths:
+        if state[1] == 2:
+            odd = state[0]
+            reached = 3 * by_odd_step[odd] * 2 ** min(step - odd * math.log2(3), 1000)
+            paths[state] *= max(1 - reached, 0)
+
+
+class BoundedRules(Rules):
+    """Which starts can still reach a plan's min_delay, by rule version 1."""
+
+    START: State = (0, -1, False)
+
+    def __init__(self, plan: Row, last_step: int) -> None:
+        super().__init__(plan, last_step)
+        self.stairs = stairs_of(plan["staircase"])
+        # An odd step above the floor multiplies by at most 3/2 * (1 + 1/(3 * floor)).
+        above, below = plan["slack"]
+        growth = 3 * plan["floor"]
+        slack_holds = (growth + 1) ** last_step * below <= growth**last_step * above
+        require(slack_holds, f"block {plan['block']}: the slack is too small")
+        self.need: list[int] = []
+        odd = 0
+        for step in range(last_step + 1):
+            while odd > 0 and not self.is_hopeless(step, odd - 1):
+                odd -= 1
+            while odd <= step and self.is_hopeless(step, odd):
+                odd += 1
+            self.need.append(odd)
+
+    def is_hopeless(self, step: int, odd: int) -> bool:
+        plan = self.plan
+        above, below = plan["slack"]
+        value = max(plan["floor"], int(plan["hi"]) * 3**odd * above // (below << step))
+        spent = step + odd if plan["steps"] == "standard" else step
+        known = value < int(plan["frontier"])
+        return bool(known and spent + height(self.stairs, value) < plan["min_delay"])
+
+    def advance(self, state: State, step: int, is_odd: bool) -> State | None:
+        odd, halvings, doomed = state
+        if is_odd:
+            state = (odd + 1, 0, doomed if halvings == 0 else odd < self.need[step])
+        elif halvings in (1, 3):  # The path has merged with a smaller one.
+            if doomed or odd - 1 < self.need[step - 1]:
+                return None
+            state = (odd, 2, False)
+        elif halvings >= 0:
+            state = (odd, halvings + 1, doomed)
+        return state if state[0] >= self.need[step] else None
+
+    def keeps(self, n: int) -> bool:
+        return self.passes_mod9(n)
+
+    def is_alive(self, n: int, last_step: int) -> bool:
+        return self.need[0] == 0 and super().is_alive(n, last_step)

@@ -1,0 +1,104 @@
+"""A start's delay, peak and glide by plain arithmetic, and staircases of records."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from evidence_files import Row, require
+
+Stairs = list[tuple[int, int]]
+
+NO_SCORE = -1  # The glide of 1, and the height of a staircase before its first stair.
+
+
+def odd_step_delay(steps: str) -> int:
+    return 2 if steps == "standard" else 1
+
+
+def delay_of(n: int, steps: str) -> int:
+    require(n > 0, f"{n} is no start")
+    delay, odd_step = 0, odd_step_delay(steps)
+    while n > 1:
+        if n & 1:
+            n, delay = (3 * n + 1) >> 1, delay + odd_step
+        else:
+            n, delay = n >> 1, delay + 1
+    return delay
+
+
+def glide_of(n: int, steps: str) -> int:
+    require(n > 0, f"{n} is no start")
+    if n == 1:
+        return NO_SCORE
+    value, glide, odd_step = n, 0, odd_step_delay(steps)
+    while value >= n:
+        if value & 1:
+            value, glide = (3 * value + 1) >> 1, glide + odd_step
+        else:
+            value, glide = value >> 1, glide + 1
+    return glide
+
+
+def path_of(n: int) -> list[int]:
+    """The values from n down to 1, in shortcut steps."""
+    require(n > 0, f"{n} is no start")
+    values = [n]
+    while n > 1:
+        n = (3 * n + 1) >> 1 if n & 1 else n >> 1
+        values.append(n)
+    return values
+
+
+def step_peak(value: int) -> int:
+    """The highest that the standard path gets in one shortcut step from the value."""
+    return 3 * value + 1 if value & 1 and value > 1 else value
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What a campaign's records are records of."""
+
+    name: str
+    steps: str
+
+    @staticmethod
+    def of(campaign: Row) -> Quantity:
+        name = {"path": "peak", "glide": "glide"}.get(campaign["engine"], "delay")
+        return Quantity(name, campaign["steps"])
+
+    def score(self, n: int) -> int:
+        if self.name == "peak":
+            return max(map(step_peak, path_of(n)))
+        return (glide_of if self.name == "glide" else delay_of)(n, self.steps)
+
+    def scores_along(self, n: int) -> Iterator[tuple[int, int]]:
+        """Each value on the path of n, with its own score."""
+        values = path_of(n)[::-1]
+        scores: Iterator[int]
+        if self.name == "peak":
+            scores = accumulate(map(step_peak, values), lambda later, own: max(later, own))
+        elif self.name == "delay":
+            costs = (odd_step_delay(self.steps) if value & 1 else 1 for value in values[1:])
+            scores = accumulate(costs, initial=0)
+        else:
+            scores = map(self.score, values)
+        return ((value, next(scores)) for value in values)
+
+    def least_wanted(self, plan: Row) -> int:
+        return int(plan["min_delay" if self.name == "delay" else "min_score"])
+
+
+def stairs_of(pairs: list[list[Any]]) -> Stairs:
+    """Peaks are written as strings. The detour through `str` refuses a fraction."""
+    return [(int(n), int(str(score))) for n, score in pairs]
+
+
+def height(stairs: Stairs, x: int) -> int:
+    """The greatest score that the staircase admits up to x."""
+    above = bisect_right(stairs, (x, math.inf))
+    return stairs[above - 1][1] if above else NO_SCORE
