@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -44,7 +45,8 @@ void RemoveTreeAt(int parent, const char* name) {
     if (unlinkat(parent, name, AT_REMOVEDIR) == 0) break;
     lseek(folder, 0, SEEK_SET);
     alignas(dirent64) std::array<char, 1024> entries{};
-    for (ssize_t size = 0; (size = getdents64(folder, entries.data(), entries.size())) > 0;) {
+    for (ssize_t size = 0;  // glibc 2.28 has no getdents64().
+         (size = syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
       for (ssize_t at = 0; at < size;) {
         const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
         if (std::strcmp(entry->d_name, ".") != 0 && std::strcmp(entry->d_name, "..") != 0) {
