@@ -9,6 +9,7 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace hailstone::os {
 namespace {
@@ -30,6 +31,10 @@ std::vector<std::string> LibrariesNamedIn(const std::filesystem::path& icd_folde
   }
   std::ranges::sort(libraries);
   return libraries;
+}
+
+bool IcdFolderIsChosen() {
+  return std::getenv(kIcdFolderVariable) != nullptr || std::getenv("OPENCL_VENDOR_PATH") != nullptr;
 }
 
 // Empty if no temporary folder can be made.
@@ -64,26 +69,31 @@ bool CanLoadLibrary(const std::string& name) {
 }
 
 bool IcdLoaderIsConfigured() {
-  return std::getenv(kIcdFolderVariable) != nullptr ||
-         std::getenv(kIcdLibrariesVariable) != nullptr ||
-         std::getenv("OPENCL_VENDOR_PATH") != nullptr;
+  return IcdFolderIsChosen() || std::getenv(kIcdLibrariesVariable) != nullptr;
 }
 
 ExtraIcd::ExtraIcd(const std::string& library, const std::filesystem::path& system_icds) {
-  if (IcdLoaderIsConfigured()) return;
+  if (IcdFolderIsChosen()) return;
   std::vector<std::string> libraries = LibrariesNamedIn(system_icds);
-  if (std::ranges::count(libraries, library) > 0 || !CanLoadLibrary(library)) return;
-  libraries.insert(libraries.begin(), library);
+  // Khronos's loader takes a list of libraries. ocl-icd takes a folder, or else one library.
+  if (const char* list = std::getenv(kIcdLibrariesVariable)) {
+    const std::vector<std::string> listed = absl::StrSplit(list, ':', absl::SkipEmpty());
+    if (listed.empty()) return;
+    libraries.insert(libraries.begin(), listed.begin(), listed.end());
+  } else {
+    if (std::ranges::count(libraries, library) > 0 || !CanLoadLibrary(library)) return;
+    libraries.insert(libraries.begin(), library);
+    setenv(kIcdLibrariesVariable, absl::StrJoin(libraries, ":").c_str(), 1);
+    made_list_ = true;
+  }
   folder_ = MakeIcdFolder(libraries);
   active_ = true;
-  // Khronos's loader takes a list of libraries. ocl-icd takes a folder, or else one library.
-  setenv(kIcdLibrariesVariable, absl::StrJoin(libraries, ":").c_str(), 1);
-  setenv(kIcdFolderVariable, folder_.empty() ? library.c_str() : folder_.c_str(), 1);
+  setenv(kIcdFolderVariable, folder_.empty() ? libraries.front().c_str() : folder_.c_str(), 1);
 }
 
 ExtraIcd::~ExtraIcd() {
   if (!active_) return;
-  unsetenv(kIcdLibrariesVariable);
+  if (made_list_) unsetenv(kIcdLibrariesVariable);
   unsetenv(kIcdFolderVariable);
   std::error_code ignored;
   if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);

@@ -21,7 +21,8 @@ bool IcdLoaderIsConfigured();
 
 // While it lives, the OpenCL loader sees `library` beside the system's drivers. Containers often
 // hold a driver's library without the ICD file that names it. Does nothing if the library is
-// absent or already named, or if the user has configured the loader.
+// absent or already named, or if the user has chosen the loader's folder. The libraries in the
+// user's OCL_ICD_FILENAMES take the place of `library`, since ocl-icd itself ignores that list.
 //
 // It changes the environment, so it is best made before other threads start.
 class ExtraIcd {
@@ -34,6 +35,7 @@ class ExtraIcd {
 
  private:
   bool active_ = false;
+  bool made_list_ = false;
   std::filesystem::path folder_;
 };
 
