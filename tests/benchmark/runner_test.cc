@@ -79,7 +79,7 @@ TEST(BenchmarkRunner, ShrinksADefaultSizeButDeclinesAChosenOne) {
                                      {"remap {}", 100'000},
                                      {"remap {} variant: 'host-hash2'", 100'000},
                                      {"tree_search { dimension: 3 branching: 4 }", 100'000},
-                                     {"energy {}", 50'000}}) {
+                                     {"energy {}", 70'000}}) {
     SCOPED_TRACE(text);
     const auto device = OpenTestDevice({.max_memory_bytes = static_cast<uint64_t>(memory)});
     const v1::Benchmark job = Job(text);

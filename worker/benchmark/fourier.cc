@@ -43,6 +43,7 @@ struct Fourier::Plan {
   cl_context context;
   cl_command_queue queue;
   uint64_t bytes;
+  uint64_t scratch_bytes;
   opencl::Buffer<uint8_t> scratch;
   cl_mem scratch_memory;
   cl_mem buffer = nullptr;
@@ -54,8 +55,11 @@ Fourier::Fourier(TimedDevice& device, uint32_t side, bool fp64, bool needs_inver
   plan_->device = device.info().id;
   plan_->context = device.device().context();
   plan_->queue = device.queue().get();
-  plan_->bytes = uint64_t{side} * (side + 2) * (fp64 ? sizeof(double) : sizeof(float));
-  plan_->scratch = device.Allocate<uint8_t>(plan_->bytes);
+  const uint64_t column_bytes = uint64_t{side} * (fp64 ? sizeof(double) : sizeof(float));
+  plan_->bytes = column_bytes * (side + 2);
+  // From 1.3 on, VkFFT asks for room for a complex grid.
+  plan_->scratch_bytes = VkFFTGetVersion() < 10300 ? plan_->bytes : column_bytes * side * 2;
+  plan_->scratch = device.Allocate<uint8_t>(plan_->scratch_bytes);
   plan_->scratch_memory = plan_->scratch.get();
 
   VkFFTConfiguration configuration = {};
@@ -66,7 +70,8 @@ Fourier::Fourier(TimedDevice& device, uint32_t side, bool fp64, bool needs_inver
   configuration.makeForwardPlanOnly = needs_inverse ? 0 : 1;
   configuration.device = &plan_->device;
   configuration.context = &plan_->context;
-  configuration.bufferSize = configuration.tempBufferSize = &plan_->bytes;
+  configuration.bufferSize = &plan_->bytes;
+  configuration.tempBufferSize = &plan_->scratch_bytes;
   configuration.userTempBuffer = 1;
   configuration.tempBuffer = &plan_->scratch_memory;
 
