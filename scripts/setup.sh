@@ -3,6 +3,9 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build
+# portable.sh changes these, and the build folder.
+build_path=$PATH
+toolchain=()
 
 fail() {
   echo "hailstone: $*" >&2
@@ -35,6 +38,24 @@ install_packages() {
     fail "could not install ${missing[*]}"
 }
 
+# unpack_package NAME puts a package's files in build/tools, where they change nothing of the system.
+unpack_package() {
+  mkdir -p "$build/tools"
+  (
+    cd "$build/tools" || exit
+    apt-get -qq download "$1" || { as_root apt-get -qq update && apt-get -qq download "$1"; }
+    dpkg --extract "$1"_*.deb .
+    rm "$1"_*.deb
+  ) >&2
+}
+
+# conda_create FOLDER ARGUMENT... installs packages of conda-forge in a new folder.
+conda_create() {
+  command -v micromamba >/dev/null || fail "put micromamba on the PATH, to fetch ${*:2}"
+  micromamba create --yes --override-channels --channel conda-forge --prefix "$@" >&2 ||
+    fail "could not fetch ${*:2} from conda-forge"
+}
+
 # A compiler can take a gigabyte and a half.
 compile_jobs() {
   awk -v cores="$(nproc)" '/^MemAvailable/ {
@@ -51,9 +72,10 @@ build_target() {
   (
     flock 9 # Several workers may be started at once.
     if [[ ! -f $build/build.ninja || $# -gt 0 ]]; then
-      cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING "$@" || exit
+      PATH=$build_path cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON \
+        --log-level=WARNING "${toolchain[@]}" "$@" || exit
     fi
-    ninja -C "$build" -j "$(compile_jobs)" "$target" |
+    PATH=$build_path ninja -C "$build" -j "$(compile_jobs)" "$target" |
       sed -u -e '/^ninja: Entering/d' -e '/Re-checking globbed/d' -e '/^ninja: no work/d'
     exit "${PIPESTATUS[0]}"
   ) 9>"$build/.lock" >&2 </dev/null || fail "the build failed"
