@@ -24,3 +24,10 @@ add_executable(hailstone main/main.cc main/commands.cc)
 target_link_libraries(hailstone PRIVATE hailstone_worker_commands hailstone_coordinator_commands)
 hailstone_defaults(hailstone)
 set_target_properties(hailstone PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The same program with the worker's commands alone, which needs fewer libraries.
+add_executable(hailstone_worker_only main/main.cc main/worker_only_commands.cc)
+target_link_libraries(hailstone_worker_only PRIVATE hailstone_worker_commands)
+hailstone_defaults(hailstone_worker_only)
+set_target_properties(hailstone_worker_only PROPERTIES
+  OUTPUT_NAME hailstone RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/worker-only)

@@ -1,30 +1,36 @@
 include(GNUInstallDirs)
 set(documents share/doc/hailstone)
 
-# The archive keeps its libraries in lib/hailstone. An old-style RPATH also serves their own needs.
-set_target_properties(hailstone PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/hailstone")
-target_link_options(hailstone PRIVATE LINKER:--disable-new-dtags)
-install(TARGETS hailstone)
-
-install(FILES README.md LICENSE DESTINATION ${documents})
-install(DIRECTORY docs deploy examples data DESTINATION ${documents} PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY proto DESTINATION ${documents} FILES_MATCHING PATTERN *.proto)
-install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system)
-# These are compiled into the program.
-foreach(package libcli11-dev libjs-chart.js libvkfft-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${documents}/licenses
-          RENAME ${package} OPTIONAL)
-endforeach()
-
-function(install_completion shell folder name)
-  set(script ${PROJECT_BINARY_DIR}/completion.${shell})
-  install(CODE "execute_process(COMMAND $<TARGET_FILE:hailstone> completion ${shell}
-                                OUTPUT_FILE ${script} COMMAND_ERROR_IS_FATAL ANY)")
-  install(FILES ${script} DESTINATION share/${folder} RENAME ${name})
+# install_completion(PROGRAM SHELL FOLDER NAME [option of install()...])
+function(install_completion program shell folder name)
+  set(script ${PROJECT_BINARY_DIR}/${program}.${shell})
+  install(CODE "execute_process(COMMAND $<TARGET_FILE:${program}> completion ${shell}
+                                OUTPUT_FILE ${script} COMMAND_ERROR_IS_FATAL ANY)" ${ARGN})
+  install(FILES ${script} DESTINATION share/${folder} RENAME ${name} ${ARGN})
 endfunction()
-install_completion(bash bash-completion/completions hailstone)
-install_completion(zsh zsh/vendor-completions _hailstone)
-install_completion(fish fish/vendor_completions.d hailstone.fish)
+
+# install_program(PROGRAM [option of install()...]) installs it with what a worker's machine needs.
+function(install_program program)
+  install(TARGETS ${program} RUNTIME ${ARGN})
+  install_completion(${program} bash bash-completion/completions hailstone ${ARGN})
+  install_completion(${program} zsh zsh/vendor-completions _hailstone ${ARGN})
+  install_completion(${program} fish fish/vendor_completions.d hailstone.fish ${ARGN})
+  install(FILES deploy/systemd/hailstone-worker.service DESTINATION lib/systemd/system ${ARGN})
+  install(FILES README.md LICENSE DESTINATION ${documents} ${ARGN})
+  install(DIRECTORY docs deploy DESTINATION ${documents} ${ARGN})
+  # These are compiled into the program.
+  foreach(package libcli11-dev libcsv-dev libjs-chart.js libvkfft-dev nlohmann-json3-dev)
+    install(FILES ${DEBIAN_ROOT}/usr/share/doc/${package}/copyright
+            DESTINATION ${documents}/licenses RENAME ${package} OPTIONAL ${ARGN})
+  endforeach()
+endfunction()
+
+install_program(hailstone)
+install(FILES deploy/systemd/hailstone-coordinator.service DESTINATION lib/systemd/system)
+install(DIRECTORY examples data DESTINATION ${documents} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY proto DESTINATION ${documents} FILES_MATCHING PATTERN *.proto)
+
+install_program(hailstone_worker_only COMPONENT worker EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME hailstone)

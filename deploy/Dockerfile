@@ -5,7 +5,7 @@ FROM debian:12-slim AS build
 # The slim image drops the licences that the package must carry.
 RUN rm -f /etc/dpkg/dpkg.cfg.d/docker
 COPY . /src
-RUN /src/scripts/package
+RUN /src/scripts/package deb
 
 FROM debian:12-slim AS base
 COPY --from=build /src/build/packages/*.deb /tmp/

@@ -8,6 +8,7 @@ hailstone_library(hailstone_leasing FOLDERS leasing LINK hailstone_common spdlog
 hailstone_library(hailstone_collatz_runner FOLDERS collatz LINK hailstone_opencl hailstone_leasing)
 
 hailstone_library(hailstone_benchmark_runner FOLDERS benchmark LINK hailstone_opencl)
+target_include_directories(hailstone_benchmark_runner SYSTEM PRIVATE ${VKFFT_HEADERS})
 
 hailstone_library(hailstone_worker
   FOLDERS . devices
