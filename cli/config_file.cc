@@ -32,6 +32,15 @@ bool QuoteBareValue(std::string& line) {
   return true;
 }
 
+// Undoes what a word processor or a mail program does to a line's spaces and to a value's quotes.
+bool Retype(std::string& line) {
+  std::string typed = absl::StrReplaceAll(line, {{"\u00A0", " "}});
+  if (absl::StrContains(typed, "= “") || absl::StrContains(typed, "=“")) {
+    absl::StrReplaceAll({{"“", "\""}, {"”", "\""}}, &typed);
+  }
+  return std::exchange(line, typed) != typed;
+}
+
 absl::Status RefuseSyntax(const toml::parse_error& error) {
   const std::string why(error.description());
   const char* advice =
@@ -50,7 +59,8 @@ absl::StatusOr<toml::table> ParseToml(SourceLines& lines) {
       return toml::parse(absl::StrJoin(lines, "\n") + "\n");
     } catch (const toml::parse_error& error) {
       const size_t index = error.source().begin.line - size_t{1};
-      if (quoted == kMostBareValues || index >= lines.size() || !QuoteBareValue(lines[index])) {
+      if (quoted == kMostBareValues || index >= lines.size() ||
+          !(Retype(lines[index]) || QuoteBareValue(lines[index]))) {
         return RefuseSyntax(error);
       }
     }
@@ -105,9 +115,10 @@ std::string Setting::Key() const {
                          : absl::StrCat(absl::StrReplaceAll(command, {{" ", "."}}), ".", name);
 }
 
-absl::StatusOr<std::vector<Setting>> ParseConfigFile(std::string_view text) {
-  SourceLines lines =
-      absl::StrSplit(absl::StripPrefix({text.data(), text.size()}, "\xEF\xBB\xBF"), '\n');
+absl::StatusOr<std::vector<Setting>> ParseConfigFile(std::string_view bytes) {
+  ASSIGN_OR_RETURN(std::string text, DecodeText(std::string(bytes)));
+  if (text.starts_with('>')) text = WithoutMailQuotes(text);
+  SourceLines lines = absl::StrSplit(text, '\n');
   // The TOML reader recurses once for each part of a dotted key.
   constexpr int kMostDotsInLine = 1000;
   for (size_t i = 0; i < lines.size(); ++i) {

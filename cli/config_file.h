@@ -22,6 +22,6 @@ struct Setting {
 
 // Reads TOML. A value that TOML has no form for, such as 2^64, 8h or an integer past 2^63, may also
 // stand without quotes. Errors are kInvalidArgument, as "line N: why".
-absl::StatusOr<std::vector<Setting>> ParseConfigFile(std::string_view text);
+absl::StatusOr<std::vector<Setting>> ParseConfigFile(std::string_view bytes);
 
 }  // namespace hailstone::cli

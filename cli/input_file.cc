@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMaxInputMebibytes = 32;
 
 // In pieces, since a pipe or a device has no size to check first.
-absl::StatusOr<NumberFile> ParseStream(std::istream& stream) {
+absl::StatusOr<NumberFile> ParseStream(std::istream& stream, const std::string& column) {
   std::string bytes;
   std::array<char, 1 << 16> piece{};
   while (stream) {
@@ -27,19 +27,34 @@ absl::StatusOr<NumberFile> ParseStream(std::istream& stream) {
     }
   }
   if (!stream.eof()) return absl::InvalidArgumentError(std::strerror(errno));
-  return NumberFile::Parse(std::move(bytes));
+  return NumberFile::Parse(std::move(bytes), column);
 }
 
 }  // namespace
 
-absl::StatusOr<NumberFile> ReadNumberFile(const Option<std::string>& option) {
+OptionSpec ColumnOption() {
+  return {"--column", "NAME", "The file's column of starts, by name or counted from 1"};
+}
+
+absl::StatusOr<NumberFile> ReadNumberFile(const Option<std::string>& option,
+                                          const Option<std::string>& column) {
   const std::string& path = *option;
   std::ifstream stream;
   if (path != "-") stream.open(path, std::ios::binary);
-  absl::StatusOr<NumberFile> file = ParseStream(path == "-" ? std::cin : stream);
+  absl::StatusOr<NumberFile> file = ParseStream(path == "-" ? std::cin : stream, *column);
   if (!file.ok()) return option.Refuse(absl::StrCat(path, ": ", file.status().message()));
   for (const std::string& warning : file->warnings()) Warn(absl::StrCat(path, ": ", warning));
   return file;
+}
+
+size_t WarnOfFalseClaims(const ListedStart& start, const collatz::Trajectory& path) {
+  size_t count = 0;
+  for (const Claim& claim : start.claims) {
+    if (Holds(claim, start.n, path)) continue;
+    Warn(absl::StrCat("line ", start.line, ": ", Correction(claim, start.n, path)));
+    ++count;
+  }
+  return count;
 }
 
 }  // namespace hailstone::cli

@@ -10,7 +10,7 @@ constexpr size_t kMaxJoinFileBytes = 64 << 10;
 
 absl::StatusOr<Invitation> ReadJoinFile(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(const std::string text, os::ReadFile(path, kMaxJoinFileBytes));
-  return ParseJoinString(text);
+  return FindJoinString(text);
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join
   }
   os::AdoptUpperCaseProxySettings();
   if (join.string.given() && !join.file.on_command_line()) {
-    return join.string.Named(ParseJoinString(*join.string));
+    return join.string.Named(FindJoinString(*join.string));
   }
   if (!join.file.given()) return std::nullopt;
   return join.file.Named(ReadJoinFile(*join.file));

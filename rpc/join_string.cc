@@ -1,6 +1,7 @@
 #include "rpc/join_string.h"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -9,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "common/checksum.h"
+#include "common/input/text_lines.h"
 
 namespace hailstone {
 namespace {
@@ -64,6 +66,30 @@ absl::StatusOr<Invitation> ParseJoinString(std::string text) {
     return DamagedJoinString();
   }
   return invitation;
+}
+
+absl::StatusOr<Invitation> FindJoinString(std::string bytes) {
+  ASSIGN_OR_RETURN(std::string text, NormalizeText(std::move(bytes)));
+  // What mail programs and shells put where they break a line. The checksum guards the rest.
+  std::erase_if(text,
+                [](char c) { return absl::ascii_isspace(c) || absl::StrContains(">=\\", c); });
+  const std::string opening = absl::StrCat(kJoinFormat, "/");
+  std::optional<Invitation> found;
+  for (size_t end = 0, begin = 0; (begin = text.find(opening, end)) != std::string::npos;) {
+    end = begin;
+    for (int field = kFormat; field < kChecksum; ++field) {
+      end = text.find('/', end + 1);
+      if (end == std::string::npos) return DamagedJoinString();
+    }
+    end += 1 + Checksum("").size();
+    ASSIGN_OR_RETURN(Invitation invitation, ParseJoinString(text.substr(begin, end - begin)));
+    if (found && found != invitation) {
+      return absl::InvalidArgumentError("there are two different join strings; keep just one");
+    }
+    found = std::move(invitation);
+  }
+  if (found) return *found;
+  return ParseJoinString(text.substr(std::min(text.find("hailstone"), text.size())));  // Says why.
 }
 
 }  // namespace hailstone

@@ -34,4 +34,8 @@ std::string FormatJoinString(const Invitation& invitation);
 // Ignores white space, which mail programs add. No error repeats the text, since it is a secret.
 absl::StatusOr<Invitation> ParseJoinString(std::string text);
 
+// The one invitation in what a user pasted or saved, which may be a whole mail in any encoding that
+// DecodeText reads.
+absl::StatusOr<Invitation> FindJoinString(std::string bytes);
+
 }  // namespace hailstone

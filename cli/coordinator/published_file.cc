@@ -9,7 +9,7 @@ namespace hailstone::cli {
 
 absl::StatusOr<collatz::RecordTable> ReadPublishedFile(const PublishedOptions& options,
                                                        collatz::Quantity quantity) {
-  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file));
+  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file, options.column));
   std::vector<ListedStart> starts;
   RETURN_IF_ERROR(file.ForEachStart([&](const ListedStart& start) {
     starts.push_back(start);
@@ -32,6 +32,7 @@ absl::StatusOr<collatz::RecordTable> ReadPublishedFile(const PublishedOptions& o
       return refuse(absl::StrCat(ToDecimal(n), " is no record: its ", NounOf(quantity),
                                  " does not exceed that of ", ToDecimal(last.n)));
     }
+    if (!start.claims.empty()) WarnOfFalseClaims(start, collatz::FollowTrajectory(start.n));
     table.records.push_back({n, *score});
   }
   table.frontier = options.frontier.given() ? *options.frontier : table.records.back().n + 1;

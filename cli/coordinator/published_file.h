@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/input_file.h"
 #include "cli/option.h"
 #include "common/collatz/score.h"
 
@@ -15,10 +16,11 @@ struct PublishedOptions : OptionSet {
       this,
       {"--published-to", "N", "That file is complete below N (default: just past its last record)"},
       Between<Uint128>(2, kStartLimit)};
+  Option<std::string> column{this, ColumnOption()};
 };
 
-// The table of --published and --published-to. Only the file's starts are read: their scores
-// are computed, and must rise.
+// The table of --published and --published-to. The starts' scores are computed, and must rise.
+// A false claim in the file gets a warning.
 absl::StatusOr<collatz::RecordTable> ReadPublishedFile(const PublishedOptions& options,
                                                        collatz::Quantity quantity);
 

@@ -4,28 +4,51 @@
 #include "cli/input_file.h"
 #include "cli/logging.h"
 #include "cli/output.h"
+#include "cli/worker/check_verdict.h"
 #include "cli/worker/commands.h"
-#include "common/collatz/trajectory.h"
+#include "common/collatz/measures.h"
+#include "common/input/term_list.h"
+#include "common/text.h"
 
 namespace hailstone::cli {
 namespace {
 
+// A path's text grows with the square of its start's length, to about 500 MB at this one.
+constexpr size_t kMostTrajectoryBits = 1 << 14;
+
 struct CheckOptions : GlobalOptions {
   Option<std::string> file{
       this, {"--file", "FILE", "Read the numbers from a file, or from standard input for -"}};
+  Option<std::string> column{this, ColumnOption()};
+  Flag strict{this, "--strict", "Fail if a claim in the file is false, or cannot be compared"};
+  Flag trajectory{this, "--trajectory", "Print each step of one number's path"};
   AnyOption numbers{this, {.name = "N", .help = "Positive whole numbers", .is_list = true}};
 };
 
-absl::Status WriteTrajectory(const ListedStart& start, TableWriter& table) {
-  const collatz::Trajectory path = collatz::FollowTrajectory(start.n);
-  if (const auto& logged = start.logged_steps;
-      logged && *logged != path.shortcut_delay && *logged != path.delay) {
-    Warn(absl::StrCat("line ", start.line, ": the log says ", *logged, " steps, but ",
-                      start.n.get_str(), " takes ", path.shortcut_delay));
-  }
-  table.Row({Cell::Wide(start.n.get_str()), path.delay, path.shortcut_delay,
-             Cell::Wide(path.peak.get_str())});
-  return absl::OkStatus();
+TableWriter CheckTable(const std::string& format) {
+  return {format,
+          "records",
+          {"n", "delay", "shortcut_delay", "peak", "glide", "odd_steps", "residue", "completeness",
+           "gamma", "strength", "verdict"}};
+}
+
+std::vector<Cell> CheckRow(const mpz_class& n, const collatz::Trajectory& path) {
+  using enum collatz::PathMeasure;
+  const auto measured = [&](collatz::PathMeasure measure, int decimals) {
+    const std::optional<double> value = MeasureOf(measure, n, path);
+    return value ? Cell::Fixed(*value, decimals) : Cell();
+  };
+  return {Cell::Wide(n.get_str()),
+          path.delay,
+          path.shortcut_delay,
+          Cell::Wide(path.peak.get_str()),
+          n == 1 ? Cell() : Cell(path.glide),
+          path.odd_steps(),
+          Cell::Fixed(ResidueOf(n, path), 6),
+          measured(kCompleteness, 6),
+          measured(kGamma, 6),
+          measured(kStrength, 0),
+          VerdictOn(n, path)};
 }
 
 // Tells the user of each task of a log, and gives the same in JSON.
@@ -46,33 +69,68 @@ absl::Status ReportLoggedTasks(const NumberFile& file, TableWriter& table) {
   });
 }
 
-absl::Status CheckFile(const NumberFile& file, TableWriter& table) {
-  RETURN_IF_ERROR(
-      file.ForEachStart([&](const ListedStart& start) { return WriteTrajectory(start, table); }));
+absl::Status CheckFile(const CheckOptions& options) {
+  ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file, options.column));
+  TableWriter table = CheckTable(*options.format);
+  size_t false_claims = 0;
+  RETURN_IF_ERROR(file.ForEachStart([&](const ListedStart& start) {
+    const collatz::Trajectory path = collatz::FollowTrajectory(start.n);
+    false_claims += WarnOfFalseClaims(start, path);
+    table.Row(CheckRow(start.n, path));
+    return absl::OkStatus();
+  }));
   RETURN_IF_ERROR(table.Flush());
-  return ReportLoggedTasks(file, table);
-}
-
-absl::Status CheckNumbers(const std::vector<std::string>& texts, TableWriter& table) {
-  if (texts.empty()) return absl::InvalidArgumentError("check needs numbers, or --file FILE");
-  std::vector<ListedStart> starts;
-  for (const std::string& text : texts) {
-    ASSIGN_OR_RETURN(mpz_class n, ParseListedStart(text));
-    starts.push_back({.n = std::move(n)});
+  RETURN_IF_ERROR(ReportLoggedTasks(file, table));
+  RETURN_IF_ERROR(table.Finish({{"false_claims", false_claims}}));
+  if (*options.strict && false_claims > 0) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(*options.file, ": ", false_claims,
+                     false_claims == 1 ? " claim is" : " claims are", " false"));
   }
-  for (const ListedStart& start : starts) RETURN_IF_ERROR(WriteTrajectory(start, table));
+  if (*options.strict && file.may_hide_claims()) {
+    return absl::FailedPreconditionError(*options.file +
+                                         ": a figure that may be a claim was not compared");
+  }
   return absl::OkStatus();
 }
 
-absl::Status RunCheck(const CheckOptions& options) {
-  RETURN_IF_ERROR(options.file.Excludes({&options.numbers}));
-  TableWriter table(*options.format, "records", {"n", "delay", "shortcut_delay", "peak"});
-  if (options.file.given()) {
-    ASSIGN_OR_RETURN(const NumberFile file, ReadNumberFile(options.file));
-    RETURN_IF_ERROR(CheckFile(file, table));
-  } else {
-    RETURN_IF_ERROR(CheckNumbers(options.numbers.words(), table));
+absl::StatusOr<mpz_class> ParseStartArgument(std::string text) {
+  if (text.ends_with(',')) text.pop_back();  // From a pasted list.
+  ASSIGN_OR_RETURN(mpz_class n, ParseListedStart(text));
+  if (RisingTerms(TextLines(text)) > 3) {
+    Warn(Quoted(text) + " is read as one number; a list needs a space after each comma");
   }
+  return n;
+}
+
+absl::Status PrintTrajectory(const std::string& format, mpz_class n) {
+  if (mpz_sizeinbase(n.get_mpz_t(), 2) > kMostTrajectoryBits) {
+    return absl::InvalidArgumentError(absl::StrCat("--trajectory: the number is past the limit of ",
+                                                   kMostTrajectoryBits, " bits"));
+  }
+  TableWriter table(format, "check", {"step", "value"});
+  for (uint64_t step = 0;; ++step) {
+    table.Row({step, Cell::Wide(n.get_str())});
+    if (n == 1) return table.Finish();
+    n = n % 2 == 0 ? mpz_class(n / 2) : mpz_class(3 * n + 1);
+  }
+}
+
+absl::Status RunCheck(const CheckOptions& options) {
+  RETURN_IF_ERROR(options.file.Excludes({&options.numbers, &options.trajectory}));
+  if (options.file.given()) return CheckFile(options);
+  if (options.column.on_command_line()) return options.column.Refuse("needs --file FILE");
+  std::vector<mpz_class> starts;
+  for (const std::string& text : options.numbers.words()) {
+    ASSIGN_OR_RETURN(starts.emplace_back(), ParseStartArgument(text));
+  }
+  if (starts.empty()) return absl::InvalidArgumentError("check needs numbers, or --file FILE");
+  if (*options.trajectory) {
+    if (starts.size() > 1) return options.trajectory.Refuse("takes one number");
+    return PrintTrajectory(*options.format, starts.front());
+  }
+  TableWriter table = CheckTable(*options.format);
+  for (const mpz_class& n : starts) table.Row(CheckRow(n, collatz::FollowTrajectory(n)));
   return table.Finish();
 }
 
@@ -80,11 +138,12 @@ absl::Status RunCheck(const CheckOptions& options) {
 
 Command CheckCommand() {
   return {.name = "check",
-          .summary = "Print the delays and the peak of numbers of any size",
+          .summary = "Measure numbers of any size, and judge them against the published records",
           .details =
-              "A file may hold one number a line, an OEIS b-file, a CSV or TSV table with an n\n"
-              "column, or the log of Knockel's program.",
-          .examples = {"check 27 2^64-1", "check --file data/delay-records.csv --format csv"},
+              "A file may hold a list, a table, an OEIS entry or b-file, labelled lines, or the\n"
+              "log of Knockel's program. The delays, glides and peaks that it claims are compared.",
+          .examples = {"check 27 2^64-1", "check 27 --trajectory",
+                       "check --file data/delay-records.csv --strict --format csv"},
           .run = RunCheck};
 }
 

@@ -1,8 +1,18 @@
 #include "common/collatz/measures.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace hailstone::collatz {
+namespace {
+
+std::optional<double> MeasureFromSteps(PathMeasure measure, double log_n, double odd, double even) {
+  if (measure == PathMeasure::kStrength) return 5 * odd - 3 * even;
+  if (even == 0) return std::nullopt;
+  return measure == PathMeasure::kCompleteness ? odd / even : even / log_n;
+}
+
+}  // namespace
 
 const char* NameOf(PathMeasure measure) {
   if (measure == PathMeasure::kCompleteness) return "completeness";
@@ -10,12 +20,25 @@ const char* NameOf(PathMeasure measure) {
 }
 
 std::optional<double> MeasureOf(PathMeasure measure, Uint128 n, const Delays& delays) {
-  const double even = delays.shortcut;
-  const double odd = delays.standard - delays.shortcut;
-  if (measure == PathMeasure::kStrength) return 5 * odd - 3 * even;
-  if (n == 1) return std::nullopt;
-  return measure == PathMeasure::kCompleteness ? odd / even
-                                               : even / std::log(static_cast<double>(n));
+  return MeasureFromSteps(measure, std::log(static_cast<double>(n)),
+                          delays.standard - delays.shortcut, delays.shortcut);
+}
+
+std::optional<double> MeasureOf(PathMeasure measure, const mpz_class& n, const Trajectory& path) {
+  long exponent = 0;
+  const double mantissa = 2 * mpz_get_d_2exp(&exponent, n.get_mpz_t());
+  const double log_n = std::log(mantissa) + static_cast<double>(exponent - 1) * std::numbers::ln2;
+  return MeasureFromSteps(measure, log_n, static_cast<double>(path.odd_steps()),
+                          static_cast<double>(path.shortcut_delay));
+}
+
+double ResidueOf(const mpz_class& n, const Trajectory& path) {
+  mpz_class divisor;
+  mpz_ui_pow_ui(divisor.get_mpz_t(), 3, path.odd_steps());
+  divisor *= n;
+  long exponent = 0;
+  const double mantissa = mpz_get_d_2exp(&exponent, divisor.get_mpz_t());
+  return std::scalbln(1 / mantissa, static_cast<long>(path.shortcut_delay) - exponent);
 }
 
 }  // namespace hailstone::collatz

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/collatz/delay.h"
+#include "common/collatz/trajectory.h"
 
 namespace hailstone::collatz {
 
@@ -14,5 +15,9 @@ const char* NameOf(PathMeasure measure);
 
 // Nothing for the two that 1 does not have.
 std::optional<double> MeasureOf(PathMeasure measure, Uint128 n, const Delays& delays);
+std::optional<double> MeasureOf(PathMeasure measure, const mpz_class& n, const Trajectory& path);
+
+// Roosendaal's 2^E / (3^O·n): the factor by which the +1s of the odd steps have raised the path.
+double ResidueOf(const mpz_class& n, const Trajectory& path);
 
 }  // namespace hailstone::collatz

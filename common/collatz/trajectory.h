@@ -14,6 +14,8 @@ struct Trajectory {
   uint64_t glide = 0;
   uint64_t shortcut_glide = 0;
   mpz_class peak;  // Of the standard path, which visits each 3n+1.
+
+  uint64_t odd_steps() const { return delay - shortcut_delay; }
 };
 
 // `start` must be positive. The time grows with the square of its length.

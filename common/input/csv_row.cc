@@ -2,6 +2,8 @@
 
 #include <csv.h>
 
+#include <utility>
+
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -13,22 +15,15 @@ namespace {
 struct RowBuilder {
   void Add(absl::string_view cell) {
     cell = absl::StripAsciiWhitespace(cell);
-    const size_t column = row.width++;
-    if (column == wanted_column) row.wanted_cell = std::string(cell);
+    if (std::exchange(opens_with_border, false)) return;
+    if (row.width++ < kMostColumns) row.cells.emplace_back(cell);
     if (cell.empty()) return;
     row.filled_width = row.width;
     row.ends_in_number = absl::ascii_isdigit(cell.front());
-    if (!names_a_term && absl::EqualsIgnoreCase(cell, "a(n)")) {
-      row.start_column = column;
-      names_a_term = true;
-    } else if (!row.start_column && absl::EqualsIgnoreCase(cell, "n")) {
-      row.start_column = column;
-    }
   }
 
-  std::optional<size_t> wanted_column;
+  bool opens_with_border = false;  // As a row of Markdown does.
   CsvRow row{};
-  bool names_a_term = false;
   bool ended = false;
 };
 
@@ -67,9 +62,10 @@ std::optional<Quoting> SplitCsv(TextLines& lines, char delimiter, Quoting quotin
 
 }  // namespace
 
-std::optional<CsvRow> TakeCsvRow(TextLines& lines, char delimiter,
-                                 std::optional<size_t> wanted_column) {
-  RowBuilder builder{wanted_column};
+std::optional<CsvRow> TakeCsvRow(TextLines& lines, char delimiter) {
+  const absl::string_view text = absl::StripLeadingAsciiWhitespace(TextLines(lines).Take().text);
+  const bool bordered = delimiter == '|' && absl::StartsWith(text, "|");
+  RowBuilder builder{bordered};
   if (delimiter == ' ') {
     for (const absl::string_view cell :
          absl::StrSplit(lines.Take().text, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
@@ -80,11 +76,16 @@ std::optional<CsvRow> TakeCsvRow(TextLines& lines, char delimiter,
   const TextLines from_row = lines;
   if (const std::optional<Quoting> looser = SplitCsv(lines, delimiter, Quoting::kStrict, builder)) {
     lines = from_row;
-    builder = {wanted_column};
+    builder = {bordered};
     SplitCsv(lines, delimiter, *looser, builder);
   }
   if (!builder.ended) return std::nullopt;
   return std::move(builder.row);
+}
+
+CsvRow RowIn(absl::string_view line, char delimiter) {
+  TextLines alone(line);
+  return alone.empty() ? CsvRow{} : TakeCsvRow(alone, delimiter).value_or(CsvRow{});
 }
 
 }  // namespace hailstone

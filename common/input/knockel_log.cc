@@ -120,7 +120,7 @@ class LogReader {
     uint64_t steps = 0;
     if (absl::ConsumePrefix(&text, "steps=") &&
         absl::SimpleAtoi(text.substr(0, text.find("found")), &steps)) {
-      start.logged_steps = steps;
+      start.claims.push_back({ClaimKind::kLoggedSteps, steps});
     }
     return visit(start);
   }

@@ -57,17 +57,18 @@ bool IsRoundedNotation(absl::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<mpz_class> ParseListedStart(std::string_view text) {
+absl::StatusOr<mpz_class> ParseCell(std::string_view text) {
   // Most cells hold just a short number, and a file may hold millions.
   if (uint64_t n = 0; std::ranges::all_of(text, absl::ascii_isdigit) &&
-                      absl::SimpleAtoi({text.data(), text.size()}, &n) && n > 0) {
+                      absl::SimpleAtoi({text.data(), text.size()}, &n)) {
     return mpz_class(n);
   }
   if (text.size() > kMaxNumberBytes) return ParseNumber(text);  // Refused before it is copied.
   const auto refuse = [text](const char* why) {
     return absl::InvalidArgumentError(Quoted(text) + why);
   };
-  const absl::string_view cell = Unguarded({text.data(), text.size()});
+  const std::string typed = InKeyboardSigns(text);
+  const absl::string_view cell = Unguarded(typed);
   if (IsRoundedNotation(cell)) {
     return refuse(
         " looks rounded by a spreadsheet, which keeps 15 digits at most: give all its digits, "
@@ -76,13 +77,23 @@ absl::StatusOr<mpz_class> ParseListedStart(std::string_view text) {
   if (cell.find('-', 1) != absl::string_view::npos && HasOnly(cell, "0123456789- ")) {
     return refuse(" looks like a date or a range, not a number");
   }
+  if (absl::EndsWith(cell, ".0") && HasOnly(absl::StripSuffix(cell, ".0"), "0123456789") &&
+      WithoutZeroDecimals(cell) == cell) {
+    return refuse(
+        " is not a whole number but floating point, which may have rounded so many digits");
+  }
   const std::string plain = WithCommaGroups(WithoutZeroDecimals(cell));
   absl::StatusOr<mpz_class> n = ParseNumber(plain);
   if (!n.ok()) {
     return absl::InvalidArgumentError(
         absl::StrReplaceAll(n.status().message(), {{Quoted(plain), Quoted(text)}}));
   }
-  if (*n < 1) return refuse(" is not positive");
+  return n;
+}
+
+absl::StatusOr<mpz_class> ParseListedStart(std::string_view text) {
+  ASSIGN_OR_RETURN(mpz_class n, ParseCell(text));
+  if (n < 1) return absl::InvalidArgumentError(Quoted(text) + " is not positive");
   return n;
 }
 

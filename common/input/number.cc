@@ -1,6 +1,8 @@
 #include "common/input/number.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,12 +34,21 @@ bool IsWellGrouped(absl::string_view digits) {
                      [width](absl::string_view group) { return group.size() == width; });
 }
 
+// One factor of a product: `digits` / 10^`decimals`.
+struct Factor {
+  mpz_class digits;
+  std::optional<size_t> decimals{};  // If it has a point.
+  bool is_power = false;
+};
+
 class NumberParser {
  public:
-  explicit NumberParser(std::string_view text) : text_(text), rest_(text.data(), text.size()) {}
+  explicit NumberParser(std::string_view text) : text_(text) {}
 
   absl::StatusOr<mpz_class> Parse() {
     if (text_.size() > kMaxNumberBytes) return TooLarge();
+    const std::string plain = InKeyboardSigns(text_);
+    rest_ = plain;
     ASSIGN_OR_RETURN(mpz_class value, Sum());
     if (!absl::StripAsciiWhitespace(rest_).empty()) return NoNumber();
     return value;
@@ -56,36 +67,46 @@ class NumberParser {
   }
 
   absl::StatusOr<mpz_class> Product() {
-    mpz_class product = 1;
+    Factor product{1};
     do {
-      ASSIGN_OR_RETURN(const mpz_class factor, Power());
-      ASSIGN_OR_RETURN(product, WithinLimit(product * factor));
-    } while (Take("*"));
-    return product;
+      ASSIGN_OR_RETURN(const Factor factor, Power());
+      ASSIGN_OR_RETURN(product.digits, WithinLimit(product.digits * factor.digits));
+      if (factor.decimals) product.decimals = product.decimals.value_or(0) + *factor.decimals;
+      product.is_power |= factor.is_power;
+    } while (Take("*") || Take("x"));
+    if (!product.decimals) return product.digits;
+    // Away from a power, 1.000 is one to some readers and a thousand to others.
+    if (!product.is_power) return NotWhole();
+    return Scale(product.digits, -mpz_class(*product.decimals));
   }
 
-  absl::StatusOr<mpz_class> Power() {
-    ASSIGN_OR_RETURN(mpz_class base, Operand());
+  absl::StatusOr<Factor> Power() {
+    ASSIGN_OR_RETURN(Factor base, Operand());
     if (!Take("^") && !Take("**")) return base;
     if (Take("-")) return NotWhole();
-    ASSIGN_OR_RETURN(const mpz_class exponent, Power());
-    return Raise(base, exponent);
+    ASSIGN_OR_RETURN(const Factor exponent, Power());
+    if (base.decimals || exponent.decimals) return NotWhole();
+    ASSIGN_OR_RETURN(mpz_class power, Raise(base.digits, exponent.digits));
+    return Factor{.digits = std::move(power), .is_power = true};
   }
 
-  absl::StatusOr<mpz_class> Operand() {
+  absl::StatusOr<Factor> Operand() {
     if (++operands_ > kMaxOperands) {
       return Refuse(absl::StrCat("has more than ", kMaxOperands, " terms"));
     }
+    Factor operand;
     if (Take("(")) {
-      ASSIGN_OR_RETURN(mpz_class value, Sum());
+      ASSIGN_OR_RETURN(operand.digits, Sum());
       if (!Take(")")) return NoNumber();
-      return value;
+    } else if (Take("0x") || Take("0X")) {
+      ASSIGN_OR_RETURN(operand.digits, FromDigits(TakeRun("0123456789abcdefABCDEF_"), 16));
+    } else {
+      return Decimal();
     }
-    if (Take("0x") || Take("0X")) return FromDigits(TakeRun("0123456789abcdefABCDEF_"), 16);
-    return Decimal();
+    return operand;
   }
 
-  absl::StatusOr<mpz_class> Decimal() {
+  absl::StatusOr<Factor> Decimal() {
     if (rest_.empty() || !absl::ascii_isdigit(rest_.front())) return NoNumber();
     const absl::string_view whole = TakeRun("0123456789_,");
     if (!IsWellGrouped(whole)) {
@@ -95,16 +116,15 @@ class NumberParser {
     const absl::string_view fraction = has_point ? TakeRun("0123456789") : "";
     ASSIGN_OR_RETURN(mpz_class value, FromDigits(absl::StrCat(whole, fraction), 10));
     if (!absl::ConsumePrefix(&rest_, "e") && !absl::ConsumePrefix(&rest_, "E")) {
-      // Even 1.000, which is one to some readers and a thousand to others.
-      if (has_point) return NotWhole();
-      return value;
+      return Factor{std::move(value), has_point ? std::optional(fraction.size()) : std::nullopt};
     }
     // In 1,500e3 the comma may be a decimal comma.
     if (absl::StrContains(whole, ',')) return Refuse("has both a comma and an exponent");
     if (absl::ConsumePrefix(&rest_, "-")) return NotWhole();
     absl::ConsumePrefix(&rest_, "+");
     ASSIGN_OR_RETURN(const mpz_class exponent, FromDigits(TakeRun("0123456789"), 10));
-    return Scale(value, exponent - fraction.size());
+    ASSIGN_OR_RETURN(value, Scale(value, exponent - fraction.size()));
+    return Factor{.digits = std::move(value), .is_power = true};
   }
 
   absl::StatusOr<mpz_class> Scale(const mpz_class& value, const mpz_class& exponent) const {
@@ -173,6 +193,51 @@ std::string DescribeBound(Uint128 bound) {
 }
 
 }  // namespace
+
+std::string InKeyboardSigns(std::string_view text) {
+  static constexpr std::array kRaisedDigits = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  static constexpr auto kSigns =
+      std::to_array<std::pair<const char*, const char*>>({{"·", "*"},
+                                                          {"⋅", "*"},
+                                                          {"∙", "*"},
+                                                          {"×", "*"},
+                                                          {"∗", "*"},
+                                                          {"\\cdot", "*"},
+                                                          {"\\times", "*"},
+                                                          {"−", "-"},
+                                                          {"–", "-"},
+                                                          {"⁻", "^-"},
+                                                          {"{", "("},
+                                                          {"}", ")"},
+                                                          {"\u00A0", " "},
+                                                          {"\u2009", " "},
+                                                          {"\u202F", " "}});
+  absl::string_view rest(text.data(), text.size());
+  const auto takes = [&rest](const char* sign) { return absl::ConsumePrefix(&rest, sign); };
+  std::string plain;
+  for (bool in_exponent = false; !rest.empty();) {
+    const bool was_in_exponent = std::exchange(in_exponent, false);
+    if (!absl::ascii_isdigit(rest.front())) {
+      if (const auto* digit = std::ranges::find_if(kRaisedDigits, takes);
+          digit != kRaisedDigits.end()) {
+        if (!was_in_exponent && !plain.ends_with("^-")) plain += '^';
+        plain += static_cast<char>('0' + (digit - kRaisedDigits.begin()));
+        in_exponent = true;
+        continue;
+      }
+      if (const auto* sign =
+              std::ranges::find_if(kSigns, takes, [](auto& pair) { return pair.first; });
+          sign != kSigns.end()) {
+        plain += sign->second;
+        continue;
+      }
+    }
+    if (was_in_exponent && absl::ascii_isdigit(rest.front())) plain += ' ';  // 2²3 is not 2^23.
+    plain += rest.front();
+    rest.remove_prefix(1);
+  }
+  return plain;
+}
 
 absl::StatusOr<mpz_class> ParseNumber(std::string_view text) { return NumberParser(text).Parse(); }
 

@@ -1,11 +1,13 @@
 // Whole numbers as people write them, read exactly: 1e12, 46.5e18, 2^64+2^40, 9*2^47, 2**50-1,
-// 0xff, 1_000_000, 1,000,000 and 46,500000,000000,000000. Errors are kInvalidArgument.
+// 0xff, 1_000_000, 1,000,000, 46,500000,000000,000000, 46.5·10^18, 3×2^60, 10²⁰ and 2^{68} − 1.
+// Errors are kInvalidArgument.
 #pragma once
 
 #include <gmpxx.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "common/status.h"
@@ -17,6 +19,9 @@ namespace hailstone {
 inline constexpr size_t kMaxNumberBits = size_t{1} << 20;
 // Room for the longest number with its digits in groups.
 inline constexpr size_t kMaxNumberBytes = kMaxNumberBits;
+
+// Writes the signs of print and of TeX as a keyboard has them: 3×2⁶⁰ gives 3*2^60.
+std::string InKeyboardSigns(std::string_view text);
 
 // May be negative.
 absl::StatusOr<mpz_class> ParseNumber(std::string_view text);

@@ -1,8 +1,10 @@
 #include "common/input/number_file.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "common/input/file_form.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -10,6 +12,10 @@ namespace {
 
 // A short expression can stand for a long number, so the file's size does not bound this.
 constexpr size_t kMaxBitsInFile = size_t{1} << 28;
+
+absl::Status TooManyBits(size_t line) {
+  return RefuseLine(line, "the numbers pass 2^28 bits in all");
+}
 
 // A spreadsheet that shows long numbers in full still turns each digit past the 15th to zero.
 class ZeroFillDetector {
@@ -37,17 +43,32 @@ bool ShowsPointsAsGroups(std::string_view cell) {
          ParseListedStart(cell).ok();
 }
 
+std::string WithPointsAsCommas(std::string_view cell) {
+  std::string regrouped(cell);
+  std::ranges::replace(regrouped, '.', ',');
+  return regrouped;
+}
+
+// No claim is a fraction, so 1.265 can only be grouped digits.
+absl::StatusOr<mpz_class> ParseClaim(std::string_view cell) {
+  absl::StatusOr<mpz_class> value = ParseCell(cell);
+  if (value.ok()) return value;
+  absl::StatusOr<mpz_class> regrouped = ParseCell(WithPointsAsCommas(cell));
+  return regrouped.ok() ? regrouped : value;
+}
+
 }  // namespace
 
-absl::StatusOr<NumberFile> NumberFile::Parse(std::string bytes) {
+absl::StatusOr<NumberFile> NumberFile::Parse(std::string bytes, const std::string& column) {
   NumberFile file;
   ASSIGN_OR_RETURN(std::string text, NormalizeText(std::move(bytes)));
   file.text_ = std::make_unique<const std::string>(std::move(text));
   const TextLines lines(*file.text_);
   if (KnockelLog::Recognizes(lines)) {
-    ASSIGN_OR_RETURN(file.log_, KnockelLog::Read(lines, file.warnings_));
+    if (!column.empty()) return absl::InvalidArgumentError("a log has no columns for --column");
+    ASSIGN_OR_RETURN(file.log_, KnockelLog::Read(lines, file.doubts_.warnings));
   } else {
-    ASSIGN_OR_RETURN(file.layout_, FindCellLayout(lines, file.warnings_));
+    ASSIGN_OR_RETURN(file.cells_, FindStartCells(lines, column, file.doubts_));
     RETURN_IF_ERROR(file.SurveyCells());
   }
   RETURN_IF_ERROR(file.CheckStarts());
@@ -57,16 +78,25 @@ absl::StatusOr<NumberFile> NumberFile::Parse(std::string bytes) {
 absl::Status NumberFile::SurveyCells() {
   bool any = false;
   bool warned_of_notation = false;
-  RETURN_IF_ERROR(ForEachStartCell(layout_, [&](size_t line, std::string_view cell) {
+  bool warned_of_claim = false;
+  size_t claimed_bits = 0;
+  RETURN_IF_ERROR(cells_([&](const StartCell& cell) {
     any = true;
-    points_are_groups_ = points_are_groups_ || ShowsPointsAsGroups(cell);
-    if (!warned_of_notation && cell.find('.') != std::string_view::npos &&
-        cell.find('e') != std::string_view::npos) {
-      warnings_.push_back(absl::StrCat("line ", line, ": ", Quoted(cell),
-                                       " is taken as exact, but may have been rounded"));
+    points_are_groups_ = points_are_groups_ || ShowsPointsAsGroups(cell.text);
+    if (!warned_of_notation && cell.text.find('.') != std::string_view::npos &&
+        cell.text.find('e') != std::string_view::npos) {
+      doubts_.Add(cell.line, Quoted(cell.text) + " is taken as exact, but may have been rounded");
       warned_of_notation = true;
     }
-    return absl::OkStatus();
+    for (const ClaimCell& claim : cell.claims) {
+      if (const absl::StatusOr<mpz_class> value = ParseClaim(claim.text); value.ok()) {
+        claimed_bits += mpz_sizeinbase(value->get_mpz_t(), 2);
+      } else if (!std::exchange(warned_of_claim, true)) {
+        doubts_.Add(cell.line, absl::StrCat("a claim is not compared: ", value.status().message()));
+        doubts_.may_hide_claims = true;
+      }
+    }
+    return claimed_bits > kMaxBitsInFile ? TooManyBits(cell.line) : absl::OkStatus();
   }));
   return any ? absl::OkStatus() : absl::InvalidArgumentError("the file holds no numbers");
 }
@@ -76,30 +106,34 @@ absl::Status NumberFile::CheckStarts() {
   ZeroFillDetector zero_fill;
   RETURN_IF_ERROR(ForEachStart([&](const ListedStart& start) {
     bits += mpz_sizeinbase(start.n.get_mpz_t(), 2);
-    if (bits > kMaxBitsInFile) return RefuseLine(start.line, "the numbers pass 2^28 bits in all");
+    if (bits > kMaxBitsInFile) return TooManyBits(start.line);
     if (!log_) zero_fill.See(start);
     return absl::OkStatus();
   }));
   if (zero_fill.suspect_line() != 0) {
-    warnings_.push_back(absl::StrCat("line ", zero_fill.suspect_line(),
-                                     ": every long number has only zeros after its 15th ",
-                                     "digit, so a spreadsheet may have rounded them"));
+    doubts_.Add(zero_fill.suspect_line(),
+                "every long number has only zeros after its 15th digit, so a spreadsheet may have "
+                "rounded them");
   }
   return absl::OkStatus();
 }
 
+absl::StatusOr<mpz_class> NumberFile::ParseStart(std::string_view cell) const {
+  const bool regroup = points_are_groups_ && cell.find_first_of("^*") == std::string_view::npos;
+  return regroup ? ParseListedStart(WithPointsAsCommas(cell)) : ParseListedStart(cell);
+}
+
 absl::Status NumberFile::ForEachStart(StartVisitor visit) const {
   if (log_) return log_->ForEachStart(visit);
-  return ForEachStartCell(layout_, [&](size_t line, std::string_view cell) {
-    std::string regrouped;
-    if (points_are_groups_) {
-      regrouped = cell;
-      std::ranges::replace(regrouped, '.', ',');
-      cell = regrouped;
+  return cells_([&](const StartCell& cell) {
+    absl::StatusOr<mpz_class> n = ParseStart(cell.text);
+    if (!n.ok()) return RefuseLine(cell.line, n.status().message());
+    ListedStart start{.n = *std::move(n), .line = cell.line};
+    for (const ClaimCell& claim : cell.claims) {
+      absl::StatusOr<mpz_class> value = ParseClaim(claim.text);
+      if (value.ok()) start.claims.push_back({claim.kind, *std::move(value)});
     }
-    absl::StatusOr<mpz_class> n = ParseListedStart(cell);
-    if (!n.ok()) return RefuseLine(line, n.status().message());
-    return visit({.n = *std::move(n), .line = line});
+    return visit(start);
   });
 }
 

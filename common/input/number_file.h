@@ -1,5 +1,5 @@
-// Files of starts as people have them: one number a line, an OEIS b-file, a table with an `n`
-// column, or the log of Knockel's program. docs/commands.md lists what each may hold.
+// Files of starts as people have them: lists, tables, OEIS's forms and logs. docs/commands.md says
+// what each may hold.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 #include "common/input/knockel_log.h"
 #include "common/input/listed_start.h"
-#include "common/input/table_cells.h"
+#include "common/input/start_cells.h"
 
 namespace hailstone {
 
@@ -17,27 +17,31 @@ namespace hailstone {
 // each visit, since millions of short numbers take many times more room once they are parsed.
 class NumberFile {
  public:
-  // Errors are kInvalidArgument, and name the line and the cause.
-  static absl::StatusOr<NumberFile> Parse(std::string bytes);
+  // `column` is that of the starts, by name or counted from 1. If it is empty, the file must show
+  // which. Errors are kInvalidArgument, and name the line and the cause.
+  static absl::StatusOr<NumberFile> Parse(std::string bytes, const std::string& column = "");
 
   // These fail only if `visit` does.
   absl::Status ForEachStart(StartVisitor visit) const;
   absl::Status ForEachTask(TaskVisitor visit) const;  // Of a log.
 
   // Each a doubt about the reading that the user should see.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const std::vector<std::string>& warnings() const { return doubts_.warnings; }
+  // Whether one of them is about a figure that may be a claim, and is not among the starts' claims.
+  bool may_hide_claims() const { return doubts_.may_hide_claims; }
 
  private:
   NumberFile() = default;
 
   absl::Status SurveyCells();
   absl::Status CheckStarts();
+  absl::StatusOr<mpz_class> ParseStart(std::string_view cell) const;
 
-  std::unique_ptr<const std::string> text_;  // What `log_` or `layout_` points into.
+  std::unique_ptr<const std::string> text_;  // What `log_` or `cells_` points into.
   std::optional<KnockelLog> log_;
-  CellLayout layout_;
+  CellReader cells_;
   bool points_are_groups_ = false;
-  std::vector<std::string> warnings_;
+  Doubts doubts_;
 };
 
 }  // namespace hailstone

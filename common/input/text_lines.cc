@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 
@@ -9,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 
 namespace hailstone {
 namespace {
@@ -36,7 +38,7 @@ absl::StatusOr<std::string> FromUtf16(std::string bytes) {
 
 }  // namespace
 
-absl::StatusOr<std::string> NormalizeText(std::string bytes) {
+absl::StatusOr<std::string> DecodeText(std::string bytes) {
   std::string text = std::move(bytes);
   if (text.starts_with("\xFE\xFF") || text.starts_with("\xFF\xFE")) {
     ASSIGN_OR_RETURN(text, FromUtf16(std::move(text)));
@@ -45,16 +47,41 @@ absl::StatusOr<std::string> NormalizeText(std::string bytes) {
     return absl::InvalidArgumentError(
         "this is not a text file: unpack it, or save a spreadsheet as CSV");
   }
+  return absl::StrReplaceAll(absl::StripSuffix(text, "\x1A"),
+                             {{"\uFEFF", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+std::string WithoutMailQuotes(absl::string_view text) {
+  std::string unquoted;
+  unquoted.reserve(text.size());
+  for (TextLines lines(text); !lines.empty();) {
+    TextLine line = lines.Take();
+    const absl::string_view marks = line.text.substr(0, line.text.find_first_not_of("> "));
+    // >1000 is no quotation.
+    if (absl::StartsWith(marks, ">") && (marks.back() == ' ' || marks == line.text)) {
+      line.text.remove_prefix(marks.size());
+    }
+    absl::StrAppend(&unquoted, line.text, line.ended ? "\n" : "");
+  }
+  return unquoted;
+}
+
+absl::StatusOr<std::string> NormalizeText(std::string bytes) {
+  ASSIGN_OR_RETURN(std::string text, DecodeText(std::move(bytes)));
   // The no-break and thin spaces and the curly apostrophe all serve to group digits.
-  return absl::StrReplaceAll(absl::StripSuffix(text, "\x1A"), {{"\xEF\xBB\xBF", ""},
-                                                               {"\r\r\n", "\n"},
-                                                               {"\r\n", "\n"},
-                                                               {"\r", "\n"},
-                                                               {"\xC2\xA0", " "},
-                                                               {"\xA0", " "},
-                                                               {"\xE2\x80\x89", " "},
-                                                               {"\xE2\x80\xAF", " "},
-                                                               {"\xE2\x80\x99", "'"}});
+  text = absl::StrReplaceAll(text, {{"\u00A0", " "},
+                                    {"\u2009", " "},
+                                    {"\u202F", " "},
+                                    {"’", "'"},
+                                    {"‘", "'"},
+                                    {"“", "\""},
+                                    {"”", "\""},
+                                    {"\u00AD", ""},
+                                    {"\u200B", ""},
+                                    {"\u200E", ""},
+                                    {"\u2060", ""}});
+  if (!IsUtf8(text)) std::ranges::replace(text, '\xA0', ' ');  // As an 8-bit code page has it.
+  return WithoutMailQuotes(text);
 }
 
 TextLine TextLines::Take() {

@@ -8,8 +8,15 @@
 
 namespace hailstone {
 
-// UTF-8 with no byte-order mark, plain spaces and \n line ends, from what editors and spreadsheets
-// save: UTF-8, UTF-16 or an 8-bit code page. Refuses what is not text.
+// Every file that a user brings comes through here. Gives UTF-8 for UTF-16, drops byte-order marks
+// and ends each line with \n. Refuses what is not text.
+absl::StatusOr<std::string> DecodeText(std::string bytes);
+
+// Without the "> " that a mail program puts before each line that it quotes.
+std::string WithoutMailQuotes(absl::string_view text);
+
+// Both of those, with plain spaces and quotes and no invisible characters: for text in which
+// nothing is a name.
 absl::StatusOr<std::string> NormalizeText(std::string bytes);
 
 struct TextLine {

@@ -29,7 +29,14 @@ TEST(ConfigFile, ReadsToml) {
       {"submit.collatz.\"to\" = 1_000", "submit.collatz.to=1000;"},
       {"name = 2024-01-02 # a date", "name=2024-01-02;"},
       {"work = {duty = 0x10, name = 'x'}", "work.duty=16;work.name=x;"},
+      {"[work]\rname = 'à'\r", "work.name=à;"},
+      {"> [work]\n>\n> duty = 5\n", "work.duty=5;"},
+      {"\u00A0name\u00A0=\u00A0“lab 3”\ndata = 'a\u00A0“b”'", "name=lab 3;data=a\u00A0“b”;"},
       {"", ""}};
+  EXPECT_EQ(SettingsIn(std::string("\xFF\xFE"
+                                   "x\0=\0\xE9\0\r\0\n\0",
+                                   12)),
+            "x=é;");
   for (const auto& [text, settings] : cases) EXPECT_EQ(SettingsIn(text), settings) << text;
 }
 

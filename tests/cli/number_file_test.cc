@@ -12,13 +12,26 @@ using ::testing::ElementsAre;
 using ::testing::Field;
 using ::testing::HasSubstr;
 
-std::vector<std::string> StartsIn(const std::string& bytes) {
+std::vector<std::string> StartsIn(const std::string& bytes, const std::string& column = "") {
   std::vector<std::string> starts;
-  Must(Must(NumberFile::Parse(bytes)).ForEachStart([&](const ListedStart& start) {
+  Must(Must(NumberFile::Parse(bytes, column)).ForEachStart([&](const ListedStart& start) {
     starts.push_back(start.n.get_str());
     return absl::OkStatus();
   }));
   return starts;
+}
+
+// As "line:true " or "line:false " for each claim.
+std::string ClaimsIn(const std::string& bytes) {
+  std::string claims;
+  Must(Must(NumberFile::Parse(bytes)).ForEachStart([&](const ListedStart& start) {
+    for (const Claim& claim : start.claims) {
+      const bool holds = Holds(claim, start.n, collatz::FollowTrajectory(start.n));
+      claims += std::to_string(start.line) + (holds ? ":true " : ":false ");
+    }
+    return absl::OkStatus();
+  }));
+  return claims;
 }
 
 std::vector<LoggedTask> TasksIn(const std::string& bytes) {
@@ -60,6 +73,38 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "\t\tdelay\tN\n1\t111\t70\t27\n2\t181\t115\t1161\n3\t527\t333\t1117065\n",
       "| n | delay |\n|---|---|\n| 27 | 111 |\n| 1161 | 181 |\n| 1117065 | 527 |\n",
       "      n  delay\n     27    111\n   1161    181\n1117065    527\n",
+      "27, 1161, 1117065\n",
+      "27, 1,161, 1,117,065, ...\n",
+      "[27,1161,1117065]",
+      "A006877 Some records.\n27, 1161,\n1117065\n",
+      "%I A006877 M0748\n%S A006877 27,\n1161,\n%T A006877 1117065\n%N A006877 n = 3, 4\n%O "
+      "A006877 1,2\n",
+      "# OEIS\nA006877 ,27,1161,1117065,\n",
+      "On Monday you wrote:\n> > n,delay\n> > 27,111\n>\n> > 1161,181\n> > 1117065,527\n",
+      "3³\n1\u200B161\n1.117065×10⁶\n",
+      "27\n1\xA0"
+      "161\n1117065\n",
+      "N: 27   Delay: 111\nN: 1,161   Delay: 181\nN: 1 117 065   Delay: 527\n",
+      "12:00:01 new record n=27, steps=111\n12:00:02 new record n=1161 (steps=181)\nn = 1117065\n",
+      "a(9) = 27\na(10) = 1161\na(11) = 1117065\n",
+      "27\t111\n1,161\t181\n1,117,065\t527\n",
+      "27 111\n1,161 181\n1,117,065 527\n",
+      "27,111\n1161,181\n1117065,527\n",
+      "111;27\n181;1161\n527;1117065\n",
+      "9 27 111\n10 1161 181\n11 1117065 527\n",
+      "1,27\n2,1161\n3,1117065\n",
+      "27,9232\n1161,190996\n1117065,2974984576\n",
+      "start,delay\n27,1\n1161,2\n1117065,3\n",
+      "Rang;Zahl;Schritte\n9;27;111\n21;1161;181\n45;1117065;527\n",
+      "Zahl,Finder\n27,a\n1161,b\n1117065,c\n",
+      "Finder,Number,Year\na,27,1990\nb,1161,1991\nc,1117065,1992\n",
+      "| Below | **Holder** | Steps |\n|--|--|--|\n| 10^2 | 27 | 111 |\n| 2^11 | 1161 | 181 |\n| "
+      "2^21 | 1117065 | 527 |\n",
+      "#\tDelay\tN\tLevel\tRemark\n9\t111\t27\t0\n21\t181\t1,161\t2\tx\n45\t527\t1,117065\t1\n",
+      "Start values\n9 27\n10 1161\n11 1117065\n",
+      "# number, one a line\n27,\n1,161,\n1117065,\n",
+      "Start Delay\n27 112\n1161 182\n1117065 528\n",
+      "# start year\n27 1990\n1161 1991\n1117065 1992\n",
       (" steps = 70 found: (0 << 64) | 27\r\nOverflow! nStart = 1161\r\n"
        " STEPS = 333 FOUND: (0 << 64) | 1,117,065")};
   for (const std::string& form : forms) {
@@ -82,8 +127,21 @@ TEST(NumberFile, NamesTheLineAndTheCause) {
       {"n,delay\n,181\n", "line 2: the n column is empty"},
       {"n,delay\n27,111\n116", "line 3: the row is cut short"},
       {"n,delay\n\"27,111\n", "line 2: a quote is not closed"},
-      {"start,delay\n27,111\n", "line 1: the header has no column named n"},
-      {"27;111\n", "line 1: there are several columns"},
+      {"from,to\n27,54\n",
+       "no column named n: say which of 'from, to' holds the starts with --column"},
+      {"27;54\n", "line 1: there are several columns"},
+      {"6171,262\n77031,351\n", "with --column, from 1 to 2"},
+      {"27,111,70\nn,delay,shortcut_delay\n54,112,71\n",
+       "line 1: a number stands above the header"},
+      {"27,111\n54,112\n1,161,181\n", "line 3: the row has 3 cells and the first row 2"},
+      {"129,171,231,313,327,649,703,871\n", "may be a list or one number"},
+      {"129,171,231,313,\n327,649,703,871\n", "may be a list or one number"},
+      {"1,117,06\n", "neither a list nor digits grouped"},
+      {"2^5 million\n", "line 1: '2^5 million' is not a number"},
+      {"NaN,0\n27,111\n54,112\n", "line 1: 'NaN' is not a number"},
+      {"2,80191E+19\n", "looks rounded"},
+      {"27\nN: 54\n", "line 1: '27' does not label one start"},
+      {"%S A000001 0,1,1\n", "line 1: '0' is not positive"},
       {"54\nn,delay\n27,111\n", "line 1: a number stands above the header"},
       {"1 1\n2 2\n4 6\n", "line 3: index 4 follows 2"},
       {"15 231\n16 313\n", "line 1: '15 231' may be grouped digits or a b-file"},
@@ -104,13 +162,72 @@ TEST(NumberFile, SaysWhereItsReadingIsInDoubt) {
   const std::pair<const char*, const char*> cases[] = {
       {"27\n28019077177231700000\n", "line 2: every long number has only zeros"},
       {"2.80191e19\n", "may have been rounded"},
-      {"27,111\n54,112\n", "read as one number"},
+      {"27,112\n54,113\n", "read as one number"},
+      {"871,703,649\n", "may be a list"},
+      {"27,111\n", "read as a start and its figures"},
+      {"n,delay\n27,many\n", "line 2: a claim is not compared"},
       {"l27\n54\n", "taken for a title"}};
   for (const auto& [bytes, doubt] : cases) {
     EXPECT_THAT(Must(NumberFile::Parse(bytes)).warnings(), ::testing::Contains(HasSubstr(doubt)));
   }
   EXPECT_THAT(Must(NumberFile::Parse("Title\nn\n1e20\n28019077177231758495\n")).warnings(),
               ElementsAre());
+}
+
+TEST(NumberFile, TakesNoChanceAgreementForATable) {
+  // 3 takes 7 steps, and 7 takes 16.
+  EXPECT_THAT(StartsIn("1 2\n2 3\n3 7\n"), ElementsAre("2", "3", "7"));
+  EXPECT_THAT(StartsIn("6 9\n7 16\n"), ElementsAre("9", "16"));
+  EXPECT_THAT(StartsIn("3, 7, 16\n"), ElementsAre("3", "7", "16"));
+  EXPECT_THAT(StartsIn("97, 7, 16, 27, 5\n"), ElementsAre("97", "7", "16", "27", "5"));
+  EXPECT_THAT(StartsIn("28,019,077,177,231,758,495\n"), ElementsAre("28019077177231758495"));
+  EXPECT_EQ(ClaimsIn("id,n\n1,2\n2,27\n"), "");
+}
+
+TEST(NumberFile, ReadsTheColumnThatIsAskedFor) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"from,to\n5,27\n6,1161\n", "To"},
+      {"from,to\n5,27\n6,1161\n", "2"},
+      {"n;Größe à peu près\n5;27\n6;1161\n", "Größe à peu près"},
+      {"| a | b |\n|---|---|\n| 27 | 5 |\n| 1161 | 6 |\n", "1"},
+      {"27 5\n1,161 6\n", "1"},
+      {"ann,27\nbob,1161\n", "2"},
+      {"27\n1161\n", "1"},
+      {"n=5 m=27\nn=6 m=1161\n", "m"}};
+  for (const auto& [bytes, column] : cases) {
+    EXPECT_THAT(StartsIn(bytes, column), ElementsAre("27", "1161")) << bytes;
+  }
+  for (const auto& [column, cause] : {std::pair("3", "past the last column, 2"),
+                                      {"0", "counts from 1"},
+                                      {"until", "no header has a column named 'until'"}}) {
+    EXPECT_THAT(NumberFile::Parse("from,to\n5,27\n", column),
+                FailsWith(absl::StatusCode::kInvalidArgument, cause));
+  }
+}
+
+TEST(NumberFile, FindsWhatIsClaimed) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"n,delay\n27,112\n54,112\n1,0\n3,\n", "2:false 3:true 4:true "},
+      {"n,delay,shortcut_delay\n27,70,111\n", "2:false 2:false "},
+      {"n,steps\n27,70\n", "2:true "},
+      {"n,steps\n27,96\n703,133\n", "2:true 3:false "},
+      {"n,peak,glide\n27,4616,59\n27,111,111\n", "2:true 2:true 3:false 3:false "},
+      {"n;delay\n29343216830623;1.265\n", "2:true "},
+      {"n,year,odd_steps\n27,1990,41\n", ""},
+      {"27,111\n54,113\n", "1:true 2:false "},
+      {"27\t9232\n255\t13120\n", "1:true 2:true "},
+      {"N: 27  Odd steps: 41  Delay: 112\n", "1:false "}};
+  for (const auto& [bytes, claims] : cases) EXPECT_EQ(ClaimsIn(bytes), claims) << bytes;
+}
+
+TEST(NumberFile, SaysWhenAClaimMayHaveEscaped) {
+  for (const char* bytes : {"27,112\n", "27, 112\n", "27\t112\n", "n,delay\n27,?\n"}) {
+    EXPECT_TRUE(Must(NumberFile::Parse(bytes)).may_hide_claims()) << bytes;
+  }
+  EXPECT_TRUE(Must(NumberFile::Parse("27,112\n", "1")).may_hide_claims());
+  for (const char* bytes : {"77,031\n", "6171, 77031\n", "n\n27,112\n", "27,111\n"}) {
+    EXPECT_FALSE(Must(NumberFile::Parse(bytes)).may_hide_claims()) << bytes;
+  }
 }
 
 TEST(NumberFile, TellsWhichLoggedTasksFinished) {

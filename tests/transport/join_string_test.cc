@@ -45,6 +45,27 @@ TEST(JoinString, TellsANewerVersionFromOtherText) {
   }
 }
 
+TEST(JoinString, IsFoundAsEditorsAndMailProgramsLeaveIt) {
+  const Invitation invitation = InvitationTo("hailstone1:7427");
+  const std::string line = FormatJoinString(invitation);
+  const auto broken = [&line](const char* by) { return std::string(line).insert(30, by); };
+  std::string utf16 = "\xFF\xFE";
+  for (const char character : line + "\r\n") utf16 += {character, '\0'};
+  for (const std::string& text :
+       {"\uFEFF" + line + " \r\n", utf16, "> " + broken("\n>> "), broken("=\r\n"), broken("\\\n"),
+        broken("\u200B"), "“" + line + "”", "export HAILSTONE_JOIN='" + line + "'\n",
+        "Hello,\n\nrun hailstone work --join " + broken("\n") + "\nand enjoy\n> " + line}) {
+    EXPECT_EQ(Must(FindJoinString(text)), invitation) << text;
+  }
+  const std::string other = FormatJoinString(InvitationTo("example.org:1"));
+  EXPECT_THAT(FindJoinString(line + "\n" + other), FailsWith(kBadInput, "two different"));
+  EXPECT_THAT(FindJoinString("> hailstone2/a"), FailsWith(kBadInput, "upgrade"));
+  EXPECT_THAT(FindJoinString("Hello"), FailsWith(kBadInput, "no join string"));
+  for (size_t i = line.find('/') + 1; i < line.size(); ++i) {
+    EXPECT_THAT(FindJoinString(line.substr(0, i) + "\nRegards"), FailsWith(kBadInput, "cut short"));
+  }
+}
+
 TEST(Address, RefusesWhatIsNotHostAndPort) {
   for (const char* text : {"", "7427", ":7427", "host", "host:", "host:65536", "host:-1", "::1:80",
                            "a/b:80", "http://host:80", "[]:80"}) {
