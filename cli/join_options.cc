@@ -1,7 +1,6 @@
 #include "cli/join_options.h"
 
 #include "os/files.h"
-#include "os/process.h"
 
 namespace hailstone::cli {
 namespace {
@@ -19,7 +18,6 @@ absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join
   if (join.string.on_command_line() && join.file.on_command_line()) {
     return join.string.Refuse("cannot be given with --join-file");
   }
-  os::AdoptUpperCaseProxySettings();
   if (join.string.given() && !join.file.on_command_line()) {
     return join.string.Named(FindJoinString(*join.string));
   }

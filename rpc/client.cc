@@ -4,14 +4,15 @@
 #include <grpcpp/security/credentials.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <set>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/mutex.h"
 #include "hailstone/v1/operator.grpc.pb.h"
 #include "hailstone/v1/worker.grpc.pb.h"
+#include "rpc/proxy.h"
 #include "rpc/transport.h"
 
 namespace hailstone {
@@ -22,7 +23,8 @@ constexpr std::chrono::hours kBackupDeadline{6};
 constexpr int kPingTimeoutMs = 10'000;
 constexpr int kMaxResponseBytes = 64 << 20;
 
-grpc::ChannelArguments ChannelArgumentsFor(const Endpoint& endpoint, Route route) {
+grpc::ChannelArguments ChannelArgumentsFor(const Endpoint& endpoint,
+                                           const std::optional<Proxy>& proxy) {
   grpc::ChannelArguments arguments;
   arguments.SetSslTargetNameOverride(endpoint.server_name);
   arguments.SetMaxReceiveMessageSize(kMaxResponseBytes);
@@ -35,14 +37,25 @@ grpc::ChannelArguments ChannelArgumentsFor(const Endpoint& endpoint, Route route
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
-  // gRPC leaves the coordinator's name for the proxy to look up.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, route == Route::kUsual ? 1 : 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  if (!proxy) return arguments;
+  // What gRPC's own reader of the proxy settings gives its CONNECT handshake. The coordinator's
+  // name is left for the proxy to look up.
+  arguments.SetString("grpc.http_connect_server", endpoint.address.ToString());
+  if (!proxy->credentials.empty()) {
+    arguments.SetString("grpc.http_connect_headers",
+                        "Proxy-Authorization:Basic " + absl::Base64Escape(proxy->credentials));
+  }
   return arguments;
 }
 
 // The part of gRPC's message that says what went wrong.
 std::string CauseOf(const std::string& message) {
   const std::string cause = message.substr(0, message.find(" {"));
+  if (absl::StrContains(cause, "Ssl handshake failed")) {
+    return absl::StrCat("the TLS handshake broke (", cause.substr(cause.rfind(':') + 1),
+                        "), as it does when the network wants you to sign in");
+  }
   const size_t last = cause.rfind(": ");
   return last == std::string::npos ? cause : cause.substr(last + 2);
 }
@@ -51,7 +64,9 @@ std::string CauseOf(const std::string& message) {
 class ClientChannel {
  public:
   ClientChannel(Invitation invitation, Route route)
-      : invitation_(std::move(invitation)), route_(route) {
+      : invitation_(std::move(invitation)),
+        proxy_(route == Route::kUsual ? ChooseProxy(invitation_.endpoint.address)
+                                      : std::optional<Proxy>()) {
     SetUpGrpc();
     const std::string& authority = invitation_.endpoint.authority;
     grpc::SslCredentialsOptions options;
@@ -63,6 +78,7 @@ class ClientChannel {
       std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
 
   absl::Status Run(std::chrono::seconds deadline, const Exchange& exchange) {
+    RETURN_IF_ERROR(proxy_.status());
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + deadline);
     context.AddMetadata(kAuthorizationHeader, kBearerPrefix + invitation_.token);
@@ -99,8 +115,9 @@ class ClientChannel {
     if (cancelled_) return nullptr;
     if (channel_ == nullptr) {
       const Endpoint& endpoint = invitation_.endpoint;
-      channel_ = grpc::CreateCustomChannel("dns:///" + endpoint.address.ToString(), credentials_,
-                                           ChannelArgumentsFor(endpoint, route_));
+      const Address& first_hop = *proxy_ ? (*proxy_)->address : endpoint.address;
+      channel_ = grpc::CreateCustomChannel("dns:///" + first_hop.ToString(), credentials_,
+                                           ChannelArgumentsFor(endpoint, *proxy_));
     }
     calls_.insert(&context);
     return channel_;
@@ -115,22 +132,24 @@ class ClientChannel {
   }
 
   absl::Status Explain(const std::string& message) const {
-    const std::string address = invitation_.endpoint.address.ToString();
-    if (absl::StrContains(message, "Ssl handshake failed") ||
+    std::string address = invitation_.endpoint.address.ToString();
+    if (const std::optional<Proxy>& proxy = *proxy_) {
+      absl::StrAppend(&address, " through ", proxy->address.ToString(), " (", proxy->variable,
+                      " is set)");
+    }
+    if (absl::StrContains(message, "certificate verify failed") ||
         absl::StrContains(message, "not in peer certificate")) {
       return {kWrongCertificate,
               absl::StrCat("refusing the server at ", address,
                            ": its certificate is not one that the join string trusts; check this "
                            "machine's date, then ask the operator for a new join string")};
     }
-    const bool proxied = route_ == Route::kUsual && std::getenv("https_proxy") != nullptr;
-    return absl::UnavailableError(absl::StrCat("cannot reach the coordinator at ", address,
-                                               proxied ? " (https_proxy is set): " : ": ",
-                                               CauseOf(message)));
+    return absl::UnavailableError(
+        absl::StrCat("cannot reach the coordinator at ", address, ": ", CauseOf(message)));
   }
 
   const Invitation invitation_;
-  const Route route_;
+  const absl::StatusOr<std::optional<Proxy>> proxy_;
   std::shared_ptr<grpc::ChannelCredentials> credentials_;
 
   Mutex mutex_;

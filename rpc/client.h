@@ -12,7 +12,7 @@
 namespace hailstone {
 
 enum class Route {
-  kUsual,   // Through https_proxy, if it is set and no_proxy allows.
+  kUsual,   // Through the proxy that the environment names, if any (rpc/proxy.h).
   kDirect,  // For a coordinator in this process.
 };
 

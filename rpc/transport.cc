@@ -3,6 +3,7 @@
 #include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdlib>
 #include <mutex>
 
 #include "absl/strings/escaping.h"
@@ -12,6 +13,16 @@
 #include "absl/synchronization/mutex.h"
 
 namespace hailstone {
+namespace {
+
+// gRPC's own resolver knows only DNS and /etc/hosts, so it misses mDNS, LDAP and whatever else
+// nsswitch.conf names. Only the environment can choose another, and changing that is safe only
+// before any thread starts.
+[[gnu::constructor]] void ResolveNamesAsTheSystemDoes() {
+  setenv("GRPC_DNS_RESOLVER", "native", /*replace=*/0);
+}
+
+}  // namespace
 
 void SetUpGrpc() {
   static std::once_flag once;

@@ -17,7 +17,7 @@ class Relay:
         self.port = self._listener.getsockname()[1]
         self.partitioned = False
         self.connections = 0
-        self.requests = []
+        self.requests = []  # Each whole, with its headers.
         threading.Thread(target=self._accept, daemon=True).start()
 
     def silence_open_connections(self):
@@ -43,7 +43,7 @@ class Relay:
     def _carry(self, client, number):
         with suppress(OSError), client, socket.create_connection(self._target) as server:
             if self._http_proxy:
-                self.requests.append(client.recv(4096).decode().splitlines()[0])
+                self.requests.append(client.recv(4096).decode())
                 client.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
             while not self.partitioned:
                 for source in select.select([client, server], [], [], 0.1)[0]:
