@@ -31,9 +31,11 @@ absl::StatusOr<std::optional<Address>> ParseAddressOrOff(const std::string& text
 }
 
 struct ServeOptions : GlobalOptions {
-  Option<Address> listen{this,
-                         {"--listen", "HOST:PORT", "Where workers connect", kDefaultListenAddress},
-                         ParseAddress};
+  Option<Address> listen{
+      this,
+      {"--listen", "HOST:PORT", "Where workers connect; 0.0.0.0 is every IPv4 and IPv6 address",
+       kDefaultListenAddress},
+      ParseAddress};
   Option<std::optional<Address>> http{
       this,
       {"--http", "HOST:PORT", "Where the read-only dashboard is served, or off", "127.0.0.1:7428"},
@@ -124,6 +126,10 @@ absl::Status Serve(const ServeOptions& options) {
   RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));
   RETURN_IF_ERROR(claim.Announce(FolderClaim::Purpose::kServe));
 
+  if (settings.grpc.listen.IsWildcard()) {
+    Notice("--listen " + settings.grpc.listen.ToString() +
+           " opens every address of this machine, both IPv4 and IPv6; name one to open only that");
+  }
   Notice(absl::StrCat("serving ", folder.root.string(), " on ",
                       Address{settings.grpc.listen.host, server->port()}.ToString(),
                       "; join strings point at ", server->endpoint().address.ToString()));

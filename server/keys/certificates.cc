@@ -54,6 +54,26 @@ absl::StatusOr<Certificate> ReadCertificate(const std::string& pem) {
   return certificate;
 }
 
+void FreeCertificates(STACK_OF(X509) * certificates) { sk_X509_pop_free(certificates, X509_free); }
+using Certificates = std::unique_ptr<STACK_OF(X509), Freer<FreeCertificates>>;
+
+absl::StatusOr<Certificates> ReadCertificates(const std::string& pem) {
+  RETURN_IF_ERROR(ReadCertificate(pem).status());
+  Certificates all(sk_X509_new_null());
+  const Bio text = BioOver(pem);
+  while (X509* next = PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr)) {
+    sk_X509_push(all.get(), next);
+  }
+  ERR_clear_error();  // The end of the text is left as one.
+  return all;
+}
+
+absl::StatusOr<std::string> DerOf(X509* certificate) {
+  const Bio der(BIO_new(BIO_s_mem()));
+  RETURN_IF_ERROR(OpenSslResult(i2d_X509_bio(der.get(), certificate) == 1));
+  return ContentsOf(der);
+}
+
 absl::StatusOr<Identity> ReadIdentity(const std::string& certificate_pem,
                                       const std::string& key_pem) {
   Identity identity;
@@ -166,9 +186,7 @@ absl::StatusOr<std::string> IssueServerIdentity(const std::string& authority,
 
 absl::StatusOr<std::string> CertificateDer(const std::string& pem) {
   ASSIGN_OR_RETURN(const Certificate certificate, ReadCertificate(pem));
-  const Bio der(BIO_new(BIO_s_mem()));
-  RETURN_IF_ERROR(OpenSslResult(i2d_X509_bio(der.get(), certificate.get()) == 1));
-  return ContentsOf(der);
+  return DerOf(certificate.get());
 }
 
 absl::Status CheckServerCertificate(const std::string& certificate_pem, const std::string& key_pem,
@@ -184,6 +202,26 @@ absl::Status CheckServerCertificate(const std::string& certificate_pem, const st
         absl::StrCat("the certificate is not for ", host, "; name its host with --advertise"));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> RootOfChain(const std::string& chain_pem,
+                                        const std::string& authorities_pem) {
+  ASSIGN_OR_RETURN(const Certificates chain, ReadCertificates(chain_pem));
+  ASSIGN_OR_RETURN(const Certificates roots, ReadCertificates(authorities_pem));
+  const std::unique_ptr<X509_STORE_CTX, Freer<X509_STORE_CTX_free>> check(X509_STORE_CTX_new());
+  RETURN_IF_ERROR(OpenSslResult(
+      X509_STORE_CTX_init(check.get(), nullptr, sk_X509_value(chain.get(), 0), chain.get()) == 1 &&
+      X509_STORE_CTX_set_default(check.get(), "ssl_server") == 1));
+  X509_STORE_CTX_set0_trusted_stack(check.get(), roots.get());
+  if (X509_verify_cert(check.get()) != 1) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "every worker would refuse the certificate (",
+        X509_verify_cert_error_string(X509_STORE_CTX_get_error(check.get())),
+        "); --tls-authority must be the root that signed it, and --tls-certificate must hold any "
+        "certificates between the two"));
+  }
+  STACK_OF(X509)* verified = X509_STORE_CTX_get0_chain(check.get());
+  return DerOf(sk_X509_value(verified, sk_X509_num(verified) - 1));
 }
 
 }  // namespace hailstone

@@ -30,4 +30,9 @@ absl::StatusOr<std::string> CertificateDer(const std::string& pem);
 absl::Status CheckServerCertificate(const std::string& certificate_pem, const std::string& key_pem,
                                     const std::string& host);
 
+// As DER, the root in `authorities_pem` that the server's chain leads to. If there is none, the
+// error says why a worker would refuse the chain.
+absl::StatusOr<std::string> RootOfChain(const std::string& chain_pem,
+                                        const std::string& authorities_pem);
+
 }  // namespace hailstone

@@ -53,7 +53,7 @@ absl::Status ServerIdentity::UseOperatorsFiles(const Address& advertised) {
   endpoint_ = {advertised, advertised.host, ""};
   if (options_.authority.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string authority, ReadTlsFile(options_.authority));
-  const absl::StatusOr<std::string> der = CertificateDer(authority);
+  const absl::StatusOr<std::string> der = RootOfChain(certificate, authority);
   if (!der.ok()) return UnusableTlsFile(options_.authority, der.status());
   endpoint_.authority = *der;
   return absl::OkStatus();

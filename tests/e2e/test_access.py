@@ -155,6 +155,8 @@ def test_serves_with_the_operators_own_certificate(machine, volunteer):
     own = ["--tls-certificate", certificate, "--tls-key", key]
     misnamed = ["--listen", "127.0.0.1:0", "--advertise", "localhost:7427"]
     assert "not for localhost" in machine.refuses("serve", *own, *misnamed)
+    stranger = ["--listen", "127.0.0.1:0", "--tls-authority", machine.data / "keys/authority.crt"]
+    assert "must be the root that signed it" in machine.refuses("serve", *own, *stranger)
 
     coordinator = Coordinator(machine, *own, "--tls-authority", certificate)
     volunteer.run("status", "--join", coordinator.invite("alice", "--operator"))

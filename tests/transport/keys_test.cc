@@ -75,5 +75,19 @@ TEST(Certificates, AnUnusableOneIsRefusedWithItsFault) {
   EXPECT_THAT(CheckServerCertificate("text", good, "example.org"), refused("no PEM certificate"));
 }
 
+TEST(Certificates, AChainLeadsOnlyToTheRootThatSignedIt) {
+  const std::string signer = Must(MakeAuthorityIdentity());
+  const std::string namesake = Must(MakeAuthorityIdentity());
+  const std::string chain =
+      Must(IssueServerIdentity(signer, {"example.org"}, std::chrono::hours(1)));
+  for (const std::string& roots : {signer, namesake + signer, signer + namesake}) {
+    EXPECT_EQ(Must(RootOfChain(chain, roots)), Must(CertificateDer(signer)));
+  }
+  for (const std::string& roots : {namesake, chain}) {
+    EXPECT_THAT(RootOfChain(chain + signer, roots),
+                FailsWith(absl::StatusCode::kInvalidArgument, "the root that signed it"));
+  }
+}
+
 }  // namespace
 }  // namespace hailstone
