@@ -4,6 +4,7 @@
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/record_printer.h"
 #include "cli/coordinator/search_progress.h"
+#include "cli/duty_option.h"
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
@@ -26,13 +27,15 @@ constexpr std::chrono::milliseconds kSearchRefresh{250};
 
 struct SearchOptions : GlobalOptions {
   CollatzOptions job{this};
+  Option<double> duty = DutyOption(this);
 };
 
 class LocalSearch {
  public:
-  LocalSearch(const GlobalOptions& options, Interruption& interruption, v1::CollatzJob job,
+  LocalSearch(const SearchOptions& options, Interruption& interruption, v1::CollatzJob job,
               v1::Campaign campaign)
       : interruption_(interruption),
+        duty_(*options.duty),
         job_(std::move(job)),
         campaign_(std::move(campaign)),
         printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_)),
@@ -113,6 +116,7 @@ class LocalSearch {
     WorkerOptions options;
     options.name = os::HostName();
     options.campaign_id = campaign_.id();
+    options.duty = duty_;
     options.exit_when_idle = true;
     options.logs_standing = false;
     pool_.emplace(
@@ -161,6 +165,7 @@ class LocalSearch {
   }
 
   Interruption& interruption_;
+  const double duty_;
   const v1::CollatzJob job_;
   v1::Campaign campaign_;
   RecordPrinter printer_;
