@@ -14,7 +14,7 @@ int ExitStatus(const absl::Status& status);
 // which cannot be interrupted.
 [[noreturn]] void ExitWithoutUnwinding(const absl::Status& status);
 
-// For a command that has nothing to save: while the watcher lives, SIGINT or SIGTERM ends the
+// For a command that has nothing to save: while the watcher lives, a signal to stop ends the
 // program at once. Call os::HoldSignals first.
 os::SignalWatcher ExitWhenStopped();
 

@@ -11,7 +11,7 @@
 namespace hailstone::cli {
 
 // Lets a long command wait for a signal. Make it, or call os::HoldSignals, before any thread
-// starts. From SIGINT or SIGTERM on, the process has under five seconds left, whatever it does.
+// starts. From a signal to stop on, the process has under five seconds left, whatever it does.
 class Interruption {
  public:
   using Clock = std::chrono::steady_clock;
@@ -21,13 +21,13 @@ class Interruption {
   // The next signal; nothing at `deadline`, or once Wake has been called.
   std::optional<os::Signal> Await(Clock::time_point deadline = Clock::time_point::max());
 
-  // The same, for SIGINT and SIGTERM alone.
+  // The same, for signals to stop alone.
   std::optional<os::Signal> AwaitStop(Clock::time_point deadline = Clock::time_point::max());
 
   // Any thread may call it.
   void Wake();
 
-  // For when nothing is left to save: SIGINT and SIGTERM then end the process on the spot.
+  // For when nothing is left to save: a signal to stop then ends the process on the spot.
   void StopAtOnce() { stops_at_once_ = true; }
 
  private:

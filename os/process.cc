@@ -1,10 +1,12 @@
 #include "os/process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,23 +16,29 @@
 #include <iostream>
 #include <system_error>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "os/temporary.h"
 
 namespace hailstone::os {
 namespace {
 
+bool IsIgnored(int number) {
+  struct sigaction action {};
+  return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 sigset_t WatchedSignals() {
+  static const bool outlives_terminal = IsIgnored(SIGHUP);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) sigaddset(&signals, number);
+  if (!outlives_terminal) sigaddset(&signals, SIGHUP);
   return signals;
 }
 
 Signal SignalOf(int number) {
   if (number == SIGINT) return Signal::kInterrupt;
-  if (number == SIGTERM) return Signal::kTerminate;
+  if (number == SIGTERM || number == SIGHUP) return Signal::kTerminate;
   return number == SIGUSR1 ? Signal::kPause : Signal::kResume;
 }
 
@@ -77,13 +85,13 @@ void ReserveStandardDescriptors() {
   }
 }
 
-void IgnoreBrokenPipes() { signal(SIGPIPE, SIG_IGN); }
+bool IgnoreBrokenPipes() { return signal(SIGPIPE, SIG_IGN) == SIG_IGN; }
 
-void AdoptUpperCaseProxySettings() {
-  for (const char* name : {"https_proxy", "no_proxy"}) {
-    const char* value = std::getenv(absl::AsciiStrToUpper(name).c_str());
-    if (value != nullptr) setenv(name, value, /*replace=*/0);
-  }
+bool ErrorsHaveNoReader() {
+  struct stat facts {};
+  pollfd errors{STDERR_FILENO, 0, 0};  // Only an error or a hang-up is reported.
+  return fstat(STDERR_FILENO, &facts) == 0 &&
+         (S_ISFIFO(facts.st_mode) || S_ISSOCK(facts.st_mode)) && poll(&errors, 1, 0) == 1;
 }
 
 void ExitNow(int status) {

@@ -33,12 +33,12 @@ void YieldToOtherThreads();
 // dropped. It exits if it cannot, and may be called before any library is initialised.
 void ReserveStandardDescriptors();
 
-// For a server, which should outlive the reader of its log.
-void IgnoreBrokenPipes();
+// For a process that must outlive the reader of its log. Says whether it was started that way, as
+// systemd starts its services.
+bool IgnoreBrokenPipes();
 
-// Gives https_proxy and no_proxy the values of their upper-case twins where they have none, since
-// gRPC reads only the lower case. Call it before any thread starts.
-void AdoptUpperCaseProxySettings();
+// Whether standard error is a pipe or socket that nobody reads any more.
+bool ErrorsHaveNoReader();
 
 // Flushes the standard streams and ends the process, whatever its other threads are doing.
 [[noreturn]] void ExitNow(int status);
@@ -48,7 +48,7 @@ void ExitAfter(std::chrono::milliseconds delay, int status);
 
 enum class Signal {
   kInterrupt,  // SIGINT
-  kTerminate,  // SIGTERM
+  kTerminate,  // SIGTERM, or SIGHUP unless the process was started ignoring it, as by nohup.
   kPause,      // SIGUSR1
   kResume,     // SIGUSR2
 };

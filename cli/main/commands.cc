@@ -49,6 +49,7 @@ std::vector<Command> AllCommands() {
   Add(table, ServeCommand());
   Add(table, InviteCommand());
   Add(table, WorkCommand());
+  Add(table, LocalCommands());
   Add(table, BackupCommands());
 
   // Campaigns and their results.

@@ -15,5 +15,6 @@ Command DevicesCommand();
 std::vector<Command> BenchJobCommands();
 Command BenchCollatzCommand();
 Command WorkCommand();
+std::vector<Command> LocalCommands();
 
 }  // namespace hailstone::cli

@@ -3,10 +3,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "cli/duty_option.h"
 #include "cli/exit.h"
 #include "cli/interruption.h"
 #include "cli/join_options.h"
 #include "cli/logging.h"
+#include "cli/worker/attendant.h"
 #include "cli/worker/commands.h"
 #include "common/data_folder.h"
 #include "common/input/quantity.h"
@@ -14,6 +16,7 @@
 #include "common/text.h"
 #include "os/files.h"
 #include "rpc/client.h"
+#include "rpc/proxy.h"
 #include "worker/devices/opencl_devices.h"
 #include "worker/worker_pool.h"
 
@@ -43,10 +46,15 @@ struct WorkOptions : GlobalOptions {
       this, {"--max-time", "DURATION", "Stop after this long"}, ParseDuration};
   Flag exit_when_idle{this, "--exit-when-idle",
                       "Stop when no work is left that it could do or inherit"};
-  Option<double> duty{
-      this,
-      {"--duty", "PERCENT", "The share of the time that each device may be busy", "100"},
-      ParsePercent};
+  Option<double> duty = DutyOption(this);
+  Option<Hours> hours{this,
+                      {.name = "--hours",
+                       .value_name = "FROM-TO,...",
+                       .help = "Work only at these local times, such as 22:00-07:00",
+                       .is_list = true},
+                      Hours::Parse};
+  Flag rest_on_battery{this, "--rest-on-battery", "Rest while the machine runs on its battery"};
+  Flag rest_when_gpu_busy{this, "--rest-when-gpu-busy", "Rest while another program uses a GPU"};
   Option<uint64_t> max_memory{
       this, {"--max-memory", "SIZE", "The most memory to use on each device"}, ParseSize};
   Option<std::vector<std::string>> jobs{
@@ -56,6 +64,12 @@ struct WorkOptions : GlobalOptions {
        .help = "Run only these of " + absl::StrJoin(JobKinds(), ", "),
        .is_list = true},
       ParseJobKinds};
+  Option<int> turned_away_status{
+      this,
+      {"--turned-away-status", "N",
+       "The exit status if the coordinator turns it away for good, so that it is not restarted",
+       "1"},
+      Between(0, 255)};
 };
 
 absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
@@ -65,8 +79,7 @@ absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
   if (worker.name.empty() || worker.name.size() > kMaxNameBytes || !IsUtf8(worker.name)) {
     return options.name.Refuse(absl::StrCat("must be 1 to ", kMaxNameBytes, " bytes of UTF-8"));
   }
-  if (*options.duty < 1) return options.duty.Refuse("must be from 1 to 100");
-  worker.duty = *options.duty / 100;
+  worker.duty = *options.duty;
   worker.exit_when_idle = *options.exit_when_idle;
   ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
   worker.spool = DataFolder{root}.Spool();
@@ -83,18 +96,10 @@ absl::StatusOr<DeviceUse> ParseDeviceUse(const WorkOptions& options) {
                    .waits_for_gpu = true};
 }
 
-// Follows signals until the pool finishes or must stop. Says whether Ctrl-C stopped it.
-bool AttendPool(WorkerPool& pool, Interruption& interruption,
-                Interruption::Clock::time_point deadline) {
-  std::optional<os::Signal> signal;
-  while ((signal = interruption.Await(deadline)) && !IsStop(*signal)) {
-    const bool pause = signal == os::Signal::kPause;
-    pool.SetPaused(pause);
-    Notice(pause ? "paused; SIGUSR2 resumes" : "resumed");
-  }
-  if (!pool.finished()) Notice("stopping: reporting what is done and handing back the rest");
-  pool.Stop();
-  return signal == os::Signal::kInterrupt;
+RestRules::Wishes RestWishes(const WorkOptions& options) {
+  return {.hours = options.hours.given() ? std::optional(*options.hours) : std::nullopt,
+          .on_battery = *options.rest_on_battery,
+          .when_gpu_busy = *options.rest_when_gpu_busy};
 }
 
 absl::Status Work(const WorkOptions& options) {
@@ -103,7 +108,8 @@ absl::Status Work(const WorkOptions& options) {
     return absl::InvalidArgumentError(
         "give the join string from the operator with --join, --join-file or HAILSTONE_JOIN");
   }
-  ASSIGN_OR_RETURN(const WorkerOptions worker, ParseWorkerOptions(options, invitation->endpoint));
+  RETURN_IF_ERROR(ChooseProxy(invitation->endpoint.address).status());
+  ASSIGN_OR_RETURN(WorkerOptions worker, ParseWorkerOptions(options, invitation->endpoint));
   auto deadline = Interruption::Clock::time_point::max();
   if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
@@ -121,12 +127,16 @@ absl::Status Work(const WorkOptions& options) {
                         invitation->endpoint.address.ToString()));
   }
 
+  Attendant attendant(worker.spool.parent_path(), RestWishes(options), worker);
   WorkerPool pool(
       std::move(devices), [&] { return MakeWorkerClient(*invitation); }, worker,
       [&] { interruption.Wake(); }, std::move(late));
-  const bool interrupted = AttendPool(pool, interruption, deadline);
+  const bool interrupted = attendant.Attend(pool, interruption, deadline);
   const absl::Status outcome = pool.Wait();
-  ExitWithoutUnwinding(interrupted ? absl::CancelledError("interrupted") : outcome);
+  if (interrupted) ExitWithoutUnwinding(absl::CancelledError("interrupted"));
+  if (!absl::IsPermissionDenied(outcome)) ExitWithoutUnwinding(outcome);
+  PrintError(std::string(outcome.message()));
+  os::ExitNow(*options.turned_away_status);
 }
 
 }  // namespace
@@ -135,10 +145,13 @@ Command WorkCommand() {
   return {.name = "work",
           .summary = "Lend this machine's GPUs to a coordinator",
           .details =
-              "Ctrl-C or SIGTERM reports what is done, hands back the rest and exits. SIGUSR1 "
-              "pauses the work and frees the devices; SIGUSR2 resumes it.",
+              "On Ctrl-C, SIGTERM or a closed terminal it reports what is done, hands back the "
+              "rest and exits. "
+              "`hailstone local pause` or SIGUSR1 pauses the work and frees the devices; "
+              "`hailstone local resume` or SIGUSR2 resumes it.",
           .examples = {"work --join-file invitation.txt",
-                       "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h"},
+                       "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h",
+                       "work --join-file invitation.txt --hours 22:00-07:00 --rest-on-battery"},
           .run = Work};
 }
 

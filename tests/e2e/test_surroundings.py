@@ -116,7 +116,7 @@ def test_a_coordinator_keeps_no_copy_that_it_was_sending(machine, bulky, number)
     machine.start("backup", "copy", "--join", coordinator.invite("me", "--operator"))
     catch(coordinator.process, machine.data)
     coordinator.process.popen.send_signal(number)
-    coordinator.process.stop(signal.SIGCONT, status=0 if number == signal.SIGTERM else -number)
+    coordinator.process.stop(signal.SIGCONT, status=-number if number == signal.SIGKILL else 0)
     if number == signal.SIGKILL:
         coordinator.start()
     assert not list(machine.data.glob("*.tmp"))

@@ -92,6 +92,33 @@ TEST_F(CoordinatorSessionTest, BacksOffUpToItsLimitAndTriesOnceMoreWhenClosed) {
   EXPECT_EQ(session_.SpoolContents().front()->progress().end_task(), 10);
 }
 
+TEST_F(CoordinatorSessionTest, SaysWhatItIsDoingAndHowFast) {
+  coordinator_.With([](Books& books) {
+    books.queued.front().set_campaign_id(7);
+    v1::CollatzPlan& plan = *books.queued.front().mutable_collatz()->mutable_plan();
+    plan.set_lo("1000");
+    plan.set_hi("17000");
+    plan.mutable_geometry()->set_k(14);
+    plan.mutable_geometry()->set_task_size(10);
+  });
+  EXPECT_EQ(session_.CurrentActivity().state, "connecting");
+  MakeDueCalls();
+  ASSERT_TRUE(session_.leases().Start(now_));
+  EXPECT_EQ(session_.CurrentActivity().numbers_per_second, std::nullopt);
+  now_ += std::chrono::seconds(2);
+  session_.leases().AddProgress(PieceOfTasks(0, 4), now_);
+  const Activity working = session_.CurrentActivity();
+  EXPECT_EQ(working.state, "working");
+  EXPECT_EQ(working.campaign_id, 7);
+  EXPECT_EQ(working.numbers_per_second, 2000);  // Four of 16 tasks are 4,000 numbers.
+
+  session_.leases().Finish(now_);
+  coordinator_.With([](Books& books) { books.failure = absl::UnavailableError("gone"); });
+  MakeDueCalls();
+  EXPECT_EQ(session_.CurrentActivity().state, "connecting");
+  EXPECT_EQ(session_.CurrentActivity().reason, "gone");
+}
+
 TEST_F(CoordinatorSessionTest, AFaultSparesTheLeasesBeforeTheDoubtedOne) {
   WorkOnTwoLeases();
   FailDoubting("");

@@ -110,6 +110,31 @@ std::vector<SealedReport> CoordinatorSession::SpoolContents() const {
   return contents;
 }
 
+Activity CoordinatorSession::CurrentActivity() const {
+  Activity activity;
+  activity.label = log_.label();
+  activity.model = hello_.device().model();
+  activity.standing = standing_;
+  if (retry_at_) activity.reason = last_failure_;
+  if (outcome_) {
+    activity.state = "stopped";
+    activity.reason = std::string(outcome_->message());
+  } else if (const auto* running = leases_.First(LeaseQueue::HeldLease::kRunning)) {
+    activity.state = "working";
+    activity.campaign_id = running->lease.campaign_id();
+    activity.kind = running->lease.kind();
+    activity.numbers_per_second = leases_.numbers_per_second();
+  } else if (!standing_ || retry_at_) {
+    activity.state = "connecting";
+  } else if (standing_->quarantined()) {
+    activity.state = "quarantined";
+    activity.reason = standing_->reason();
+  } else {
+    activity.state = device_ready_ ? "idle" : "preparing";
+  }
+  return activity;
+}
+
 Instant CoordinatorSession::AcquireTime() const {
   if (!device_ready_ || paused_ || leases_.First(LeaseQueue::HeldLease::kWaiting) != nullptr ||
       leases_.held().size() >= kMaxLeasesPerWorker) {
@@ -179,6 +204,7 @@ void CoordinatorSession::TakeOffer(const v1::AcquireRequest& request,
 bool CoordinatorSession::TakeVerdict(const SealedReport& report, const v1::ReportResponse& response,
                                      Instant now) {
   log_.Answered(*report, response);
+  log_.Progress(CurrentActivity(), now);
   const bool settled = leases_.Settle(report, response, now);
   if (settled) AskAgain();
   return settled;
@@ -196,6 +222,7 @@ void CoordinatorSession::TakeFailure(const absl::Status& failure, Instant now) {
     return End(now);
   }
   if (on_last_try_) return End(now);
+  last_failure_ = std::string(failure.message());
   if (absl::IsNotFound(failure)) {
     known_ = false;
   } else if (retry_at_ && !outcome_) {
@@ -232,7 +259,7 @@ std::optional<absl::Status> CoordinatorSession::AsFinal(const absl::Status& fail
     case absl::StatusCode::kInvalidArgument:
       return failure;
     case kWrongCertificate:
-      // Later on it is more likely a hotel's login page or a lapsed renewal, and those pass.
+      // Later on it is more likely a hotel's own certificate or a lapsed renewal, and those pass.
       return standing_ ? std::nullopt : std::optional(failure);
     default:
       return std::nullopt;

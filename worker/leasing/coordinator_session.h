@@ -53,6 +53,8 @@ class CoordinatorSession {
   // Changes whenever those may have.
   uint64_t SpoolRevision() const { return leases_.outbox().revision() + leases_taken_; }
 
+  Activity CurrentActivity() const;
+
   LeaseQueue& leases() { return leases_; }
   const LeaseQueue& leases() const { return leases_; }
   bool paused() const { return paused_; }
@@ -96,6 +98,7 @@ class CoordinatorSession {
   std::minstd_rand jitter_;
   Instant::duration retry_limit_;
   std::optional<Instant> retry_at_;  // From a failure until the next success.
+  std::string last_failure_;
   bool on_last_try_ = false;
   std::optional<absl::Status> outcome_;
   bool ended_ = false;

@@ -1,7 +1,10 @@
 #include "worker/leasing/lease_queue.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "common/uint128.h"
 
 namespace hailstone {
 namespace {
@@ -9,6 +12,13 @@ namespace {
 Instant NextContact(const v1::Lease& lease, Instant now) {
   constexpr uint32_t kShortestIntervalMs = 10;
   return now + std::chrono::milliseconds(std::max(lease.report_interval_ms(), kShortestIntervalMs));
+}
+
+// A block's tasks share its range evenly.
+double NumbersPerTask(const v1::CollatzPlan& plan) {
+  const Uint128 numbers = FromDecimal(plan.hi()).value_or(0) - FromDecimal(plan.lo()).value_or(0);
+  return static_cast<double>(numbers) /
+         std::exp2(plan.geometry().k() - plan.geometry().task_size());
 }
 
 }  // namespace
@@ -138,10 +148,14 @@ void LeaseQueue::ExpectEnd(const HeldLease& running, Instant now) {
   const uint64_t next_task = running.reports.next_task();
   if (std::exchange(paced_campaign_, lease.campaign_id()) != lease.campaign_id()) {
     seconds_per_task_.reset();
+    numbers_per_second_.reset();
   }
   if (next_task > lease.first_task()) {
     seconds_per_task_ = Seconds(now - running.started_at).count() /
                         static_cast<double>(next_task - lease.first_task());
+    if (lease.has_collatz() && *seconds_per_task_ > 0) {
+      numbers_per_second_ = NumbersPerTask(lease.collatz().plan()) / *seconds_per_task_;
+    }
   }
   Seconds left = kLongest;
   if (seconds_per_task_) {

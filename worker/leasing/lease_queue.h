@@ -54,6 +54,8 @@ class LeaseQueue {
   const HeldLease* First(HeldLease::State state) const;
   // When the running lease should end, at the latest pace.
   Instant expected_end() const { return expected_end_; }
+  // That pace, if the lease is a search's.
+  std::optional<double> numbers_per_second() const { return numbers_per_second_; }
   Outbox& outbox() { return outbox_; }
   const Outbox& outbox() const { return outbox_; }
 
@@ -74,6 +76,7 @@ class LeaseQueue {
   // The latest pace, which predicts a lease of the same campaign before it shows its own.
   uint64_t paced_campaign_ = 0;
   std::optional<double> seconds_per_task_;
+  std::optional<double> numbers_per_second_;
 };
 
 }  // namespace hailstone

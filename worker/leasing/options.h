@@ -3,7 +3,10 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
+
+#include "worker/leasing/activity.h"
 
 namespace hailstone {
 
@@ -27,7 +30,9 @@ struct WorkerOptions {
   uint64_t campaign_id = 0;  // 0 means any.
   double duty = 1;           // The share of the time that a device may be busy.
   bool exit_when_idle = false;
-  bool logs_standing = true;
+  bool logs_standing = true;  // And progress.
+  // If set, each device's own thread calls it every second or sooner.
+  std::function<void(const Activity&)> on_activity;
 
   std::filesystem::path spool;  // Empty for none.
   std::string coordinator_id;   // Keeps the spools for different coordinators apart.

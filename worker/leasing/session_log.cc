@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "common/campaign/campaign_text.h"
 
@@ -9,6 +11,8 @@ namespace hailstone {
 namespace {
 
 constexpr std::chrono::minutes kStandingLogInterval{15};
+constexpr std::chrono::seconds kShortestProgressGap{5};
+constexpr std::chrono::minutes kLongestProgressGap{5};
 constexpr std::chrono::minutes kOutageLogInterval{5};
 
 }  // namespace
@@ -52,6 +56,17 @@ void SessionLog::Standing(const v1::Standing& standing, bool news, Instant now) 
   spdlog::info("{}: owner {}, standing {}, {} leases confirmed, credit {:.4g} numbers", label_,
                standing.owner(), StandingName(standing), standing.confirmed_leases(),
                standing.credit());
+}
+
+void SessionLog::Progress(const Activity& activity, Instant now) {
+  if (!logs_standing_ || !activity.numbers_per_second || !activity.standing ||
+      now < log_progress_at_)
+    return;
+  progress_gap_ =
+      std::clamp<Instant::duration>(2 * progress_gap_, kShortestProgressGap, kLongestProgressGap);
+  log_progress_at_ = now + progress_gap_;
+  spdlog::info("{}: {:.3g} numbers/s on campaign {}, credit {:.4g} numbers", label_,
+               *activity.numbers_per_second, activity.campaign_id, activity.standing->credit());
 }
 
 void SessionLog::FailedAgain(const absl::Status& failure, Instant now) {

@@ -6,6 +6,7 @@
 
 #include "common/status.h"
 #include "hailstone/v1/worker.pb.h"
+#include "worker/leasing/activity.h"
 #include "worker/leasing/instant.h"
 
 namespace hailstone {
@@ -19,12 +20,16 @@ class SessionLog {
   SessionLog(std::string label, bool logs_standing)
       : label_(std::move(label)), logs_standing_(logs_standing) {}
 
+  const std::string& label() const { return label_; }
+
   void Leased(const v1::Lease& lease);
   void Idle();
   void Answered(const v1::ReportRequest& report, const v1::ReportResponse& response) const;
   void Quarantined(const v1::Standing& standing) const;
   // Logs it if it is `news`, and otherwise only now and then.
   void Standing(const v1::Standing& standing, bool news, Instant now);
+  // Logs it as soon as there is a rate, and then ever more seldom.
+  void Progress(const Activity& activity, Instant now);
   void FailedAgain(const absl::Status& failure, Instant now);
   void Succeeded();
 
@@ -33,6 +38,8 @@ class SessionLog {
   bool logs_standing_;
   bool idle_ = false;
   Instant log_standing_at_;
+  Instant log_progress_at_;
+  Instant::duration progress_gap_{};
   absl::Status logged_failure_;
   Instant log_failure_at_;
 };

@@ -1,0 +1,83 @@
+#include "cli/worker/hours.h"
+
+#include <algorithm>
+#include <ctime>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "common/text.h"
+
+namespace hailstone::cli {
+namespace {
+
+using std::chrono::minutes;
+
+constexpr minutes kWholeDay = std::chrono::hours(24);
+
+std::optional<minutes> ParseTimeOfDay(absl::string_view text) {
+  const std::vector<std::string> parts = absl::StrSplit(absl::StripAsciiWhitespace(text), ':');
+  uint32_t hour = 0;
+  uint32_t minute = 0;
+  if (parts.size() > 2 || !absl::SimpleAtoi(parts[0], &hour) ||
+      (parts.size() == 2 && (parts[1].size() != 2 || !absl::SimpleAtoi(parts[1], &minute)))) {
+    return std::nullopt;
+  }
+  const minutes time = std::chrono::hours(hour) + minutes(minute);
+  return minute < 60 && time <= kWholeDay ? std::optional(time) : std::nullopt;
+}
+
+std::string ClockText(minutes time) {
+  return absl::StrFormat("%02d:%02d", time.count() / 60, time.count() % 60);
+}
+
+}  // namespace
+
+absl::StatusOr<Hours> Hours::Parse(const std::string& text) {
+  Hours hours;
+  const std::vector<std::string> stretches = absl::StrSplit(text, ',');
+  for (const std::string& stretch : stretches) {
+    const std::vector<std::string> ends =
+        absl::StrSplit(absl::StrReplaceAll(stretch, {{"–", "-"}}), '-');
+    const std::optional<minutes> start = ParseTimeOfDay(ends.front());
+    const std::optional<minutes> end = ParseTimeOfDay(ends.back());
+    if (ends.size() != 2 || !start || !end) {
+      return absl::InvalidArgumentError(Quoted(stretch) +
+                                        " is not FROM-TO on the 24-hour clock, as in 22:00-07:00");
+    }
+    if (*start == *end || *start % kWholeDay == *end) {
+      return absl::InvalidArgumentError(Quoted(stretch) +
+                                        " ends when it starts; the whole day is 00:00-24:00");
+    }
+    hours.stretches_.push_back({*start % kWholeDay, *end});
+  }
+  return hours;
+}
+
+bool Hours::Include(minutes since_midnight) const {
+  return std::ranges::any_of(stretches_, [&](const Stretch& stretch) {
+    const bool started = since_midnight >= stretch.start;
+    const bool ended = since_midnight >= stretch.end;
+    return stretch.start < stretch.end ? started && !ended : started || !ended;
+  });
+}
+
+std::string Hours::ToString() const {
+  return absl::StrJoin(stretches_, ",", [](std::string* text, const Stretch& stretch) {
+    *text += ClockText(stretch.start) + "-" + ClockText(stretch.end);
+  });
+}
+
+minutes LocalTimeOfDay() {
+  tzset();
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return std::chrono::hours(local.tm_hour) + minutes(local.tm_min);
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,83 @@
+#include "cli/worker/local_channel.h"
+
+#include <nlohmann/json.hpp>
+
+#include "os/process.h"
+
+namespace hailstone::cli {
+
+// Defaults let a program talk to a worker that was started before an upgrade.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LocalDevice, name, pid, device, model, state,
+                                                reason, campaign, kind, numbers_per_second, owner,
+                                                standing, credit)
+
+namespace {
+
+constexpr char kLocalFolder[] = "local";
+constexpr char kSocketExtension[] = ".socket";
+constexpr char kLockExtension[] = ".lock";
+constexpr std::chrono::seconds kLocalPatience{10};
+
+std::filesystem::path WithExtension(std::filesystem::path path, const char* extension) {
+  return path.replace_extension(extension);
+}
+
+void RemoveListenersFiles(const std::filesystem::path& either) {
+  os::Remove(WithExtension(either, kSocketExtension));
+  os::Remove(WithExtension(either, kLockExtension));
+}
+
+absl::StatusOr<std::vector<LocalDevice>> AskLocalWorker(const std::filesystem::path& socket,
+                                                        const std::string& request) try {
+  ASSIGN_OR_RETURN(const std::string reply, os::LocalSocket::Ask(socket, request, kLocalPatience));
+  return nlohmann::json::parse(reply).get<std::vector<LocalDevice>>();
+} catch (const nlohmann::json::exception&) {
+  return absl::DataLossError("cannot read the answer from " + socket.string());
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<LocalListener>> LocalListener::Open(
+    const std::filesystem::path& data) {
+  const std::filesystem::path folder = data / kLocalFolder;
+  RETURN_IF_ERROR(os::MakePrivateFolder(folder));
+  // A socket is made after its lock is taken, so one without a holder is a dead worker's.
+  for (const std::filesystem::path& file : os::ListFolder(folder)) {
+    if (file.extension() == kSocketExtension &&
+        !os::FileLock::IsHeld(WithExtension(file, kLockExtension))) {
+      RemoveListenersFiles(file);
+    }
+  }
+  const std::filesystem::path lock_path = folder / (os::RandomHex(8) + kLockExtension);
+  ASSIGN_OR_RETURN(os::FileLock lock, os::FileLock::TryAcquire(lock_path));
+  std::unique_ptr<LocalListener> listener(new LocalListener(lock_path, std::move(lock)));
+  ASSIGN_OR_RETURN(listener->socket_,
+                   os::LocalSocket::Listen(WithExtension(lock_path, kSocketExtension)));
+  return listener;
+}
+
+LocalListener::~LocalListener() { RemoveListenersFiles(lock_path_); }
+
+void LocalListener::AnswerWaiting(
+    const std::function<std::vector<LocalDevice>(const std::string& request)>& answer) const {
+  socket_->AnswerWaiting([&](const std::string& request) {
+    return nlohmann::json(answer(request))
+        .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  });
+}
+
+std::vector<absl::StatusOr<std::vector<LocalDevice>>> AskLocalWorkers(
+    const std::filesystem::path& data, const std::string& request) {
+  const std::filesystem::path folder = data / kLocalFolder;
+  // Another user's workers must not pass for none.
+  if (!os::IsWritable(folder) && errno == EACCES) return {os::FileError("use", folder)};
+  std::vector<absl::StatusOr<std::vector<LocalDevice>>> answers;
+  for (const std::filesystem::path& file : os::ListFolder(folder)) {
+    if (file.extension() != kSocketExtension) continue;
+    absl::StatusOr<std::vector<LocalDevice>> answer = AskLocalWorker(file, request);
+    if (!absl::IsNotFound(answer.status())) answers.push_back(std::move(answer));
+  }
+  return answers;
+}
+
+}  // namespace hailstone::cli

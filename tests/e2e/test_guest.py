@@ -1,0 +1,157 @@
+"""A worker gives the machine back when its volunteer wants it, however that is said."""
+
+import configparser
+import os
+import pty
+import re
+import signal
+import subprocess
+import time
+
+import pytest
+from harness import PATIENCE_SECONDS, PROGRAM, REPOSITORY, eventually
+
+# Says that the process named in a file keeps the one GPU half busy, and the worker's the rest.
+FAKE_NVML = """
+#include <fstream>
+#include <unistd.h>
+struct Sample { unsigned pid; unsigned long long time; unsigned sm, memory, encoder, decoder; };
+extern "C" {
+int nvmlInit_v2() { return 0; }
+int nvmlDeviceGetCount_v2(unsigned* count) { *count = 1; return 0; }
+int nvmlDeviceGetHandleByIndex_v2(unsigned, void**) { return 0; }
+int nvmlDeviceGetProcessUtilization(void*, Sample* samples, unsigned* count, unsigned long long) {
+  samples[0] = {unsigned(getpid()), 1, 50};
+  samples[1] = {0, 1, 50};
+  std::ifstream("rival") >> samples[1].pid;
+  *count = 2;
+  return 0;
+}
+}
+"""
+
+
+@pytest.fixture
+def work(coordinator):
+    """The arguments of a worker for a campaign that never ends."""
+    coordinator.submit("collatz", "--from", "2^64")
+    return ["work", "--join", coordinator.invite("alice"), "--duty", "30"]
+
+
+def devices(volunteer):
+    return volunteer.json("local", "status")["local"]
+
+
+def await_state(volunteer, state):
+    return eventually(lambda: [d for d in devices(volunteer) if d["state"] == state], state)[0]
+
+
+@pytest.mark.parametrize("log", ["terminal", "pipe"])
+def test_closing_the_log_hands_the_work_back(coordinator, volunteer, work, log):
+    ours, theirs = pty.openpty() if log == "terminal" else os.pipe()
+    launcher = ["setsid", "--ctty"] if log == "terminal" else []
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    with subprocess.Popen(
+        [*launcher, PROGRAM, *work], env=volunteer.environment(), **streams
+    ) as worker:
+        try:
+            os.close(theirs)
+            eventually(coordinator.active_leases, "a lease")
+            os.close(ours)
+            assert worker.wait(PATIENCE_SECONDS) == 0
+        finally:
+            worker.kill()
+    assert coordinator.active_leases() == 0
+    assert coordinator.query("SELECT count(*) FROM leases WHERE ending = 'lapsed'") == [(0,)]
+
+
+def test_a_worker_that_was_told_to_outlives_its_terminal_and_its_log(volunteer, work):
+    volunteer.launcher = ["bash", "-c", 'trap "" HUP PIPE; exec "$0" "$@" 2> >(true)']
+    worker = volunteer.start(*work)
+    volunteer.launcher = []
+    await_state(volunteer, "working")
+    worker.popen.send_signal(signal.SIGHUP)
+    volunteer.run("local", "pause")
+    await_state(volunteer, "paused")
+    worker.stop()
+
+
+def test_local_asks_and_steers_the_workers_of_its_folder(coordinator, new_machine, work):
+    volunteer = new_machine("a path too long for the address of a socket " * 3)
+    assert devices(volunteer) == []
+    assert "no worker runs on" in volunteer.refuses("local", "pause", status=1)
+    crashed = volunteer.start(*work, "--name", "crashed", "--jobs", "remap")
+    worker = volunteer.start(*work, "--name", "busy")
+    rate = worker.await_log(r"device \d: (\S+) numbers/s on campaign 1, credit \S+ numbers")[1]
+    assert float(rate) > 0
+    row = eventually(lambda: [d for d in devices(volunteer) if d["numbers_per_second"]])[0]
+    assert (row["name"], row["pid"], row["campaign"]) == ("busy", worker.popen.pid, 1)
+    assert (row["state"], row["owner"]) == ("working", "alice")
+
+    eventually(lambda: len(devices(volunteer)) == 2, "both workers")
+    assert [d["state"] for d in volunteer.json("local", "pause")["local"]] == ["paused"] * 2
+    eventually(lambda: coordinator.active_leases() == 0, "the hand-back")
+    crashed.kill()
+    assert "paused" not in volunteer.run("local", "resume").stdout
+    eventually(coordinator.active_leases, "new work")
+    worker.stop()
+    volunteer.run(*work, "--max-time", "1ms")
+    assert not list((volunteer.data / "local").iterdir())
+
+
+def test_rests_outside_its_hours_by_the_local_clock(coordinator, volunteer, work):
+    hour = time.gmtime().tm_hour
+    hours = ["--hours", f"{(hour + 5) % 24}-{(hour + 8) % 24}"]
+    resting = volunteer.start(*work, *hours, env={"TZ": "UTC0"})
+    assert "outside the hours" in await_state(volunteer, "resting")["reason"]
+    assert volunteer.json("local", "resume")["local"][0]["state"] == "resting"
+    resting.stop()
+    assert coordinator.query("SELECT count(*) FROM leases") == [(0,)]
+    volunteer.start(*work, *hours, env={"TZ": "EAST-6"})
+    await_state(volunteer, "working")
+
+
+def test_rests_on_battery(coordinator, volunteer, work):
+    battery = volunteer.folder / "class" / "power_supply" / "BAT0"
+    battery.mkdir(parents=True)
+    (battery / "type").write_text("Battery\n")
+    (battery / "status").write_text("Discharging\n")
+    script = 'mount --bind "$0" /sys/class && exec "$@"'
+    launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, battery.parents[1]]
+    if subprocess.run([*launcher, "true"], check=False).returncode != 0:
+        pytest.skip("this system does not allow a user namespace")
+    volunteer.launcher = launcher
+    volunteer.start(*work, "--rest-on-battery")
+    assert "on battery" in await_state(volunteer, "resting")["reason"]
+    (battery / "status").write_text("Charging\n")
+    eventually(coordinator.active_leases, "work")
+
+
+def test_rests_while_another_program_uses_the_gpu(coordinator, volunteer, work):
+    build = ["g++", "-shared", "-fPIC", "-x", "c++", "-", "-o", "libnvidia-ml.so.1"]
+    subprocess.run(build, input=FAKE_NVML, text=True, cwd=volunteer.folder, check=True)
+    volunteer.start(*work, "--rest-when-gpu-busy", env={"LD_LIBRARY_PATH": str(volunteer.folder)})
+    await_state(volunteer, "working")
+    (volunteer.folder / "rival").write_text(str(os.getpid()))
+    assert "another program" in await_state(volunteer, "resting")["reason"]
+    eventually(lambda: coordinator.active_leases() == 0, "the hand-back")
+
+
+@pytest.mark.parametrize("folder", ["systemd", "systemd-user"])
+def test_a_unit_waits_for_a_gpu_and_lets_a_revoked_worker_lie(coordinator, volunteer, folder):
+    unit = configparser.ConfigParser(strict=False, interpolation=None)
+    unit.read(REPOSITORY / "deploy" / folder / "hailstone-worker.service")
+    service = unit["Service"]
+    options = re.search(r"work --join-file \S+ (.*) \$HAILSTONE_OPTIONS$", service["ExecStart"])[1]
+    assert "--device gpu" in options
+    join = coordinator.invite("alice")
+    coordinator.machine.run("revoke", "alice")
+    worker = volunteer.start("work", "--join", join, *options.split(), "--device=cpu")
+    status = worker.popen.wait(PATIENCE_SECONDS)
+    assert "turned this worker away" in worker.stderr
+    assert str(status) in service["RestartPreventExitStatus"].split()
+
+
+def test_a_search_takes_a_duty(machine):
+    assert "--duty: must be from 1 to 100" in machine.refuses("search", "--to", 100, "--duty", 0)
+    assert machine.json("search", "--to", 100, "--duty", 50)["records"][-1]["n"] == "97"
