@@ -10,6 +10,7 @@ std::vector<Command> AllCommands() {
   const auto add = [&table](const std::vector<Command>& commands) {
     table.insert(table.end(), commands.begin(), commands.end());
   };
+  add(LocalCommands());
   add({DevicesCommand(), TaskCommand(), CheckCommand(), HuntCommand()});
   add({{.name = "bench", .summary = "Time one job on this machine"}, BenchCollatzCommand()});
   add(BenchJobCommands());
