@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::string_view kMarks = ":=";
 constexpr std::string_view kGaps = " \t,;|()[]";
+// Several times as many as there are kinds. It bounds the memory that a line takes.
+constexpr size_t kMostClaimsInLine = 32;
 
 // A figure ends where the next label begins, or at the next mark.
 size_t FigureLength(std::string_view text) {
@@ -53,6 +55,7 @@ std::optional<StartCell> LabelledStart(const TextLine& line, const std::string& 
       if (!start.text.empty()) return std::nullopt;
       start.text = figure;
     } else if (const std::optional<ClaimKind> kind = ClaimNamed(name)) {
+      if (start.claims.size() == kMostClaimsInLine) return std::nullopt;
       start.claims.push_back({*kind, figure});
     }
   }

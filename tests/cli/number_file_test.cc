@@ -156,6 +156,10 @@ TEST(NumberFile, NamesTheLineAndTheCause) {
   for (const auto& [bytes, cause] : cases) {
     EXPECT_THAT(NumberFile::Parse(bytes), FailsWith(absl::StatusCode::kInvalidArgument, cause));
   }
+  std::string crowded = "n=1\nn=27";
+  for (int i = 0; i < 33; ++i) crowded += " steps=111";
+  EXPECT_THAT(NumberFile::Parse(crowded + "\nn=54\n"),
+              FailsWith(absl::StatusCode::kInvalidArgument, "line 2: "));
 }
 
 TEST(NumberFile, SaysWhereItsReadingIsInDoubt) {
