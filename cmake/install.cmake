@@ -16,6 +16,7 @@ function(install_program program)
   install_completion(${program} zsh zsh/vendor-completions _hailstone ${ARGN})
   install_completion(${program} fish fish/vendor_completions.d hailstone.fish ${ARGN})
   install(FILES deploy/systemd/hailstone-worker.service DESTINATION lib/systemd/system ${ARGN})
+  install(FILES deploy/systemd-user/hailstone-worker.service DESTINATION lib/systemd/user ${ARGN})
   install(FILES README.md LICENSE DESTINATION ${documents} ${ARGN})
   install(DIRECTORY docs deploy DESTINATION ${documents} ${ARGN})
   # These are compiled into the program.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # setup.sh, which is sourced first, sets $root.
 # The portable build: a compiler and libraries from conda-forge, which need only an old glibc. It
 # makes the archives, and serves systems whose own packages are too old. All of it stays in
-# build/portable, and none of it needs root.
+# build/portable.
 
 readonly OLDEST_GLIBC=2.28
 portable=$root/build/portable
@@ -102,6 +102,7 @@ use_portable_build() {
 # beside the system's drivers. A list of them must name NVIDIA's too, in case no ICD file does.
 use_portable_cpu_driver() {
   [[ ! -e /etc/OpenCL/vendors/pocl.icd ]] || return 0
+  install_packages linker
   provide_portable cpu
   # With its default way of running work-groups, the bounded engine fails its self-test.
   export POCL_WORK_GROUP_METHOD=${POCL_WORK_GROUP_METHOD:-cbs}

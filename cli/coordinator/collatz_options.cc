@@ -23,14 +23,17 @@ absl::Status ParseRangeJob(const CollatzOptions& options, v1::CollatzJob& job) {
     *job.mutable_published() = ToProto(published, quantity);
   } else if (options.published.frontier.given()) {
     return options.published.frontier.Refuse("needs --published FILE");
+  } else if (options.published.column.on_command_line()) {
+    return options.published.column.Refuse("needs --published FILE");
   }
   return absl::OkStatus();
 }
 
 absl::Status ParseBlockJob(const CollatzOptions& options, v1::CollatzJob& job) {
   const BlockOptions& block = options.block;
-  RETURN_IF_ERROR(block.ids.Excludes({&options.from, &options.to, &options.min_delay,
-                                      &options.published.file, &options.published.frontier}));
+  RETURN_IF_ERROR(
+      block.ids.Excludes({&options.from, &options.to, &options.min_delay, &options.published.file,
+                          &options.published.frontier, &options.published.column}));
   if (options.steps.on_command_line() && *options.steps != v1::STEPS_SHORTCUT) {
     return options.steps.Refuse("with --block it can only be shortcut");
   }

@@ -1,6 +1,7 @@
 #include "common/collatz/layout.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "common/collatz/codec.h"
@@ -63,10 +64,15 @@ Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine) {
   return LayOutWithin(lo, hi, engine, std::max(FloorLog2(hi), 7));
 }
 
-Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine) {
+Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine, const mpz_class& to_beat) {
   constexpr Uint128 kFirstEnd = 1 << 10;
-  constexpr Uint128 kLongest = Uint128{1} << 66;
-  Uint128 hi = std::max(kFirstEnd, lo + std::min(lo, kLongest));
+  // A path rises by a factor f about once in f starts, and glides twice as rarely for 30 steps
+  // more.
+  const double rarity_bits = engine == Engine::kPath
+                                 ? std::log2(1 + to_beat.get_d() / static_cast<double>(lo))
+                                 : to_beat.get_d() / 30;
+  const Uint128 longest = Uint128{1} << static_cast<int>(std::min(16 + rarity_bits, 66.0));
+  Uint128 hi = std::max(kFirstEnd, lo + std::min(lo, longest));
   // A short last block would sieve less.
   if (limit < hi + (hi - lo) / 2) hi = limit;
   return LayOutRange(lo, hi, engine);

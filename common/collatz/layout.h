@@ -14,8 +14,9 @@ Plan LayOutBlock(Uint128 lo, Uint128 limit, Engine engine);
 // The same for all of [lo, hi), unless that is very short for its size.
 Plan LayOutRange(Uint128 lo, Uint128 hi, Engine engine);
 
-// A block of the path or the glide engine. Its pruning needs no records, so it is about an octave.
-Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine);
+// A block of the path or the glide engine. It is about an octave, unless the score to beat is so
+// low that many starts would: then a short block soon finds a higher one.
+Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine, const mpz_class& to_beat);
 
 // Completes such a plan, to look for scores above `to_beat`.
 void CompleteDescentPlan(Steps steps, const mpz_class& to_beat, Plan& plan);

@@ -24,8 +24,8 @@ class DescentRecords final : public Question {
     return (seeks_paths() ? kRuleVersion3 : kRuleVersion4).number;
   }
 
-  Plan LayOut(Uint128 lo, const RecordsBelow& /*known*/) const override {
-    return LayOutDescentBlock(lo, scope().hi, scope().engine);
+  Plan LayOut(Uint128 lo, const RecordsBelow& known) const override {
+    return LayOutDescentBlock(lo, scope().hi, scope().engine, known.ScoreToBeat());
   }
 
   void CompletePlan(Plan& plan, const RecordsBelow& known) const override {

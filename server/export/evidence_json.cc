@@ -106,14 +106,13 @@ Evidence CampaignEvidence(const Ledger& ledger, CampaignId campaign) {
                      {"known_starts", StairsEvidence(others, search.quantity())}};
   if (search.IsCensus()) fields.update(CensusEvidence(ledger, search));
   if (IsDescent(scope.engine)) fields["find"] = collatz::NameOf(search.question->find());
-  if (const std::optional<Uint128> below = certainty.ConvergesBelow()) {
+  if (const std::optional<Uint128> below = certainty.ConvergesBelow(); below && !search.HasGap()) {
     fields["converges_below"] = ToDecimal(*below);
   }
   return fields;
 }
 
-}  // namespace
-
+// The lowest that can hold them, so that as many checkers as possible can read it.
 int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   int version = 1;
   for (const CampaignId id : campaigns) {
@@ -123,6 +122,8 @@ int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaig
   }
   return version;
 }
+
+}  // namespace
 
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns) {
   Evidence manifest = {

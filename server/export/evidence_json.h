@@ -8,9 +8,6 @@
 
 namespace hailstone {
 
-// The lowest that can hold them, so that as many checkers as possible can read it.
-int EvidenceVersion(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
-
 std::string ManifestJson(const Ledger& ledger, const std::vector<CampaignId>& campaigns);
 
 // A block's frozen plan, on one line.

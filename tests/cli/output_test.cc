@@ -65,13 +65,13 @@ TEST(TableWriter, WritesASecondArrayOnlyInJson) {
 }
 
 TEST(Comparison, TellsHowARecordStandsToTheTable) {
-  const collatz::Comparison comparison({.stairs = {{1, 0}, {3, 7}, {27, 111}}, .frontier = 50},
+  const collatz::Comparison comparison({.records = {{1, 0}, {3, 7}, {27, 111}}, .frontier = 50},
                                        {{1, 20}});
   EXPECT_EQ(comparison.Judge({3, 7}), "agrees");
   EXPECT_EQ(comparison.Judge({3, 8}), "differs");
   EXPECT_EQ(comparison.Judge({31, 106}), "pending");
   EXPECT_EQ(comparison.Judge({54, 112}), "beyond");
-  EXPECT_TRUE(comparison.Missing({{1, 0}}) == (std::vector<collatz::Stair>{{3, 7}}));
+  EXPECT_TRUE(comparison.Missing({{1, 0}}) == (std::vector<collatz::ScoredStart>{{3, 7}}));
   EXPECT_TRUE(collatz::LeadingRun({{30, 40}, {10, 20}, {1, 10}}).hi == 20);
 }
 

@@ -53,6 +53,16 @@ def test_a_window_finds_a_peak_past_128_bits_and_says_what_it_assumes(machine):
     assert "no start is shown to reach 1" in beyond.stderr
 
 
+@pytest.mark.parametrize("kind", ["path", "glide"])
+def test_far_above_a_short_table_the_first_blocks_raise_the_figure_to_beat(machine, kind):
+    (machine.folder / "short.txt").write_text("2\n3\n7\n" + ("15\n27\n" if kind == "path" else "27\n"))
+    window = ("--from", "1e18", "--to", "1e18+1e9", "--published", "short.txt")
+    found = machine.run("search", "--find", kind, *window, "--format", "csv")
+    assert "only candidates" in found.stderr
+    [(followed,)] = query(machine.data, "SELECT sum(count + findings) FROM leases")
+    assert 0 < followed < 10**6
+
+
 @pytest.mark.parametrize(
     ("options", "said"),
     [

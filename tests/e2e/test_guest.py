@@ -152,6 +152,18 @@ def test_a_unit_waits_for_a_gpu_and_lets_a_revoked_worker_lie(coordinator, volun
     assert str(status) in service["RestartPreventExitStatus"].split()
 
 
+def test_a_slurm_job_waits_for_its_gpu(coordinator, volunteer):
+    (volunteer.folder / "join").write_text(coordinator.invite("alice"))
+    job = {"HAILSTONE_PROGRAM": str(PROGRAM), "SLURMD_NODENAME": "node", "SLURM_JOB_ID": "1"}
+    no_drivers = {"OCL_ICD_VENDORS": str(volunteer.folder)}
+    script = ["bash", REPOSITORY / "deploy/slurm/hailstone.sbatch", volunteer.folder / "join"]
+    settings = volunteer.environment() | job | no_drivers
+    ended = subprocess.run(
+        [*script, "--max-time", "1ms"], env=settings, capture_output=True, text=True, check=False
+    )
+    assert "waiting for a GPU" in ended.stderr and ended.returncode == 0, ended.stderr
+
+
 def test_a_search_takes_a_duty(machine):
     assert "--duty: must be from 1 to 100" in machine.refuses("search", "--to", 100, "--duty", 0)
     assert machine.json("search", "--to", 100, "--duty", 50)["records"][-1]["n"] == "97"

@@ -69,10 +69,10 @@ void CheckCensusAround(Searcher& searcher, Uint128 middle, uint32_t ceiling_heig
 }
 
 Plan DescentPlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
-  Plan plan = LayOutDescentBlock(lo, limit, engine);
-  const RecordTable table = Below(PublishedTable(QuantityOf(plan)), lo);
-  CompleteDescentPlan(Steps::kStandard, table.records.empty() ? 0 : table.records.back().score,
-                      plan);
+  const RecordTable table = Below(PublishedTable(QuantityOf(engine, Steps::kStandard)), lo);
+  const mpz_class to_beat = table.records.empty() ? 0 : table.records.back().score;
+  Plan plan = LayOutDescentBlock(lo, limit, engine, to_beat);
+  CompleteDescentPlan(Steps::kStandard, to_beat, plan);
   plan.lists_witnesses = CanListWitnesses(plan, {});
   FitTasksToWork(plan);
   return plan;

@@ -18,7 +18,7 @@ std::unique_ptr<Runner> CollatzRunnerFor(opencl::Device& device, const DeviceUse
   using enum collatz::Engine;
   CollatzRunnerOptions options;
   if (!use.tests_engines_ahead) options.self_tested.clear();
-  if (use.tests_every_engine) options.self_tested = {kExhaustive, kBounded, kCensus};
+  if (use.tests_every_engine) options.self_tested = {kExhaustive, kBounded, kCensus, kPath, kGlide};
   return MakeCollatzRunner(device, options);
 }
 
