@@ -57,7 +57,9 @@ inline double AfterOddStep(const PhaseShares& row) { return row[kInRun] + row[kI
 // an even number of halvings. After (s, c) there are 3^c/2^s values for each start, so the share of
 // those that an odd step has reached is the chance that the other path merges.
 inline double ChanceOfMerging(double after_odd_step, uint32_t s, uint32_t c) {
-  return std::min(3 * after_odd_step * std::exp2(s - c * std::log2(3.0)), 1.0);
+  // A flyer is followed however far it falls, and a double holds less than 2^1024.
+  const double bits_fallen = std::min(s - c * std::log2(3.0), 1000.0);
+  return std::min(3 * after_odd_step * std::exp2(bits_fallen), 1.0);
 }
 
 // Returns the loss.

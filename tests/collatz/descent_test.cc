@@ -242,6 +242,19 @@ TEST(PathRules, WouldLoseARecordWithNoCeiling) {
 }
 
 // The coordinator doubts a device that reports much less than these shares.
+TEST(DescentEngines, ExpectNoMoreDistinctPathsThanLiveStartsAtAnyStep) {
+  for (const Engine engine : {Engine::kPath, Engine::kGlide}) {
+    for (const int bits : {30, 63, 71, 95}) {
+      const auto rules = RulesOf(PlanFromPublished(Uint128{1} << bits, kStartLimit, engine));
+      const std::vector<double> distinct = rules->DistinctPathShares();
+      for (uint32_t step = 0; step <= rules->LastStep(); ++step) {
+        ASSERT_LE(distinct[step], 1.001 * rules->AliveShare(step))
+            << bits << " bits, step " << step;
+      }
+    }
+  }
+}
+
 TEST(DescentEngines, FindAsManyStartsAsTheRulesExpect) {
   for (const Engine engine : {Engine::kPath, Engine::kGlide}) {
     for (const int bits : {36, 65}) {
