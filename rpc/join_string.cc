@@ -35,6 +35,16 @@ absl::Status CheckJoinFormat(const std::string& format) {
                    "/ and comes from the operator's `hailstone invite`"));
 }
 
+// Of the join string with which `text` opens, if that is whole.
+size_t JoinStringLength(std::string_view text) {
+  size_t last_slash = 0;
+  for (int field = kFormat; field < kChecksum; ++field) {
+    last_slash = text.find('/', last_slash + 1);
+    if (last_slash == std::string_view::npos) return text.size();
+  }
+  return last_slash + 1 + Checksum("").size();
+}
+
 }  // namespace
 
 std::string FormatJoinString(const Invitation& invitation) {
@@ -75,20 +85,24 @@ absl::StatusOr<Invitation> FindJoinString(std::string bytes) {
                 [](char c) { return absl::ascii_isspace(c) || absl::StrContains(">=\\", c); });
   const std::string opening = absl::StrCat(kJoinFormat, "/");
   std::optional<Invitation> found;
-  for (size_t end = 0, begin = 0; (begin = text.find(opening, end)) != std::string::npos;) {
-    end = begin;
-    for (int field = kFormat; field < kChecksum; ++field) {
-      end = text.find('/', end + 1);
-      if (end == std::string::npos) return DamagedJoinString();
+  absl::Status damage;
+  for (size_t begin = 0; (begin = text.find(opening, begin)) != std::string::npos;) {
+    const size_t length = JoinStringLength(std::string_view(text).substr(begin));
+    absl::StatusOr<Invitation> invitation = ParseJoinString(text.substr(begin, length));
+    if (!invitation.ok()) {
+      // A mail's subject or its prose may hold a part of the string, and a whole one may follow.
+      damage.Update(invitation.status());
+      begin += opening.size();
+      continue;
     }
-    end += 1 + Checksum("").size();
-    ASSIGN_OR_RETURN(Invitation invitation, ParseJoinString(text.substr(begin, end - begin)));
-    if (found && found != invitation) {
+    if (found && found != *invitation) {
       return absl::InvalidArgumentError("there are two different join strings; keep just one");
     }
-    found = std::move(invitation);
+    found = *std::move(invitation);
+    begin += length;
   }
   if (found) return *found;
+  RETURN_IF_ERROR(damage);
   return ParseJoinString(text.substr(std::min(text.find("hailstone"), text.size())));  // Says why.
 }
 

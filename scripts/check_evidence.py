@@ -13,6 +13,7 @@ It needs the other .py files that an export holds, beside this one.
 
 from __future__ import annotations
 
+import signal
 import sys
 from pathlib import Path
 
@@ -70,4 +71,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # A reader that leaves, as `head` does, says nothing about the evidence.
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main())

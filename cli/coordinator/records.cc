@@ -192,10 +192,8 @@ absl::Status PrintOtherRecords(const RecordsOptions& options, v1::Find find, con
     return find == v1::FIND_CLASS ? PrintClassBFile(held) : PrintBFile(options, held);
   }
   RETURN_IF_ERROR(PrintCompared(*options.format, *question, held));
-  if (find == v1::FIND_PATH && !campaigns.empty()) {
-    Notice(DescribeConvergence(std::ranges::max(campaigns, {}, [](const v1::Campaign& campaign) {
-      return FromDecimal(campaign.collatz().converges_below());
-    })));
+  if (find == v1::FIND_PATH) {
+    for (const std::string& claim : DescribeConvergences(campaigns)) Notice(claim);
   }
   return absl::OkStatus();
 }

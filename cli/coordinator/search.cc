@@ -81,6 +81,8 @@ class LocalSearch {
     if (job_.find() == v1::FIND_PATH) {
       const std::string& below = campaign_.collatz().converges_below();
       summary.emplace_back("converges_below", below.empty() ? Cell() : Cell::Wide(below));
+      const std::string given = ConvergesGivenBelow(campaign_.collatz());
+      summary.emplace_back("converges_given_below", given.empty() ? Cell() : Cell::Wide(given));
     }
     RETURN_IF_ERROR(printer_.Finish(summary));
     if (complete) {

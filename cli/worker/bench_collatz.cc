@@ -89,8 +89,11 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
     ASSIGN_OR_RETURN(to, options.to.Named(ParseNumberBetween(*options.to, at + 1, kStartLimit)));
   }
   if (*options.find == v1::FIND_PATH || *options.find == v1::FIND_GLIDE) {
-    RETURN_IF_ERROR(options.find.Excludes({&options.variant, &options.sweep}));
     const bool path = *options.find == v1::FIND_PATH;
+    const std::string why = absl::StrCat("cannot be used with --find ", path ? "path" : "glide",
+                                         ", which has only one engine");
+    if (options.variant.given()) return options.variant.Refuse(why);
+    if (options.sweep.given()) return options.sweep.Refuse(why);
     return std::vector{
         PlanFromPublished(at, to, path ? collatz::Engine::kPath : collatz::Engine::kGlide)};
   }

@@ -1,6 +1,7 @@
 // Only a table can make a start a record. Past a table's frontier, one smaller start that does as
 // well still refutes it, and some are known for nothing: 2^k·m takes k steps more than m, and
-// 2^k - 1 climbs to 2·(3^k - 1). A start that outdoes these is only said to beat what is known.
+// 2^k - 1 climbs to 2·(3^k - 1). A start that outdoes these, and what `hunt` finds, is only
+// said to beat what is known.
 
 #include "cli/worker/check_verdict.h"
 
@@ -11,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/campaign/campaign_text.h"
+#include "common/census/hunt.h"
 #include "common/collatz/published.h"
 #include "common/collatz/walk.h"
 
@@ -60,6 +62,28 @@ std::optional<std::string> RivalFrom(const KnownStart& known, const mpz_class& n
   return absl::StrCat(known.n.get_str(), "*2^", doublings);
 }
 
+// `records` ascend from 1, and n is not 1.
+std::optional<std::string> BeatenAmong(const std::vector<KnownStart>& records, const mpz_class& n,
+                                       uint64_t delay) {
+  const KnownStart& holder =
+      *std::prev(std::ranges::lower_bound(records, n, std::less(), &KnownStart::n));
+  if (const auto rival = RivalFrom(holder, n, delay + 1)) return "beaten by " + *rival;
+  if (const auto rival = RivalFrom(holder, n, delay))
+    return "beaten by " + *rival + " (as long and smaller)";
+  return std::nullopt;
+}
+
+std::vector<KnownStart> HuntRecords() {
+  const collatz::LeastStarts found =
+      Hunt(collatz::Steps::kStandard, Uint128{1} << kMostBitsNearTheTable, collatz::kUsualHuntWidth,
+           collatz::PublishedClassStarts());
+  std::vector<KnownStart> records;
+  for (const auto& [n, delay] : RecordsAmong(found.Below())) {
+    records.push_back({collatz::ToBig(n), delay});
+  }
+  return records;
+}
+
 class RecordJudge {
  public:
   RecordJudge() {
@@ -83,15 +107,13 @@ class RecordJudge {
     if (const std::optional<size_t> rank = delays_.RankOf(n)) {
       return absl::StrCat("record ", *rank, " of the published table");
     }
-    // The record that n would have to beat. 1 is a record, so there is one.
-    const KnownStart& holder =
-        *std::prev(std::ranges::lower_bound(rivals_, n, std::less(), &KnownStart::n));
-    if (const auto rival = RivalFrom(holder, n, delay + 1)) return "beaten by " + *rival;
-    if (const auto rival = RivalFrom(holder, n, delay))
-      return "beaten by " + *rival + " (as long and smaller)";
+    if (const auto beaten = BeatenAmong(rivals_, n, delay)) return *beaten;
     if (BitsIn(n) > kMostBitsNearTheTable) {
       return "undecided: far past the published table (" + delays_.extent + ")";
     }
+    // The hunt takes about a second, and few starts get this far.
+    static const std::vector<KnownStart> hunted = HuntRecords();
+    if (const auto beaten = BeatenAmong(hunted, n, delay)) return *beaten;
     return "longer than any known smaller start (unproven: the built-in table is " +
            delays_.extent + ")";
   }

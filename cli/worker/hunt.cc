@@ -19,7 +19,8 @@ struct HuntOptions : GlobalOptions {
       {{"standard", collatz::Steps::kStandard}, {"shortcut", collatz::Steps::kShortcut}}};
   Option<uint32_t> width{
       this,
-      {"--width", "N", "How many values of each delay to keep; the time grows with it", "8192"},
+      {"--width", "N", "How many values of each delay to keep; the time grows with it",
+       std::to_string(collatz::kUsualHuntWidth)},
       Between<uint32_t>(1, 1 << 22)};
 };
 

@@ -1,5 +1,8 @@
 #include "common/campaign/campaign_text.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "common/benchmark/job.h"
 #include "common/questions/questions.h"
@@ -77,8 +80,34 @@ std::string DescribeConvergence(const v1::Campaign& campaign) {
            progress.basis_frontier() + " to " + progress.from() + " to do so";
   }
   const std::string shown = "every start below " + progress.converges_below() + " reaches 1";
-  if (progress.basis() != "published") return shown;
-  return shown + ", given that those below " + progress.assumed_below() + " do";
+  const std::string given = ConvergesGivenBelow(progress);
+  return given.empty() ? shown : shown + ", given that those below " + given + " do";
+}
+
+std::vector<std::string> DescribeConvergences(std::vector<v1::Campaign> campaigns) {
+  const auto reach = [](const v1::Campaign& campaign) {
+    return FromDecimal(campaign.collatz().converges_below()).value_or(0);
+  };
+  // Those that assume the least come first, so a later one counts only if it reaches further.
+  std::ranges::stable_sort(campaigns, {}, [&](const v1::Campaign& campaign) {
+    return std::pair(FromDecimal(ConvergesGivenBelow(campaign.collatz())).value_or(0),
+                     ~reach(campaign));
+  });
+  std::vector<std::string> claims;
+  Uint128 furthest = 0;
+  for (const v1::Campaign& campaign : campaigns) {
+    const Uint128 from = FromDecimal(campaign.collatz().from()).value_or(0);
+    if (reach(campaign) <= std::max(furthest, from)) continue;
+    furthest = reach(campaign);
+    claims.push_back(DescribeConvergence(campaign));
+  }
+  if (claims.empty() && !campaigns.empty()) claims.push_back(DescribeConvergence(campaigns[0]));
+  return claims;
+}
+
+std::string ConvergesGivenBelow(const v1::CollatzProgress& progress) {
+  const bool assumes = !progress.converges_below().empty() && progress.basis() == "published";
+  return assumes ? progress.assumed_below() : "";
 }
 
 std::string DescribeWait(const v1::Record& record) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "hailstone/v1/operator.pb.h"
 
@@ -21,6 +22,13 @@ std::string DescribeBasis(const v1::Campaign& campaign);
 
 // How far a path search has shown that every start reaches 1. Empty for any other campaign.
 std::string DescribeConvergence(const v1::Campaign& campaign);
+
+// The same for several path searches: each claim that no other one implies.
+std::vector<std::string> DescribeConvergences(std::vector<v1::Campaign> campaigns);
+
+// `converges_below` assumes that the starts below this reach 1. Empty if it assumes nothing, or is
+// empty itself.
+std::string ConvergesGivenBelow(const v1::CollatzProgress& progress);
 
 // Why a candidate is not verified, such as "above a gap". Empty for any other record.
 std::string DescribeWait(const v1::Record& record);

@@ -9,6 +9,8 @@
 
 namespace hailstone::collatz {
 
+inline constexpr size_t kUsualHuntWidth = 8192;
+
 // The least starts below `end` that it meets while it keeps `width` values of each delay. It also
 // keeps the paths of `examples`, whose delays it computes.
 LeastStarts Hunt(Steps steps, Uint128 end, size_t width, std::span<const Uint128> examples);

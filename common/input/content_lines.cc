@@ -58,4 +58,9 @@ bool LooksNumeric(std::string_view cell) {
   return first != std::string_view::npos && absl::ascii_isdigit(cell[first]);
 }
 
+bool LooksLikeFigure(std::string_view cell) {
+  return LooksNumeric(cell) &&
+         cell.find_first_of("-/:", cell.find_first_of("0123456789")) == std::string_view::npos;
+}
+
 }  // namespace hailstone

@@ -22,4 +22,7 @@ bool IsProse(const TextLine& line);
 // Whether it opens as a number does. It may still be none.
 bool LooksNumeric(std::string_view cell);
 
+// The same, unless it looks like a date or a time.
+bool LooksLikeFigure(std::string_view cell);
+
 }  // namespace hailstone

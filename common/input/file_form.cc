@@ -118,8 +118,12 @@ class BareRows {
       return ListCells(rows_);
     }
     const TableSurvey survey(table);
-    ASSIGN_OR_RETURN(const size_t starts, survey.FindStarts());
-    return survey.Cells(starts, doubts_);
+    ASSIGN_OR_RETURN(const size_t starts, survey.FindStarts(doubts_));
+    if (starts == 1 && survey.MayBeStartsAndDelays()) {
+      DoubtOfColumns("is read as a rank and a start");
+      doubts_.may_hide_claims = true;
+    }
+    return survey.Cells(starts);
   }
 
  private:
@@ -131,13 +135,18 @@ class BareRows {
       if (are_terms && table.width > kMostCellsInLoneRow) continue;
       const TableSurvey survey(table);
       const std::optional<size_t> starts = survey.ProvenStarts();
-      if (!starts || (are_b_file && table.width == 2 && !survey.IsAllDelays())) continue;
+      if (!starts) continue;
+      // A false delay among true ones is to be found, and must not make the rows a b-file.
+      const bool may_be_b_file = are_b_file && table.width == 2 && !survey.IsAllDelays();
+      if (may_be_b_file && !survey.IsMostlyDelays(*starts, 1 - *starts)) continue;
       const bool are_list = EveryLineIs(rows_, IsStart);
       if (are_list && (table.width > 2 || *starts > 0)) continue;
       if (are_terms || (are_list && (alone_ || !survey.IsAllDelays()))) {
         Doubt("is read as a start and its figures");
+      } else if (may_be_b_file && *starts == 0) {
+        Doubt("is read as a start and its delay; a b-file needs --column 2");
       }
-      return survey.Cells(*starts, doubts_);
+      return survey.Cells(*starts);
     }
     return std::nullopt;
   }
@@ -148,8 +157,12 @@ class BareRows {
           "may be grouped digits or a b-file's line: put the header 'n' or 'n a(n)' above it, or "
           "give --column");
     }
-    if (alone_ && MayBeStartAndDelay(text_))
+    const TableSurvey survey(TableWithoutHeader(rows_, ' '));
+    const bool may_be_table = survey.ProvenStarts() == 0 || survey.MayBeStartsAndDelays();
+    if (may_be_table || (alone_ && MayBeStartAndDelay(text_))) {
       DoubtOfColumns("is read as a b-file's index and number");
+      doubts_.may_hide_claims = true;
+    }
     return [rows = rows_](CellVisitor visit) { return VisitBFile(rows, visit); };
   }
 
@@ -232,7 +245,7 @@ absl::StatusOr<CellReader> CellsInColumn(TextLines lines, size_t column, Doubts&
     SkipTitle(lines, doubts);
     table = TableWithoutHeader(lines, LikeliestDelimiter(PeekContent(lines).value()));
   }
-  return TableSurvey(*table).Cells(column, doubts);
+  return TableSurvey(*table).Cells(column);
 }
 
 }  // namespace
@@ -257,12 +270,12 @@ absl::StatusOr<CellReader> FindStartCells(TextLines lines, const std::string& co
   if (!table) table = column.empty() ? TableUnderOtherNames(lines) : TableUnderWords(lines);
   if (table) {
     const TableSurvey survey(*table);
-    if (const std::optional<size_t> named = ColumnNamed(table->header, column)) {
-      return survey.Cells(*named, doubts);
-    }
     if (column.empty()) {
-      ASSIGN_OR_RETURN(const size_t starts, survey.FindStarts());
-      return survey.Cells(starts, doubts);
+      ASSIGN_OR_RETURN(const size_t starts, survey.FindStarts(doubts));
+      return survey.Cells(starts);
+    }
+    if (const std::optional<size_t> named = ColumnNamed(table->header, column)) {
+      return survey.Cells(*named);
     }
   }
   if (!column.empty()) {

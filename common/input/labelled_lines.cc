@@ -1,5 +1,6 @@
 #include "common/input/labelled_lines.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/ascii.h"
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::string_view kMarks = ":=";
 constexpr std::string_view kGaps = " \t,;|()[]";
-// Several times as many as there are kinds. It bounds the memory that a line takes.
+// Twice as many as there are kinds. It bounds the memory that a line takes.
 constexpr size_t kMostClaimsInLine = 32;
 
 // A figure ends where the next label begins, or at the next mark.
@@ -32,6 +33,16 @@ std::string_view LastWord(std::string_view words) {
 }
 
 bool IsTermLabel(std::string_view word) { return word.starts_with("a(") && word.ends_with(')'); }
+
+// The 12 of "12:00" is none.
+bool IsLabel(std::string_view name) {
+  const std::string_view word = LastWord(name);
+  return std::ranges::any_of(word, absl::ascii_isalpha) && !absl::ascii_isdigit(word.front());
+}
+
+void NoteUncompared(StartCell& start, std::string_view name) {
+  if (start.uncompared.size() < kMostUncomparedNames) start.uncompared.push_back(Quoted(name));
+}
 
 // Nothing unless the line has just one start.
 std::optional<StartCell> LabelledStart(const TextLine& line, const std::string& label) {
@@ -57,8 +68,13 @@ std::optional<StartCell> LabelledStart(const TextLine& line, const std::string& 
     } else if (const std::optional<ClaimKind> kind = ClaimNamed(name)) {
       if (start.claims.size() == kMostClaimsInLine) return std::nullopt;
       start.claims.push_back({*kind, figure});
+    } else if (IsLabel(name) && !NamesAside(name) && LooksLikeFigure(figure) &&
+               !rest.starts_with(':')) {
+      NoteUncompared(start, name);
     }
   }
+  // As in "n=27 takes 500 steps".
+  if (std::ranges::any_of(rest, absl::ascii_isdigit)) NoteUncompared(start, BareCell(rest));
   return start.text.empty() ? std::nullopt : std::optional(start);
 }
 

@@ -1,6 +1,7 @@
 #include "common/input/number_file.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -49,12 +50,41 @@ std::string WithPointsAsCommas(std::string_view cell) {
   return regrouped;
 }
 
-// No claim is a fraction, so 1.265 can only be grouped digits.
-absl::StatusOr<mpz_class> ParseClaim(std::string_view cell) {
-  absl::StatusOr<mpz_class> value = ParseCell(cell);
-  if (value.ok()) return value;
-  absl::StatusOr<mpz_class> regrouped = ParseCell(WithPointsAsCommas(cell));
-  return regrouped.ok() ? regrouped : value;
+absl::StatusOr<Claim> ParseFraction(const ClaimCell& cell) {
+  constexpr size_t kMostDigits = 40;
+  std::string digits(cell.text);
+  const size_t point = std::min(digits.find_first_of(".,"), digits.size());
+  digits.erase(point, 1);
+  if (digits.empty() || digits.size() > kMostDigits ||
+      digits.find_first_not_of("0123456789") != std::string::npos) {
+    return absl::InvalidArgumentError(Quoted(cell.text) + " is not a decimal fraction");
+  }
+  return Claim{cell.kind, mpz_class(digits, 10), static_cast<int>(digits.size() - point)};
+}
+
+absl::StatusOr<Claim> ParseClaim(const ClaimCell& cell) {
+  if (IsFraction(cell.kind)) return ParseFraction(cell);
+  absl::StatusOr<mpz_class> value = ParseCell(cell.text);
+  if (!value.ok()) {
+    // In a whole number, 1.265 can only be grouped digits.
+    absl::StatusOr<mpz_class> regrouped = ParseCell(WithPointsAsCommas(cell.text));
+    if (!regrouped.ok()) return value.status();
+    value = std::move(regrouped);
+  }
+  return Claim{cell.kind, *std::move(value)};
+}
+
+std::vector<Claim> ReadableClaims(const StartCell& start) {
+  const bool has_shortcut_glide =
+      std::ranges::count(start.claims, ClaimKind::kShortcutGlide, &ClaimCell::kind) > 0;
+  std::vector<Claim> claims;
+  for (ClaimCell cell : start.claims) {
+    if (has_shortcut_glide && cell.kind == ClaimKind::kGlide) cell.kind = ClaimKind::kStandardGlide;
+    if (absl::StatusOr<Claim> claim = ParseClaim(cell); claim.ok()) {
+      claims.push_back(*std::move(claim));
+    }
+  }
+  return claims;
 }
 
 }  // namespace
@@ -80,6 +110,7 @@ absl::Status NumberFile::SurveyCells() {
   bool warned_of_notation = false;
   bool warned_of_claim = false;
   size_t claimed_bits = 0;
+  std::set<std::string> uncompared;
   RETURN_IF_ERROR(cells_([&](const StartCell& cell) {
     any = true;
     points_are_groups_ = points_are_groups_ || ShowsPointsAsGroups(cell.text);
@@ -89,12 +120,19 @@ absl::Status NumberFile::SurveyCells() {
       warned_of_notation = true;
     }
     for (const ClaimCell& claim : cell.claims) {
-      if (const absl::StatusOr<mpz_class> value = ParseClaim(claim.text); value.ok()) {
-        claimed_bits += mpz_sizeinbase(value->get_mpz_t(), 2);
+      if (const absl::StatusOr<Claim> read = ParseClaim(claim); read.ok()) {
+        claimed_bits += mpz_sizeinbase(read->value.get_mpz_t(), 2);
       } else if (!std::exchange(warned_of_claim, true)) {
-        doubts_.Add(cell.line, absl::StrCat("a claim is not compared: ", value.status().message()));
+        doubts_.Add(cell.line, absl::StrCat("a claim is not compared: ", read.status().message()));
         doubts_.may_hide_claims = true;
       }
+    }
+    for (const std::string& name : cell.uncompared) {
+      if (uncompared.size() == kMostUncomparedNames || !uncompared.insert(name).second) continue;
+      doubts_.Add(cell.line, name +
+                                 " is not compared: it has no name such as delay, glide or peak. "
+                                 "If it holds the starts, give --column");
+      doubts_.may_hide_claims = true;
     }
     return claimed_bits > kMaxBitsInFile ? TooManyBits(cell.line) : absl::OkStatus();
   }));
@@ -128,12 +166,7 @@ absl::Status NumberFile::ForEachStart(StartVisitor visit) const {
   return cells_([&](const StartCell& cell) {
     absl::StatusOr<mpz_class> n = ParseStart(cell.text);
     if (!n.ok()) return RefuseLine(cell.line, n.status().message());
-    ListedStart start{.n = *std::move(n), .line = cell.line};
-    for (const ClaimCell& claim : cell.claims) {
-      absl::StatusOr<mpz_class> value = ParseClaim(claim.text);
-      if (value.ok()) start.claims.push_back({claim.kind, *std::move(value)});
-    }
-    return visit(start);
+    return visit({.n = *std::move(n), .line = cell.line, .claims = ReadableClaims(cell)});
   });
 }
 

@@ -19,10 +19,15 @@ struct ClaimCell {
   std::string_view text;
 };
 
+// A file may have thousands of names, and a few warnings make the point.
+inline constexpr size_t kMostUncomparedNames = 8;
+
 struct StartCell {
   size_t line = 0;
   std::string_view text;
   std::vector<ClaimCell> claims{};
+  // The names of a few other figures, which may be claims of an unknown kind.
+  std::vector<std::string> uncompared{};
 };
 
 using CellVisitor = absl::FunctionRef<absl::Status(const StartCell&)>;

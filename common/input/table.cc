@@ -11,7 +11,8 @@ namespace {
 absl::Status CheckWidth(const Table& table, const CsvRow& row, const TextLine& line) {
   const bool has_header = table.header.width > 0;
   // Where spaces part the cells, text in a later column may hold spaces too.
-  const bool spills_text = table.delimiter == ' ' && !row.ends_in_number;
+  const bool spills_text =
+      table.delimiter == ' ' && (!row.ends_in_number || !LooksNumeric(row[table.width - 1]));
   // With no header to go by, a short row suggests that the commas group digits.
   const bool too_short = !has_header && table.delimiter == ',' && row.width < table.width;
   const bool too_long =
@@ -46,12 +47,21 @@ absl::Status VisitRows(const Table& table, const TableColumns& columns, CellVisi
       const std::string_view claim = BareCell((*row)[column]);
       if (!claim.empty() && claim != "-") start.claims.push_back({kind, claim});
     }
+    for (const size_t column : columns.unknown) {
+      if (column >= row->width || start.uncompared.size() == kMostUncomparedNames) break;
+      if (LooksLikeFigure((*row)[column])) start.uncompared.push_back(NameOfColumn(table, column));
+    }
     RETURN_IF_ERROR(visit(start));
   }
   return absl::OkStatus();
 }
 
 }  // namespace
+
+std::string NameOfColumn(const Table& table, size_t column) {
+  const std::string_view name = table.header[column];
+  return "column " + (name.empty() ? absl::StrCat(column + 1) : Quoted(name));
+}
 
 CellReader TableCells(Table table, TableColumns columns) {
   return [table = std::move(table), columns = std::move(columns)](CellVisitor visit) {

@@ -24,7 +24,11 @@ struct Table {
 struct TableColumns {
   size_t start = 0;
   std::vector<std::pair<size_t, ClaimKind>> claims{};
+  std::vector<size_t> unknown{};  // Ascending. Their figures may be claims too.
 };
+
+// For messages: "column 'year'", or "column 3" if it has no name.
+std::string NameOfColumn(const Table& table, size_t column);
 
 CellReader TableCells(Table table, TableColumns columns);
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "common/input/content_lines.h"
 #include "common/input/listed_start.h"
+#include "common/input/table_header.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -83,8 +84,26 @@ bool TableSurvey::IsAllDelays() const {
   return !rows_.empty() && Agreement(0, 1, ClaimKind::kSteps) == rows_.size();
 }
 
+bool TableSurvey::IsMostlyDelays(size_t starts, size_t column) const {
+  return rows_.size() > 1 && 2 * Agreement(starts, column, ClaimKind::kSteps) > rows_.size();
+}
+
+bool TableSurvey::MayBeStartsAndDelays() const {
+  if (rows_.empty() || table_.width != 2) return false;
+  // Records rise, and their ranks begin at 1.
+  bool like_records = rows_.size() > 1 && rows_.front()[0].value == 1;
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    const Figure& start = rows_[i][0];
+    const std::optional<mpz_class>& figure = rows_[i][1].value;
+    if (!start.path || !figure || !MayBeDelay(*start.value, *figure)) return false;
+    like_records = like_records && (i == 0 || figure > rows_[i - 1][1].value);
+  }
+  return !like_records;
+}
+
 std::optional<size_t> TableSurvey::ProvenStarts() const {
   return OnlyColumn(width_, [this](size_t starts) {
+    if (ClaimNamed(table_.header[starts])) return false;
     for (size_t column = 0; column < width_; ++column) {
       if (ProvenClaim(starts, column)) return true;
     }
@@ -109,19 +128,63 @@ bool TableSurvey::MayHoldStarts(size_t column) const {
   return numeric && (has_claims || !(counts_from_0 || counts_from_1));
 }
 
-absl::StatusOr<size_t> TableSurvey::FindStarts() const {
-  std::optional<size_t> starts = OnlyColumn(table_.header.cells.size(), [this](size_t column) {
-    return NamesStarts(table_.header[column]);
-  });
-  // "Number" may head a column of ranks.
-  if (const std::optional<size_t> proven = ProvenStarts();
-      proven && (!starts || rows_.size() >= kLeastRowsToOverruleName)) {
-    starts = proven;
+bool TableSurvey::Counts(size_t column) const {
+  if (column >= width_ || rows_.empty()) return false;
+  const auto counts_by = [&](int step) {
+    for (size_t i = 1; i < rows_.size(); ++i) {
+      const std::optional<mpz_class>& last = rows_[i - 1][column].value;
+      if (!last || rows_[i][column].value != mpz_class(*last + step)) return false;
+    }
+    return true;
+  };
+  return counts_by(1) || counts_by(-1);
+}
+
+// "n" and "Number" may head a column of ranks.
+size_t TableSurvey::StartsDespiteName(size_t named) const {
+  const std::optional<size_t> proven = ProvenStarts();
+  if (proven == named) return named;
+  const bool counts = Counts(named);
+  if (proven && (rows_.size() >= kLeastRowsToOverruleName || (counts && rows_.size() > 1))) {
+    return *proven;
   }
+  if (!counts) return named;
+  const auto also_names_starts = [&](size_t column) {
+    const std::string_view name = table_.header[column];
+    return column != named && (NamesStarts(name) || NamesSequence(name)) &&
+           rows_.front()[column].looks_numeric;
+  };
+  return OnlyColumn(width_, also_names_starts).value_or(named);
+}
+
+absl::StatusOr<size_t> TableSurvey::FindStarts(Doubts& doubts) const {
+  if (const std::optional<size_t> term = ColumnNamed(table_.header, "a(n)")) return *term;
+  std::optional<size_t> named = ColumnNamed(table_.header, "n");
+  if (!named) {
+    named = OnlyColumn(table_.header.cells.size(),
+                       [this](size_t column) { return NamesStarts(table_.header[column]); });
+  }
+  if (named) {
+    const size_t starts = StartsDespiteName(*named);
+    if (starts != *named) {
+      doubts.Add(table_.line,
+                 absl::StrCat("the starts are taken from ", NameOfColumn(table_, starts), ", not ",
+                              NameOfColumn(table_, *named), "; --column chooses another"));
+    }
+    return starts;
+  }
+  std::optional<size_t> starts = ProvenStarts();
   if (!starts && width_ == table_.width) {
     starts = OnlyColumn(width_, [this](size_t column) { return MayHoldStarts(column); });
   }
   if (starts) return *starts;
+  if (table_.header.width == 0 && rows_.size() == 1) {
+    return RefuseLine(table_.line,
+                      absl::StrCat("this may be a list or one row of a table: put a comma and a "
+                                   "space between the starts of a list, or say which column holds "
+                                   "the start with --column, from 1 to ",
+                                   table_.width));
+  }
   if (table_.header.width == 0) {
     return RefuseLine(table_.line,
                       absl::StrCat("there are several columns, and no header names n: say which "
@@ -133,28 +196,33 @@ absl::StatusOr<size_t> TableSurvey::FindStarts() const {
                                      " holds the starts with --column");
 }
 
-absl::StatusOr<CellReader> TableSurvey::Cells(size_t starts, Doubts& doubts) const {
+// Where the name has several meanings, or none, the figures say which is meant.
+std::optional<ClaimKind> TableSurvey::ClaimIn(size_t starts, size_t column) const {
+  const std::optional<ClaimKind> named = ClaimNamed(table_.header[column]);
+  if (named == ClaimKind::kLength &&
+      2 * Agreement(starts, column, ClaimKind::kTerms) > rows_.size()) {
+    return ClaimKind::kTerms;
+  }
+  // "Steps" may count those of a glide.
+  const bool is_loose = !named || named == ClaimKind::kSteps || named == ClaimKind::kLength ||
+                        named == ClaimKind::kStoppingTime;
+  const std::optional<ClaimKind> proven = is_loose ? ProvenClaim(starts, column) : std::nullopt;
+  return proven ? proven : named;
+}
+
+absl::StatusOr<CellReader> TableSurvey::Cells(size_t starts) const {
   if (starts >= table_.width) {
     return RefuseLine(table_.line, absl::StrCat("--column ", starts + 1,
                                                 " is past the last column, ", table_.width));
   }
   TableColumns columns{starts};
   for (size_t column = 0; column < std::min(table_.width, kMostColumns); ++column) {
-    std::optional<ClaimKind> kind = ClaimNamed(table_.header[column]);
-    // "Steps" may count those of a glide.
-    if (!kind || kind == ClaimKind::kSteps) {
-      if (const std::optional<ClaimKind> proven = ProvenClaim(starts, column)) kind = proven;
-    }
-    if (kind && column != starts) columns.claims.emplace_back(column, *kind);
-  }
-  if (table_.header.width == 0 && columns.claims.empty() && starts + 1 < width_) {
-    const std::optional<mpz_class>& start = rows_.front()[starts].value;
-    const std::optional<mpz_class>& figure = rows_.front()[starts + 1].value;
-    if (figure && (!start || MayBeDelay(*start, *figure))) {
-      doubts.Add(table_.line, absl::StrCat("column ", starts + 2,
-                                           " is not compared: it has no name, "
-                                           "and most of its figures are not the starts' delays"));
-      doubts.may_hide_claims = true;
+    if (column == starts) continue;
+    const bool holds_ranks = column < starts && rows_.size() > 1 && Counts(column);
+    if (const std::optional<ClaimKind> kind = ClaimIn(starts, column)) {
+      columns.claims.emplace_back(column, *kind);
+    } else if (!holds_ranks && !NamesAside(table_.header[column])) {
+      columns.unknown.push_back(column);
     }
   }
   return TableCells(table_, std::move(columns));

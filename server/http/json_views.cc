@@ -59,6 +59,7 @@ Json CensusView(const v1::CensusProgress& census) {
 Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
   const collatz::QuestionOr question = collatz::ReadQuestion(job);
   const collatz::Scope scope = question.ok() ? (*question)->scope() : collatz::Scope();
+  const std::string given = ConvergesGivenBelow(progress);
   return {{"steps", NameOf(scope.steps)},
           {"engine", NameOf(scope.engine)},
           {"min_delay", NullUnless(job.has_min_delay(), job.min_delay())},
@@ -77,7 +78,8 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
           {"find", collatz::NameOf(job.find())},
           {"census", NullUnless(progress.has_census(), CensusView(progress.census()))},
           {"converges_below",
-           NullUnless(!progress.converges_below().empty(), progress.converges_below())}};
+           NullUnless(!progress.converges_below().empty(), progress.converges_below())},
+          {"converges_given_below", NullUnless(!given.empty(), given)}};
 }
 
 Json CampaignView(const v1::Campaign& campaign) {

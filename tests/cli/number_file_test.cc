@@ -94,6 +94,12 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "9 27 111\n10 1161 181\n11 1117065 527\n",
       "1,27\n2,1161\n3,1117065\n",
       "27,9232\n1161,190996\n1117065,2974984576\n",
+      "n,start\n9,27\n10,1161\n11,1117065\n",
+      "n,A006877(n)\n3,27\n2,1161\n1,1117065\n",
+      "Number,A006877\n9,27\n10,1161\n11,1117065\n",
+      "n,record,delay\n9,27,111\n21,1161,181\n45,1117065,527\n",
+      "n,seed\n27,1\n1161,2\n1117065,3\n",
+      "n delay verdict\n27 111 record 9\n1161 181 beaten by 1\n1117065 527 -\n",
       "start,delay\n27,1\n1161,2\n1117065,3\n",
       "Rang;Zahl;Schritte\n9;27;111\n21;1161;181\n45;1117065;527\n",
       "Zahl,Finder\n27,a\n1161,b\n1117065,c\n",
@@ -129,7 +135,8 @@ TEST(NumberFile, NamesTheLineAndTheCause) {
       {"n,delay\n\"27,111\n", "line 2: a quote is not closed"},
       {"from,to\n27,54\n",
        "no column named n: say which of 'from, to' holds the starts with --column"},
-      {"27;54\n", "line 1: there are several columns"},
+      {"27;54\n97;31\n", "line 1: there are several columns"},
+      {"27 97 871 6171\n", "line 1: this may be a list or one row of a table"},
       {"6171,262\n77031,351\n", "with --column, from 1 to 2"},
       {"27,111,70\nn,delay,shortcut_delay\n54,112,71\n",
        "line 1: a number stands above the header"},
@@ -170,6 +177,10 @@ TEST(NumberFile, SaysWhereItsReadingIsInDoubt) {
       {"871,703,649\n", "may be a list"},
       {"27,111\n", "read as a start and its figures"},
       {"n,delay\n27,many\n", "line 2: a claim is not compared"},
+      {"n,hops\n27,500\n", "line 2: column 'hops' is not compared"},
+      {"n,start\n9,27\n10,54\n", "taken from column 'start', not column 'n'"},
+      {"27 111\n28 18\n29 19\n", "a b-file needs --column 2"},
+      {"27 112\n28 19\n", "read as a b-file's index and number"},
       {"l27\n54\n", "taken for a title"}};
   for (const auto& [bytes, doubt] : cases) {
     EXPECT_THAT(Must(NumberFile::Parse(bytes)).warnings(), ::testing::Contains(HasSubstr(doubt)));
@@ -217,19 +228,40 @@ TEST(NumberFile, FindsWhatIsClaimed) {
       {"n,steps\n27,96\n703,133\n", "2:true 3:false "},
       {"n,peak,glide\n27,4616,59\n27,111,111\n", "2:true 2:true 3:false 3:false "},
       {"n;delay\n29343216830623;1.265\n", "2:true "},
-      {"n,year,odd_steps\n27,1990,41\n", ""},
+      {"n,year,odd_steps\n27,1990,41\n", "2:true "},
+      {"n,odd_steps,strength\n27,42,-5\n27,41,5\n", "2:false 2:true 3:true 3:false "},
+      {"n;residue;gamma\n993;1,253142;8.9\n993;1.25;8.8\n", "2:true 2:true 3:true 3:true "},
+      {"n,completeness\n27,0.585714\n27,0.585716\n", "2:true 3:false "},
+      {"n,glide,shortcut_glide\n27,59,96\n27,96,59\n", "2:false 2:false 3:true 3:true "},
+      {"n,length\n27,112\n54,113\n97,118\n", "2:true 3:true 4:false "},
+      {"n,stopping time\n27,96\n", "2:true "},
+      {"n,A006577(n)\n27,112\n28,19\n", "2:false 3:false "},
+      {"start,delay\n111,27\n112,54\n118,97\n", "2:false 3:false 4:false "},
+      {"n=27 length=500\nn=27 length=112\n", "1:false 2:true "},
+      {"27 111\n28 18\n29 18\n30 19\n31 106\n", "1:true 2:true 3:true 4:false 5:true "},
       {"27,111\n54,113\n", "1:true 2:false "},
       {"27\t9232\n255\t13120\n", "1:true 2:true "},
-      {"N: 27  Odd steps: 41  Delay: 112\n", "1:false "}};
+      {"N: 27  Odd steps: 41  Delay: 112\n", "1:true 1:false "}};
   for (const auto& [bytes, claims] : cases) EXPECT_EQ(ClaimsIn(bytes), claims) << bytes;
+  for (const std::string name : {"length", "Delay (steps)", "iterations", "total stopping time",
+                                 "Total-Stopping-Time", "delay(n)", "Max"}) {
+    EXPECT_EQ(ClaimsIn("n," + name + "\n27,500\n"), "2:false ") << name;
+    EXPECT_EQ(ClaimsIn("n=27 " + name + "=500\n"), "1:false ") << name;
+  }
 }
 
 TEST(NumberFile, SaysWhenAClaimMayHaveEscaped) {
-  for (const char* bytes : {"27,112\n", "27, 112\n", "27\t112\n", "n,delay\n27,?\n"}) {
+  for (const char* bytes :
+       {"27,112\n", "27, 112\n", "27\t112\n", "n,delay\n27,?\n", "27 112\n28 19\n29 19\n",
+        "27 111\n28 9999\n", "1,1\n2,2\n3,8\n4,3\n", "27 111 9999\n", "n,hops\n27,500\n",
+        "n,delay,top\n27,111,\n54,112,5\n", "n=27 hops=500\n", "n=27 takes 500 steps\n"}) {
     EXPECT_TRUE(Must(NumberFile::Parse(bytes)).may_hide_claims()) << bytes;
   }
   EXPECT_TRUE(Must(NumberFile::Parse("27,112\n", "1")).may_hide_claims());
-  for (const char* bytes : {"77,031\n", "6171, 77031\n", "n\n27,112\n", "27,111\n"}) {
+  for (const char* bytes :
+       {"77,031\n", "6171, 77031\n", "n\n27,112\n", "27,111\n", "1 1\n2 2\n3 3\n4 6\n",
+        "9 27 111\n10 54 112\n", "n,start\n9,27\n", "rank,n,year,found\n9,27,1990,1990-01-02\n",
+        "12:00:01 n=27 at=12:00\n"}) {
     EXPECT_FALSE(Must(NumberFile::Parse(bytes)).may_hide_claims()) << bytes;
   }
 }

@@ -95,8 +95,9 @@ def test_a_start_is_beaten_only_by_a_smaller_one_that_takes_as_long(machine):
 
 def test_past_a_frontier_nothing_is_called_a_record(machine):
     newest = 46645791847966786687
-    starts = [28, newest, "2^1000-1", "2^3000", "2^90-1"]
-    small, longest, far, even, ones = (row["verdict"] for row in checked(machine, *starts))
+    starts = [28, newest, "2^1000-1", "2^3000", "2^90-1", 93291583695933573374]
+    small, longest, far, even, ones, hunted = (row["verdict"] for row in checked(machine, *starts))
+    assert hunted.startswith("beaten by 62194389130622382249")
     assert small == "beaten by 27; published class record"
     assert longest.startswith("longer than any known smaller start (unproven")
     assert "4.65e19" in longest and "no smaller start of its delay is in" in longest
@@ -116,6 +117,14 @@ def test_a_false_claim_is_a_warning_or_with_strict_a_failure(machine):
     assert strict.stdout == lenient.stdout and "1 claim is false" in strict.stderr
     file.write_text("27,112\n")
     assert "not compared" in machine.refuses("check", "--file", file, "--strict", status=1)
+
+
+@pytest.mark.parametrize("form", ["table", "csv"])
+def test_its_own_output_reads_back(machine, form):
+    printed = machine.run("check", 1, 27, 28, "2^64-1", "--format", form).stdout
+    (machine.folder / "printed").write_text(printed)
+    again = machine.run("check", "--file", "printed", "--strict", "--format", form)
+    assert (again.stdout, again.stderr) == (printed, "")
 
 
 def test_column_settles_an_ambiguous_table(machine):

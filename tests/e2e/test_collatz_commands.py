@@ -39,6 +39,7 @@ def test_the_benchmark_has_one_digest_whatever_the_tuning(machine):
         (("bench", "collatz", "--at", "2^96"), "--at"),
         (("bench", "collatz", "--at", 100, "--to", 100), "--to"),
         (("bench", "collatz", "--seconds", 0), "--seconds"),
+        (("bench", "collatz", "--find", "glide", "--variant", "bounded"), "with --find glide"),
         (("bench", "collatz", "--tuning", "jump_steps=14"), "jump_steps"),
     ],
 )

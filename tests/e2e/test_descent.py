@@ -48,6 +48,13 @@ def test_a_window_finds_a_peak_past_128_bits_and_says_what_it_assumes(machine):
     assert answer["records"] == [{**record, "status": "verified"}]
     assert answer["converges_below"] == str(start + 2 * 10**6)
     assert f"reaches 1, given that those below {start} do" in found.stderr
+    assert answer["converges_given_below"] == str(start)
+
+    assert machine.json("search", "--find", "path", "--to", 100)["converges_given_below"] is None
+    given = [row["converges_given_below"] for row in machine.json("status")["campaigns"]]
+    assert set(given) == {str(start), None}
+    listed = machine.run("records", "--find", "path").stderr
+    assert "below 100 reaches 1\n" in listed and f"given that those below {start} do" in listed
 
     beyond = machine.run("search", "--find", "path", "--from", "2^72", "--to", "2^72+1e6")
     assert "no start is shown to reach 1" in beyond.stderr

@@ -1,6 +1,7 @@
 """The evidence for the delay record past the published table, in data/frontier-evidence."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,15 @@ def test_it_holds_and_has_the_digest_that_the_docs_give():
     assert run.stdout.endswith(f"\ndigest {digest}\n")
     page = (REPOSITORY / "docs" / "citing.md").read_text()
     assert recipe in page and digest in page
+
+
+def test_a_reader_that_leaves_gets_no_traceback():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with os.fdopen(write_end, "w") as pipe:
+        checker = [sys.executable, "-I", "-S", REPOSITORY / "scripts" / "check_evidence.py"]
+        run = subprocess.run([*checker, EVIDENCE], stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert run.stderr == b""
 
 
 def test_it_claims_one_record_on_the_published_table():

@@ -63,6 +63,8 @@ TEST(JoinString, IsFoundAsEditorsAndMailProgramsLeaveIt) {
   EXPECT_THAT(FindJoinString("Hello"), FailsWith(kBadInput, "no join string"));
   for (size_t i = line.find('/') + 1; i < line.size(); ++i) {
     EXPECT_THAT(FindJoinString(line.substr(0, i) + "\nRegards"), FailsWith(kBadInput, "cut short"));
+    EXPECT_EQ(Must(FindJoinString(line.substr(0, i) + "...\n" + line)), invitation);
+    EXPECT_EQ(Must(FindJoinString(line + "\n> " + line.substr(0, i))), invitation);
   }
 }
 
