@@ -1,5 +1,7 @@
 #include "cli/interruption.h"
 
+#include <algorithm>
+
 #include "cli/exit.h"
 
 namespace hailstone::cli {
@@ -25,6 +27,12 @@ std::optional<os::Signal> Interruption::AwaitStop(Clock::time_point deadline) {
   std::optional<os::Signal> signal = Await(deadline);
   while (signal && !IsStop(*signal)) signal = Await(deadline);
   return signal;
+}
+
+std::optional<os::Signal> Interruption::PendingStop() {
+  const MutexLock lock(mutex_);
+  const auto stop = std::ranges::find_if(signals_, IsStop);
+  return stop == signals_.end() ? std::nullopt : std::optional(*stop);
 }
 
 void Interruption::Wake() {

@@ -24,6 +24,9 @@ class Interruption {
   // The same, for signals to stop alone.
   std::optional<os::Signal> AwaitStop(Clock::time_point deadline = Clock::time_point::max());
 
+  // A signal to stop that has come. It stays to be awaited, like any other.
+  std::optional<os::Signal> PendingStop();
+
   // Any thread may call it.
   void Wake();
 

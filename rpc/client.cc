@@ -141,8 +141,9 @@ class ClientChannel {
         absl::StrContains(message, "not in peer certificate")) {
       return {kWrongCertificate,
               absl::StrCat("refusing the server at ", address,
-                           ": its certificate is not one that the join string trusts; check this "
-                           "machine's date, then ask the operator for a new join string")};
+                           ": its certificate is not one that the join string trusts; it may be "
+                           "the network's login page; if not, check this machine's date, then "
+                           "ask the operator for a new join string")};
     }
     return absl::UnavailableError(
         absl::StrCat("cannot reach the coordinator at ", address, ": ", CauseOf(message)));

@@ -18,6 +18,10 @@ constexpr std::chrono::seconds kLongestBusyStretch{2};
 // Work that fails this often before it gets anywhere, on a device that passes its self-test in
 // between, is declined, so that other campaigns get their turn.
 constexpr int kFailuresToDecline = 4;
+// A declined benchmark is never offered again, so its faults get half an hour of back-off to pass,
+// or two minutes in a job.
+constexpr int kFailuresToDeclineBenchmark = 15;
+constexpr int kFailuresToDeclineBenchmarkInJob = 8;
 // A worker that exits when it is idle is somebody's job, which must end.
 constexpr int kFailuresToEndJob = 5;
 
@@ -89,6 +93,7 @@ class DeviceLoop final : public RunControl {
  private:
   // False once closed.
   bool AwaitResume() {
+    if (shared_.Read(ShouldCloseDevice)) device_.release();
     shared_.Await([](const auto& session) { return !session.paused() || IsClosed(session); });
     return !shared_.Read(IsClosed);
   }
@@ -114,7 +119,9 @@ class DeviceLoop final : public RunControl {
   // Ends a lease that was worked or is declined, and passes on the device's failure.
   absl::Status SettleLease(const absl::Status& ran) {
     const bool failed = !ran.ok() && !IsDecline(ran);
-    if (failed && (IsLasting(ran) || ++false_starts_[lease_->campaign_id()] < kFailuresToDecline)) {
+    if (failed && IsLasting(ran)) return ran;
+    if (failed && ++false_starts_[lease_->campaign_id()] < FailuresToDecline()) {
+      benchmark_failed_ = lease_->has_benchmark();
       return ran;
     }
     failures_ = 0;
@@ -128,6 +135,11 @@ class DeviceLoop final : public RunControl {
       session.leases().Finish(now, declined);
     });
     return failed ? ran : absl::OkStatus();
+  }
+
+  int FailuresToDecline() const {
+    if (!lease_->has_benchmark()) return kFailuresToDecline;
+    return options_.exit_when_idle ? kFailuresToDeclineBenchmarkInJob : kFailuresToDeclineBenchmark;
   }
 
   // Nothing once paused or closed.
@@ -176,12 +188,14 @@ class DeviceLoop final : public RunControl {
   // Says whether the device is to be tried again.
   bool TakeFailure(const absl::Status& failure) {
     ++failures_;
-    if (IsLasting(failure) || (options_.exit_when_idle && failures_ >= kFailuresToEndJob)) {
+    // A benchmark's failures have an end of their own, which leaves the device to other work.
+    const bool counts = !std::exchange(benchmark_failed_, false) && options_.exit_when_idle;
+    if (IsLasting(failure) || (counts && failures_ >= kFailuresToEndJob)) {
       StopForGood(failure);
       return false;
     }
-    return shared_.Change([](CoordinatorSession& session, Instant now) {
-      session.SetDeviceReady(false);
+    return shared_.Change([&](CoordinatorSession& session, Instant now) {
+      session.SetDeviceFailing(std::string(failure.message()));
       session.leases().Finish(now);
       return !IsClosed(session);
     });
@@ -258,6 +272,7 @@ class DeviceLoop final : public RunControl {
   std::optional<std::string> first_doubted_;  // Set when the device gives wrong results.
 
   int failures_ = 0;  // Since a lease last ended without one.
+  bool benchmark_failed_ = false;
   bool recovering_ = false;
   std::map<uint64_t, int> false_starts_;  // By campaign: its failures since it last made progress.
 };

@@ -21,8 +21,9 @@ struct WorkerDevice {
   // The first one's self-test runs at once, and the others' before their first lease.
   std::vector<std::string> kinds;
   std::function<absl::StatusOr<Runners>()> open;
-  std::string identity = {};  // Tells it from the devices that appear later.
-  bool stands_in = false;     // It leaves when one does.
+  // Frees what was made ready for `open`.
+  std::function<void()> release = [] {};
+  bool stands_in = false;  // It leaves when another device appears.
   BackOff retries = {};
 };
 

@@ -50,7 +50,8 @@ WorkerPool::WorkerPool(std::vector<WorkerDevice> devices,
                        std::function<void()> on_finished, LateDevices late)
     : options_(std::move(options)),
       connect_(std::move(connect)),
-      on_finished_(std::move(on_finished)) {
+      on_finished_(std::move(on_finished)),
+      paused_(options_.starts_paused) {
   const MutexLock lock(mutex_);
   Add(std::move(devices));
   if (late.find) watcher_ = std::thread(&WorkerPool::WatchFor, this, std::move(late));

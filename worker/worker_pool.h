@@ -73,7 +73,7 @@ class WorkerPool {
   ConditionVariable changed_;
   std::vector<std::unique_ptr<Member>> members_ ABSL_GUARDED_BY(mutex_);
   size_t working_ ABSL_GUARDED_BY(mutex_) = 0;
-  bool paused_ ABSL_GUARDED_BY(mutex_) = false;
+  bool paused_ ABSL_GUARDED_BY(mutex_);
   bool stopped_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<absl::Status> outcomes_ ABSL_GUARDED_BY(mutex_);
   std::string last_decline_ ABSL_GUARDED_BY(mutex_);

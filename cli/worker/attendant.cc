@@ -37,6 +37,7 @@ Attendant::Attendant(const std::filesystem::path& data, RestRules::Wishes wishes
                      WorkerOptions& worker)
     : name_(worker.name), stops_with_log_(!os::IgnoreBrokenPipes()), rules_(std::move(wishes)) {
   SetRestReason(rules_.Reason());
+  worker.starts_paused = ShouldPause();
   consult_at_ = Interruption::Clock::now() + kRestCheckInterval;
   if (auto opened = LocalListener::Open(data); opened.ok()) {
     listener_ = *std::move(opened);
@@ -53,7 +54,6 @@ bool Attendant::Attend(WorkerPool& pool, Interruption& interruption,
                        Interruption::Clock::time_point deadline) {
   std::optional<os::Signal> signal;
   bool paused = ShouldPause();
-  if (paused) pool.SetPaused(true);
   while (!pool.finished() && Interruption::Clock::now() < deadline &&
          !(stops_with_log_ && os::ErrorsHaveNoReader())) {
     signal = interruption.Await(std::min(deadline, Interruption::Clock::now() + kAttendantsRound));
@@ -84,7 +84,7 @@ void Attendant::SetRestReason(std::string reason) {
   Notice(rest_reason_.empty() ? "the rest is over" : "resting: " + rest_reason_);
 }
 
-// On another thread, since a driver that hangs must not hold up a stop.
+// On another thread, since a slow driver must not hold up a stop or an answer.
 void Attendant::ConsultRules() {
   const auto now = Interruption::Clock::now();
   if (consultation_.valid()) {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <chrono>
+#include <future>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/worker/hours.h"
 #include "os/gpu_use.h"
+#include "worker/devices/device_process.h"
 
 namespace hailstone::cli {
 
@@ -41,17 +44,21 @@ class RestRules {
 
   explicit RestRules(Wishes wishes);
 
-  // Why to rest now; empty if there is no reason. It may wait on a driver.
+  // Why to rest now; empty if there is no reason. It waits about a second for a driver.
   std::string Reason();
 
  private:
+  std::string ReasonBesidesGpus() const;
   bool GpuIsBusy();
+  // Empty if the drivers have not answered yet.
+  internal::GpuUse SampleGpuUse();
 
   Wishes wishes_;
-  os::DrmUse drm_;
-  os::NvidiaUse nvidia_;
+  // The drivers are asked from a process of its own, like a device's, since they may hang.
+  std::shared_ptr<DeviceProcess> sampler_ = std::make_shared<DeviceProcess>();
+  std::future<absl::StatusOr<internal::GpuUse>> sample_;  // While valid, it has `sampler_`.
   GpuRivals rivals_;
-  bool warned_of_nvidia_ = false;
+  std::string last_warning_;
 };
 
 }  // namespace hailstone::cli

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -46,6 +47,8 @@ struct WorkOptions : GlobalOptions {
       this, {"--max-time", "DURATION", "Stop after this long"}, ParseDuration};
   Flag exit_when_idle{this, "--exit-when-idle",
                       "Stop when no work is left that it could do or inherit"};
+  Flag wait_for_gpu{this, "--wait-for-gpu",
+                    "Wait for a GPU that is late, and use the CPU only if --device asks for it"};
   Option<double> duty = DutyOption(this);
   Option<Hours> hours{this,
                       {.name = "--hours",
@@ -92,14 +95,26 @@ absl::StatusOr<DeviceUse> ParseDeviceUse(const WorkOptions& options) {
     return options.max_memory.Refuse("must be more than 0");
   }
   return DeviceUse{.kinds = options.jobs.given() ? *options.jobs : JobKinds(),
-                   .max_memory_bytes = *options.max_memory,
-                   .waits_for_gpu = true};
+                   .max_memory_bytes = *options.max_memory};
 }
 
 RestRules::Wishes RestWishes(const WorkOptions& options) {
   return {.hours = options.hours.given() ? std::optional(*options.hours) : std::nullopt,
           .on_battery = *options.rest_on_battery,
           .when_gpu_busy = *options.rest_when_gpu_busy};
+}
+
+// The listing may hang for a minute. There is no work to hand back yet, so a stop just exits.
+absl::StatusOr<WorkDevices> ChooseUnlessStopped(const WorkOptions& options, const DeviceUse& use,
+                                                Interruption& interruption) {
+  auto chosen = std::async(std::launch::async, ChooseWorkDevices, *options.device, use,
+                           *options.wait_for_gpu);
+  while (chosen.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    const std::optional<os::Signal> stop = interruption.PendingStop();
+    if (stop == os::Signal::kInterrupt) ExitWithoutUnwinding(absl::CancelledError("interrupted"));
+    if (stop) ExitWithoutUnwinding(absl::OkStatus());
+  }
+  return chosen.get();
 }
 
 absl::Status Work(const WorkOptions& options) {
@@ -114,23 +129,22 @@ absl::Status Work(const WorkOptions& options) {
   if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
   ASSIGN_OR_RETURN(const DeviceUse use, ParseDeviceUse(options));
-  ASSIGN_OR_RETURN(std::vector<WorkerDevice> devices, ChooseDevices(*options.device, use));
-  LateDevices late = WatchForDevices(*options.device, use, devices);
+  ASSIGN_OR_RETURN(WorkDevices devices, ChooseUnlessStopped(options, use, interruption));
   if (const std::filesystem::path folder = worker.spool.parent_path(); !os::Exists(folder)) {
     Notice("starting a new data folder at " + absolute(folder).string());
   }
   // A full disk may clear, and the worker can do without it until then.
   absl::Status made = os::MakePrivateFolder(worker.spool.parent_path());
   if (!made.ok() && !absl::IsResourceExhausted(made)) return made;
-  for (const WorkerDevice& device : devices) {
+  for (const WorkerDevice& device : devices.first) {
     Notice(absl::StrCat(device.label, ": ", device.description.model(), " joins ",
                         invitation->endpoint.address.ToString()));
   }
 
   Attendant attendant(worker.spool.parent_path(), RestWishes(options), worker);
   WorkerPool pool(
-      std::move(devices), [&] { return MakeWorkerClient(*invitation); }, worker,
-      [&] { interruption.Wake(); }, std::move(late));
+      std::move(devices.first), [&] { return MakeWorkerClient(*invitation); }, worker,
+      [&] { interruption.Wake(); }, std::move(devices.late));
   const bool interrupted = attendant.Attend(pool, interruption, deadline);
   const absl::Status outcome = pool.Wait();
   if (interrupted) ExitWithoutUnwinding(absl::CancelledError("interrupted"));

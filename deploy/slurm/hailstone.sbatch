@@ -10,7 +10,7 @@
 set -euo pipefail
 
 join_file=${1:?usage: sbatch hailstone.sbatch JOIN_FILE [WORK_OPTION...]}
-# --device gpu, so that a GPU that is late is waited for, and the job does not run on its one CPU.
+# --wait-for-gpu, so that the job does not run on its one CPU because the GPU is late.
 # exec, so that the signal reaches the worker and not a shell.
-exec "${HAILSTONE_PROGRAM:-hailstone}" work --join-file "$join_file" --device gpu \
+exec "${HAILSTONE_PROGRAM:-hailstone}" work --join-file "$join_file" --wait-for-gpu \
   --name "$SLURMD_NODENAME-$SLURM_JOB_ID" --exit-when-idle "${@:2}"

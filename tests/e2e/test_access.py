@@ -124,9 +124,14 @@ def test_health_and_reflection_need_no_token(coordinator):
 def test_a_worker_refuses_another_coordinators_certificate(coordinator, volunteer, new_machine):
     elsewhere = new_machine("elsewhere")
     join = elsewhere.run("invite", "alice", "--advertise", f"127.0.0.1:{coordinator.port}").stdout
-    for command in ("work", "status"):
-        error = volunteer.refuses(command, "--join", join, status=1)
+    for command in ("work --exit-when-idle", "status"):
+        error = volunteer.refuses(*command.split(), "--join", join, status=1)
         assert "certificate" in error and "cannot reach" not in error
+    # A login page that answers over HTTPS looks the same.
+    worker = volunteer.start("work", "--join", join)
+    worker.await_log("certificate .* login page.* will keep trying")
+    worker.stop()
+    assert coordinator.machine.json("workers")["workers"] == []
 
 
 def test_join_strings_outlive_the_certificate(machine, volunteer):

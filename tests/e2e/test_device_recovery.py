@@ -13,6 +13,8 @@ from test_failing_devices import failing
 PROGRESS = r"acknowledged: .*\[\d+, [1-9]"
 HURRY = {"FAILING_DRIVER_HURRY": "1"}
 AS_GPU = {"FAILING_DRIVER_GPU": "1"}
+GPU_AND_CPU = {"FAILING_DRIVER_GPU": "first", "POCL_DEVICES": "pthread pthread"}
+ONLY_POCL = {"OCL_ICD_VENDORS": "libpocl.so.2"}
 SMALL_SEARCH = ["search", "--to", "1e6", "--engine", "exhaustive", "--format", "csv"]
 
 
@@ -21,8 +23,8 @@ def switch(tmp_path):
     return tmp_path / "switch"
 
 
-def switched(kind, switch):
-    return failing(kind) | {"FAILING_DRIVER_SWITCH": str(switch)}
+def switched(kind, switch, target="any"):
+    return failing(kind, target) | {"FAILING_DRIVER_SWITCH": str(switch)}
 
 
 def start_worker(coordinator, volunteer, *options, env):
@@ -67,10 +69,26 @@ def test_a_lack_of_memory_in_mid_lease_is_waited_out(coordinator, volunteer, swi
     switch.touch()
     worker.await_log("out of memory.*; trying again in 2 s")
     eventually(lambda: coordinator.active_leases() == 0)
+    (row,) = volunteer.json("local", "status")["local"]
+    assert row["state"] == "failing" and "out of memory" in row["reason"]
     switch.unlink()
     worker.await_log(f"(?s)works again.*{PROGRESS}")
+    eventually(lambda: volunteer.json("local", "status")["local"][0]["state"] == "working")
     assert "declined" not in worker.stop().stderr
     coordinator.machine.run("verify")
+
+
+@pytest.mark.parametrize(("kind", "words"), [("lost", "error -5"), ("no-memory", "out of memory")])
+def test_a_benchmark_outlasts_a_fault_in_its_transform(coordinator, volunteer, switch, kind, words):
+    coordinator.submit("energy", "--n", 16)
+    switch.touch()
+    options = ["--jobs", "energy", "--exit-when-idle"]
+    env = switched(kind, switch, "VkFFT_main")
+    worker = start_worker(coordinator, volunteer, *options, env=env)
+    worker.await_log(f"VkFFT .*{words}.*; trying again")
+    switch.unlink(missing_ok=True)
+    assert "declined" not in worker.wait().stderr
+    assert "correct" in [r["verdict"] for r in coordinator.machine.json("results")["results"]]
 
 
 def test_a_hung_driver_holds_neither_the_other_device_nor_the_exit(coordinator, volunteer, switch):
@@ -101,10 +119,44 @@ def test_work_waits_for_a_late_gpu(coordinator, volunteer, switch):
     assert coordinator.machine.json("results")["results"][0]["verdict"] == "correct"
 
 
+@pytest.mark.parametrize(
+    ("choice", "models"), [([], 1), (["--device", "0"], 1), (["--device", "0,1"], 2)]
+)
+def test_the_cpu_does_not_get_a_late_gpus_place(coordinator, volunteer, switch, choice, models):
+    switch.touch()
+    env = switched("first-absent", switch) | GPU_AND_CPU | ONLY_POCL
+    worker = start_worker(coordinator, volunteer, "--wait-for-gpu", *choice, env=env)
+    worker.await_log("waiting for a GPU")
+    switch.unlink()
+    worker.await_log("device 0: First GPU has appeared")
+    log = worker.stop().stderr
+    assert log.count("joins") == models, log
+
+
+def test_an_index_says_that_it_took_the_cpu(coordinator, volunteer):
+    work = ["work", "--join", coordinator.invite("ann"), "--max-time", "1ms", "--device"]
+    late = failing("first-absent") | GPU_AND_CPU | ONLY_POCL
+    assert re.search("--device 0 is the CPU .*--wait-for-gpu", volunteer.run(*work, 0, env=late).stderr)
+    assert "the last device is 0" in volunteer.refuses(*work, 1, env=late)
+    assert "must be" in volunteer.refuses(*work, "fast", "--wait-for-gpu", env=late)
+    present = failing("none") | GPU_AND_CPU | ONLY_POCL
+    log = volunteer.run(*work, 1, "--wait-for-gpu", env=present).stderr
+    assert "--device 1 is the CPU" in log and "joins" in log
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGINT, 130)])
+def test_a_hung_first_listing_does_not_spoil_a_stop(coordinator, volunteer, switch, number, status):
+    switch.touch()
+    worker = start_worker(coordinator, volunteer, env=switched("hang-listing", switch))
+    eventually(lambda: not switch.exists())
+    (lister,) = children_of(worker)
+    worker.stop(number, status)
+    eventually(lambda: has_ended(lister))
+
+
 def test_work_on_gpus_does_not_settle_on_the_cpu(coordinator, volunteer):
     options = ["--device", "gpu", "--max-time", "1500ms"]
-    only_pocl = {"OCL_ICD_VENDORS": "libpocl.so.2"}
-    worker = start_worker(coordinator, volunteer, *options, env=only_pocl).wait()
+    worker = start_worker(coordinator, volunteer, *options, env=ONLY_POCL).wait()
     assert "OpenCL offers no GPU" in worker.stderr
     assert coordinator.machine.json("workers")["workers"] == []
 

@@ -10,25 +10,8 @@ import time
 
 import pytest
 from harness import PATIENCE_SECONDS, PROGRAM, REPOSITORY, eventually
-
-# Says that the process named in a file keeps the one GPU half busy, and the worker's the rest.
-FAKE_NVML = """
-#include <fstream>
-#include <unistd.h>
-struct Sample { unsigned pid; unsigned long long time; unsigned sm, memory, encoder, decoder; };
-extern "C" {
-int nvmlInit_v2() { return 0; }
-int nvmlDeviceGetCount_v2(unsigned* count) { *count = 1; return 0; }
-int nvmlDeviceGetHandleByIndex_v2(unsigned, void**) { return 0; }
-int nvmlDeviceGetProcessUtilization(void*, Sample* samples, unsigned* count, unsigned long long) {
-  samples[0] = {unsigned(getpid()), 1, 50};
-  samples[1] = {0, 1, 50};
-  std::ifstream("rival") >> samples[1].pid;
-  *count = 2;
-  return 0;
-}
-}
-"""
+from test_device_recovery import HURRY, ONLY_POCL, children_of, switched
+from test_failing_devices import DRIVER, failing
 
 
 @pytest.fixture
@@ -105,6 +88,7 @@ def test_rests_outside_its_hours_by_the_local_clock(coordinator, volunteer, work
     resting = volunteer.start(*work, *hours, env={"TZ": "UTC0"})
     assert "outside the hours" in await_state(volunteer, "resting")["reason"]
     assert volunteer.json("local", "resume")["local"][0]["state"] == "resting"
+    eventually(lambda: not children_of(resting), "the end of the process that listed the devices")
     resting.stop()
     assert coordinator.query("SELECT count(*) FROM leases") == [(0,)]
     volunteer.start(*work, *hours, env={"TZ": "EAST-6"})
@@ -127,43 +111,87 @@ def test_rests_on_battery(coordinator, volunteer, work):
     eventually(coordinator.active_leases, "work")
 
 
-def test_rests_while_another_program_uses_the_gpu(coordinator, volunteer, work):
-    build = ["g++", "-shared", "-fPIC", "-x", "c++", "-", "-o", "libnvidia-ml.so.1"]
-    subprocess.run(build, input=FAKE_NVML, text=True, cwd=volunteer.folder, check=True)
-    volunteer.start(*work, "--rest-when-gpu-busy", env={"LD_LIBRARY_PATH": str(volunteer.folder)})
+@pytest.fixture
+def nvml(volunteer):
+    """Settings under which the failing driver is NVIDIA's management library too."""
+    (volunteer.folder / "libnvidia-ml.so.1").symlink_to(DRIVER)
+    return failing("none") | {"LD_LIBRARY_PATH": str(volunteer.folder)}
+
+
+def test_rests_while_another_program_uses_the_gpu(coordinator, volunteer, work, nvml):
+    volunteer.start(*work, "--rest-when-gpu-busy", env=nvml)
     await_state(volunteer, "working")
     (volunteer.folder / "rival").write_text(str(os.getpid()))
     assert "another program" in await_state(volunteer, "resting")["reason"]
     eventually(lambda: coordinator.active_leases() == 0, "the hand-back")
 
 
-@pytest.mark.parametrize("folder", ["systemd", "systemd-user"])
-def test_a_unit_waits_for_a_gpu_and_lets_a_revoked_worker_lie(coordinator, volunteer, folder):
+def test_a_hung_nvml_holds_nothing_up_and_is_asked_again(coordinator, volunteer, nvml):
+    work = ["work", "--join", coordinator.invite("alice"), "--jobs", "remap", "--rest-when-gpu-busy"]
+    worker = volunteer.start(*work, env=nvml | failing("hang-nvml"))
+    await_state(volunteer, "idle")
+    worker.stop()
+
+    switch = volunteer.folder / "switch"
+    switch.touch()
+    (volunteer.folder / "rival").write_text(str(os.getpid()))
+    worker = volunteer.start(*work, env=nvml | switched("hang-nvml", switch) | HURRY)
+    worker.await_log("(?s)cannot see who uses the GPUs: .*the driver has hung.*another program")
+
+
+def unit_of(folder):
+    """The unit's settings, and the options that it gives besides the join string."""
     unit = configparser.ConfigParser(strict=False, interpolation=None)
     unit.read(REPOSITORY / "deploy" / folder / "hailstone-worker.service")
     service = unit["Service"]
-    options = re.search(r"work --join-file \S+ (.*) \$HAILSTONE_OPTIONS$", service["ExecStart"])[1]
-    assert "--device gpu" in options
+    return service, re.search(r"work --join-file \S+ (.*)", service["ExecStart"])[1].split()
+
+
+def choose_cpu(volunteer):
+    (volunteer.folder / "hailstone").mkdir()
+    (volunteer.folder / "hailstone" / "config.toml").write_text('[work]\ndevice = "cpu"\n')
+
+
+@pytest.mark.parametrize("folder", ["systemd", "systemd-user"])
+def test_a_unit_waits_for_a_gpu_unless_the_cpu_is_configured(coordinator, volunteer, folder):
+    work = ["work", "--join", coordinator.invite("alice"), *unit_of(folder)[1], "--max-time", "1ms"]
+    log = volunteer.run(*work, env=ONLY_POCL).stderr
+    assert "waiting for a GPU" in log and 'device = "cpu"' in log and "joins" not in log
+    choose_cpu(volunteer)
+    assert "joins" in volunteer.run(*work, env=ONLY_POCL).stderr
+
+
+@pytest.mark.parametrize("folder", ["systemd", "systemd-user"])
+def test_a_unit_lets_a_revoked_worker_lie(coordinator, volunteer, folder):
+    service, options = unit_of(folder)
+    choose_cpu(volunteer)
     join = coordinator.invite("alice")
     coordinator.machine.run("revoke", "alice")
-    worker = volunteer.start("work", "--join", join, *options.split(), "--device=cpu")
+    worker = volunteer.start("work", "--join", join, *options)
     status = worker.popen.wait(PATIENCE_SECONDS)
     assert "turned this worker away" in worker.stderr
     assert str(status) in service["RestartPreventExitStatus"].split()
 
 
-def test_a_slurm_job_waits_for_its_gpu(coordinator, volunteer):
+def test_a_slurm_job_waits_for_its_gpu_unless_the_cpu_is_configured(coordinator, volunteer):
     (volunteer.folder / "join").write_text(coordinator.invite("alice"))
     job = {"HAILSTONE_PROGRAM": str(PROGRAM), "SLURMD_NODENAME": "node", "SLURM_JOB_ID": "1"}
-    no_drivers = {"OCL_ICD_VENDORS": str(volunteer.folder)}
     script = ["bash", REPOSITORY / "deploy/slurm/hailstone.sbatch", volunteer.folder / "join"]
-    settings = volunteer.environment() | job | no_drivers
-    ended = subprocess.run(
-        [*script, "--max-time", "1ms"], env=settings, capture_output=True, text=True, check=False
-    )
-    assert "waiting for a GPU" in ended.stderr and ended.returncode == 0, ended.stderr
+
+    def log():
+        settings = volunteer.environment() | job | ONLY_POCL
+        command = [*script, "--max-time", "1ms"]
+        return subprocess.run(command, env=settings, capture_output=True, check=True).stderr
+
+    assert b"waiting for a GPU" in log()
+    choose_cpu(volunteer)
+    assert b"joins" in log()
 
 
-def test_a_search_takes_a_duty(machine):
+def test_a_search_keeps_its_duty(machine):
     assert "--duty: must be from 1 to 100" in machine.refuses("search", "--to", 100, "--duty", 0)
-    assert machine.json("search", "--to", 100, "--duty", 50)["records"][-1]["n"] == "97"
+    search = ["search", "--to", "1e7", "--engine", "exhaustive", "--duty", 10]
+    assert machine.json(*search)["records"][-1]["n"] == "8400511"
+    leases = machine.json("results")["results"]
+    # A lower bound, which no load can break. The last launch earns no rest.
+    assert sum(r["seconds"] for r in leases) > 4 * sum(r["test_seconds"] for r in leases) > 0

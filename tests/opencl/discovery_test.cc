@@ -99,6 +99,19 @@ TEST_F(LoaderDeathTest, WithNoPlatformSaysWhatToInstall) {
   EXPECT_EXIT(list(), ::testing::ExitedWithCode(1), "install.*pocl-opencl-icd");
 }
 
+TEST_F(LoaderDeathTest, AdvisesOnlyTheAmdDriversThatCanWork) {
+  const auto advise = [] {
+    ForgetLoaderSettings();
+    unsetenv("OPENCL_VENDOR_PATH");
+    const std::string advice = ExplainMissingGpus(Machine("c"), {"AMD"}).at(0);
+    std::cerr << advice;
+    // That package's Clover has only OpenCL C 1.1.
+    std::_Exit(advice.find("mesa-opencl-icd") == std::string::npos ? 0 : 1);
+  };
+  EXPECT_EXIT(advise(), ::testing::ExitedWithCode(0),
+              "ROCm, or Mesa 23.1 .*RUSTICL_ENABLE=radeonsi.*group render");
+}
+
 TEST_F(LoaderDeathTest, FindsADriverThatHasNoIcdFile) {
   const auto list = [] {
     ForgetLoaderSettings();

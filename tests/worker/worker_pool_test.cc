@@ -291,6 +291,27 @@ TEST_F(WorkerPoolTest, DeclinesWorkThatFailsEveryTimeOnASoundDevice) {
   EXPECT_EQ(Issued("4").tasks_done, 10);
 }
 
+TEST_F(WorkerPoolTest, ABenchmarkGetsLongerBeforeItIsDeclinedForGood) {
+  for (const auto& [is_job, tries] : {std::pair(true, 8), std::pair(false, 15)}) {
+    options_.exit_when_idle = is_job;
+    const int last = queued_ + tries - 1;
+    for (int id = queued_; id <= last; ++id) {
+      runner_.run_failures[absl::StrCat(id)] = absl::ResourceExhaustedError("out of memory");
+    }
+    Queue(tries + 1, 1);
+    coordinator_.With([](Books& books) {
+      for (v1::Lease& lease : books.queued) lease.mutable_benchmark();
+    });
+    options_.timing.fetch_ahead = -std::chrono::hours(1);
+    const uint64_t before = TasksReported();
+    Start();
+    ASSERT_TRUE(Eventually([&] { return TasksReported() > before; }));
+    pool_.reset();
+    EXPECT_EQ(Issued(absl::StrCat(last - 1)).declined, "");
+    EXPECT_EQ(Issued(absl::StrCat(last)).declined, "out of memory");
+  }
+}
+
 TEST(BackOff, DoublesUpToItsLongest) {
   EXPECT_EQ(BackOff().After(0), std::chrono::seconds(1));
   EXPECT_EQ(BackOff().After(3), std::chrono::seconds(8));
@@ -394,7 +415,7 @@ TEST_F(WorkerPoolTest, SaysWhyItIsTurnedAway) {
   }
 }
 
-TEST_F(WorkerPoolTest, AWrongCertificateIsFinalOnlyAtFirstContact) {
+TEST_F(WorkerPoolTest, AWrongCertificateIsFinalOnlyAtAJobsFirstContact) {
   Fail({kWrongCertificate, "an impostor"});
   EXPECT_THAT(Start().Wait(), FailsWith(kWrongCertificate, "an impostor"));
   Fail(absl::OkStatus());

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_replace.h"
 
@@ -17,22 +18,54 @@ cl_program CreateFencedProgram(cl_context context, cl_uint /*count*/, const char
   return clCreateProgramWithSource(context, 1, &text, nullptr, code);
 }
 
+// VkFFT's errors do not tell what the driver said, and so whether the fault may pass.
+thread_local cl_int drivers_refusal = CL_SUCCESS;
+
+cl_int NoteRefusal(cl_int code) {
+  if (code != CL_SUCCESS) drivers_refusal = code;
+  return code;
+}
+
 }  // namespace
 
 #define VKFFT_BACKEND 3  // OpenCL
+#define clBuildProgram(...) NoteRefusal(clBuildProgram(__VA_ARGS__))
+#define clEnqueueNDRangeKernel(...) NoteRefusal(clEnqueueNDRangeKernel(__VA_ARGS__))
+#define clEnqueueWriteBuffer(...) NoteRefusal(clEnqueueWriteBuffer(__VA_ARGS__))
+#define clFinish(...) NoteRefusal(clFinish(__VA_ARGS__))
+#define clSetKernelArg(...) NoteRefusal(clSetKernelArg(__VA_ARGS__))
 #define clCreateProgramWithSource CreateFencedProgram
 #include <vkFFT.h>
+#undef clBuildProgram
+#undef clEnqueueNDRangeKernel
+#undef clEnqueueWriteBuffer
+#undef clFinish
+#undef clSetKernelArg
 #undef clCreateProgramWithSource
 
 namespace hailstone::benchmark {
 namespace {
 
+// A device for which VkFFT has no plan, or none that it takes, may be sound at everything else.
+bool DoesNotSuitDevice(VkFFTResult result, cl_int refusal) {
+  // From FAILED_TO_ALLOCATE on, the errors are those of calls into the driver.
+  return result < VKFFT_ERROR_FAILED_TO_ALLOCATE || refusal == CL_BUILD_PROGRAM_FAILURE ||
+         refusal == CL_INVALID_WORK_GROUP_SIZE || refusal == CL_INVALID_WORK_ITEM_SIZE;
+}
+
 void CheckVkFft(VkFFTResult result, const std::string& action) {
+  const cl_int refusal = std::exchange(drivers_refusal, CL_SUCCESS);
   if (result == VKFFT_SUCCESS) return;
-  // A device for which VkFFT has no plan may still be sound at everything else.
-  throw opencl::Error(
-      absl::StatusCode::kFailedPrecondition,
-      "VkFFT cannot " + action + " on this device (its error " + std::to_string(result) + ")");
+  const std::string message =
+      "VkFFT cannot " + action + " on this device (its error " + std::to_string(result) + ")";
+  if (result == VKFFT_ERROR_MALLOC_FAILED || result == VKFFT_ERROR_FAILED_TO_ALLOCATE) {
+    throw opencl::OutOfMemory(absl::StatusCode::kResourceExhausted, message + ": out of memory");
+  }
+  if (DoesNotSuitDevice(result, refusal)) {
+    throw opencl::Error(absl::StatusCode::kFailedPrecondition, message);
+  }
+  opencl::Check(refusal, message);
+  throw opencl::Error(absl::StatusCode::kInternal, message);
 }
 
 }  // namespace

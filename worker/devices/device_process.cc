@@ -88,6 +88,19 @@ absl::StatusOr<Runners> DeviceProcess::Open(const std::string& identity, const D
   return runners;
 }
 
+absl::StatusOr<internal::GpuUse> DeviceProcess::SampleGpuUse(std::chrono::milliseconds window) {
+  RETURN_IF_ERROR(StartIfNeeded());
+  internal::DeviceRequest request;
+  request.set_sample_gpu_use(window.count());
+  internal::GpuUse use;
+  absl::Status sampled = Call(request, [&](internal::DeviceReply& reply) {
+    if (reply.has_gpu_use()) use.Swap(reply.mutable_gpu_use());
+  });
+  if (sampled.ok()) return use;
+  Stop();
+  return sampled;
+}
+
 absl::Status DeviceProcess::StartIfNeeded() {
   if (running_) return absl::OkStatus();
   // More would only pile up behind it, and it may still hold the device's memory.

@@ -5,6 +5,7 @@
 // Between launches the process asks whether to go on, while its next batch is already running.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
@@ -25,6 +26,9 @@ class DeviceProcess : public std::enable_shared_from_this<DeviceProcess> {
 
   // The process ends with the last of the runners.
   absl::StatusOr<Runners> Open(const std::string& identity, const DeviceUse& use);
+
+  // Who has kept the machine's GPUs busy over the last `window`. The process stays for the next.
+  absl::StatusOr<internal::GpuUse> SampleGpuUse(std::chrono::milliseconds window);
 
   void Stop();
 

@@ -12,6 +12,7 @@
 
 #include "hailstone/internal/device_process.pb.h"
 #include "os/child_process.h"
+#include "os/gpu_use.h"
 #include "worker/devices/open_device.h"
 #include "worker/opencl/discovery.h"
 #include "worker/opencl/watchdog.h"
@@ -129,6 +130,9 @@ class DeviceServer final : public RunControl {
 
   absl::Status Answer(const DeviceRequest& request) try {
     if (request.has_list()) return ReplyWithListing(request.list());
+    if (request.has_sample_gpu_use()) {
+      return ReplyWithGpuUse(std::chrono::milliseconds(request.sample_gpu_use()));
+    }
     if (request.has_self_test()) return device_.SelfTest(request.self_test());
     if (request.has_run()) {
       rests_ = request.run().rests();
@@ -143,6 +147,23 @@ class DeviceServer final : public RunControl {
     return absl::InternalError(error.what());
   }
 
+  absl::Status ReplyWithGpuUse(std::chrono::milliseconds window) {
+    const opencl::DriverCall call("asking who uses the GPUs");
+    const absl::StatusOr<std::vector<os::GpuShares>> nvidia = nvidia_.Sample(window);
+    const os::GpuShares drm = drm_.Sample(std::chrono::steady_clock::now());
+    Reply([&](DeviceReply& reply) {
+      internal::GpuUse& use = *reply.mutable_gpu_use();
+      use.mutable_drm()->mutable_by_process()->insert(drm.begin(), drm.end());
+      use.set_nvidia_failure(std::string(nvidia.status().message()));
+      for (const os::GpuShares& gpu : nvidia.value_or(std::vector<os::GpuShares>())) {
+        use.add_nvidia()->mutable_by_process()->insert(gpu.begin(), gpu.end());
+      }
+    });
+    return absl::OkStatus();
+  }
+
+  os::DrmUse drm_;
+  os::NvidiaUse nvidia_;
   OpenDevice device_;
   bool rests_ = false;
 

@@ -2,10 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "worker/devices/device_process.h"
+#include "worker/opencl/discovery.h"
 
 namespace hailstone {
 namespace {
@@ -26,66 +28,96 @@ WorkerDevice DeviceOf(const internal::ListedDevice& listed, const DeviceUse& use
           .description = description,
           .kinds = use.kinds,
           .open = [=] { return process->Open(listed.identity(), use); },
-          .identity = listed.identity()};
+          .release = [=] { process->Stop(); }};
 }
 
-class LateGpuFinder {
- public:
-  LateGpuFinder(DeviceUse use, const std::vector<WorkerDevice>& chosen) : use_(std::move(use)) {
-    for (const WorkerDevice& device : chosen) {
-      identities_.insert(device.identity);
-      labels_.insert(device.label);
-    }
-  }
+bool IsCpu(const internal::ListedDevice& listed) { return listed.type() == "cpu"; }
 
-  std::vector<WorkerDevice> operator()() {
-    internal::DeviceListing listing;
-    if (!lister_->List("gpu", /*logs=*/false, listing).ok()) return {};
+// Gives each device that a choice means, once.
+class DeviceFinder {
+ public:
+  // With `doubts_indices`, `choice` is indices that a late GPU may yet shift.
+  DeviceFinder(std::string choice, DeviceUse use, bool doubts_indices)
+      : choice_(std::move(choice)), use_(std::move(use)), doubts_indices_(doubts_indices) {}
+
+  absl::StatusOr<std::vector<WorkerDevice>> Look(bool logs) {
     std::vector<WorkerDevice> found;
-    for (const internal::ListedDevice& listed : listing.devices()) {
-      if (!identities_.insert(listed.identity()).second) continue;
+    if (has_all_) return found;
+    // GPUs are numbered first, so until there is one the CPU holds a GPU's index.
+    if (doubts_indices_) RETURN_IF_ERROR(lister_->List("gpu", logs, listing_));
+    RETURN_IF_ERROR(lister_->List(choice_, logs, listing_));
+    const bool cpu_stands_in = choice_.empty() || doubts_indices_;
+    const bool takes_cpu = !cpu_stands_in || identities_.empty();
+    for (const internal::ListedDevice& listed : listing_.devices()) {
+      if ((IsCpu(listed) && !takes_cpu) || !identities_.insert(listed.identity()).second) continue;
       WorkerDevice& device = found.emplace_back(DeviceOf(listed, use_, lister_));
+      device.stands_in = cpu_stands_in && IsCpu(listed);
       // Its arrival may have shifted the indices.
       for (size_t i = 0; !labels_.insert(device.label).second; ++i) device.label = LabelOf(i);
     }
+    has_all_ = doubts_indices_ && std::ranges::none_of(listing_.devices(), IsCpu);
     // Only a new process sees new devices.
     lister_->Stop();
     return found;
   }
 
+  // As the last look saw it.
+  const internal::DeviceListing& listing() const { return listing_; }
+
  private:
+  std::string choice_;
   DeviceUse use_;
+  bool doubts_indices_;
+  bool has_all_ = false;
   std::shared_ptr<DeviceProcess> lister_ = std::make_shared<DeviceProcess>();
+  internal::DeviceListing listing_;
   std::set<std::string> identities_;
   std::set<std::string> labels_;
 };
+
+void NameIndexedCpus(const internal::DeviceListing& listing, bool waits_for_gpu) {
+  for (const internal::ListedDevice& listed : listing.devices()) {
+    if (!IsCpu(listed)) continue;
+    spdlog::info("--device {} is the CPU ({}){}", listed.index(), listed.model(),
+                 waits_for_gpu ? ", unless a late GPU takes that index"
+                               : "; if it should be a GPU that is late, add --wait-for-gpu");
+  }
+}
 
 }  // namespace
 
 absl::StatusOr<std::vector<WorkerDevice>> ChooseDevices(const std::string& choice,
                                                         const DeviceUse& use) {
-  auto lister = std::make_shared<DeviceProcess>();
-  internal::DeviceListing listing;
-  if (absl::Status listed = lister->List(choice, /*logs=*/true, listing); !listed.ok()) {
-    if (choice != "gpu" || !use.waits_for_gpu) return listed;
-    for (const std::string& line : listing.missing()) spdlog::warn(line);
-    spdlog::warn("{}; waiting for a GPU", std::string(listed.message()));
-  }
-  std::vector<WorkerDevice> devices;
-  for (const internal::ListedDevice& listed : listing.devices()) {
-    devices.push_back(DeviceOf(listed, use, lister));
-    devices.back().stands_in = choice.empty() && listed.type() == "cpu";
-  }
-  return devices;
+  return DeviceFinder(choice, use, /*doubts_indices=*/false).Look(/*logs=*/true);
 }
 
-LateDevices WatchForDevices(const std::string& choice, const DeviceUse& use,
-                            const std::vector<WorkerDevice>& chosen) {
-  if (!choice.empty() && choice != "gpu" && choice != "all") return {};
-  LateDevices late{.find = LateGpuFinder(use, chosen)};
-  // With something to work on there is no hurry, and each look starts every driver.
-  if (!chosen.empty()) late.looks.first = std::chrono::seconds(15);
-  return late;
+absl::StatusOr<WorkDevices> ChooseWorkDevices(const std::string& choice, const DeviceUse& use,
+                                              bool waits_for_gpu) {
+  ASSIGN_OR_RETURN(const std::vector<size_t> indices, opencl::IndicesIn(choice));
+  const bool by_index = !indices.empty();
+  const bool waits = choice == "gpu" || (waits_for_gpu && choice != "cpu");
+  DeviceFinder finder(waits && choice.empty() ? "gpu" : choice, use, waits && by_index);
+  WorkDevices devices;
+  if (auto found = finder.Look(/*logs=*/true); found.ok()) {
+    devices.first = *std::move(found);
+    if (by_index) NameIndexedCpus(finder.listing(), waits);
+    // With something to work on there is no hurry, and each look starts every driver.
+    devices.late.looks.first = std::chrono::seconds(15);
+  } else if (waits) {
+    for (const std::string& line : finder.listing().missing()) spdlog::warn(line);
+    spdlog::warn("{}; waiting for a GPU", std::string(found.status().message()));
+    if (choice.empty() || by_index) {
+      spdlog::info(R"(to work on the CPU, give --device cpu, or device = "cpu" in config.toml)");
+    }
+  } else {
+    return found.status();
+  }
+  if (waits || (!by_index && choice != "cpu")) {
+    devices.late.find = [finder]() mutable {
+      return finder.Look(/*logs=*/false).value_or(std::vector<WorkerDevice>());
+    };
+  }
+  return devices;
 }
 
 }  // namespace hailstone

@@ -14,9 +14,14 @@ namespace hailstone {
 absl::StatusOr<std::vector<WorkerDevice>> ChooseDevices(const std::string& choice,
                                                         const DeviceUse& use);
 
-// Finds the GPUs that `choice` comes to mean later on, beyond those `chosen`. Indices and `cpu`
-// never mean more.
-LateDevices WatchForDevices(const std::string& choice, const DeviceUse& use,
-                            const std::vector<WorkerDevice>& chosen);
+struct WorkDevices {
+  std::vector<WorkerDevice> first;
+  LateDevices late;
+};
+
+// The same, with the means to find those that `choice` comes to mean later on. With `waits_for_gpu`
+// or the choice `gpu`, there may be none at first. docs/devices.md has the rules.
+absl::StatusOr<WorkDevices> ChooseWorkDevices(const std::string& choice, const DeviceUse& use,
+                                              bool waits_for_gpu);
 
 }  // namespace hailstone

@@ -23,8 +23,6 @@ struct DeviceUse {
   // Otherwise an engine is built and self-tested only when its first lease comes.
   bool tests_engines_ahead = true;
   bool tests_every_engine = false;  // Not just the usual ones.
-  // With the choice `gpu`, finding none is no error.
-  bool waits_for_gpu = false;
 };
 
 absl::StatusOr<Runners> OpenRunners(const opencl::DeviceInfo& info, const DeviceUse& use);

@@ -12,7 +12,7 @@ namespace hailstone {
 struct Activity {
   std::string label;
   std::string model;
-  // "working", "idle", "preparing", "connecting", "quarantined" or "stopped".
+  // "working", "idle", "preparing", "connecting", "failing", "quarantined" or "stopped".
   std::string state;
   std::string reason;  // Of the state, if there is more to say.
 

@@ -92,6 +92,16 @@ bool CoordinatorSession::Receive(const CallResult& result, Instant now) {
   return false;
 }
 
+void CoordinatorSession::SetDeviceReady(bool ready) {
+  device_ready_ = ready;
+  if (ready) device_failure_.reset();
+}
+
+void CoordinatorSession::SetDeviceFailing(std::string cause) {
+  device_ready_ = false;
+  device_failure_ = std::move(cause);
+}
+
 void CoordinatorSession::SetPaused(bool paused, Instant now) {
   paused_ = paused;
   ask_at_once_ = true;
@@ -119,6 +129,9 @@ Activity CoordinatorSession::CurrentActivity() const {
   if (outcome_) {
     activity.state = "stopped";
     activity.reason = std::string(outcome_->message());
+  } else if (device_failure_) {
+    activity.state = "failing";
+    activity.reason = *device_failure_;
   } else if (const auto* running = leases_.First(LeaseQueue::HeldLease::kRunning)) {
     activity.state = "working";
     activity.campaign_id = running->lease.campaign_id();
@@ -259,8 +272,9 @@ std::optional<absl::Status> CoordinatorSession::AsFinal(const absl::Status& fail
     case absl::StatusCode::kInvalidArgument:
       return failure;
     case kWrongCertificate:
-      // Later on it is more likely a hotel's own certificate or a lapsed renewal, and those pass.
-      return standing_ ? std::nullopt : std::optional(failure);
+      // A login page or a lapsed renewal passes. But a job that never got through more likely has
+      // an old join string, and must not spend its allocation on that.
+      return options_.exit_when_idle && !standing_ ? std::optional(failure) : std::nullopt;
     default:
       return std::nullopt;
   }

@@ -38,7 +38,9 @@ class CoordinatorSession {
   bool Receive(const CallResult& result, Instant now);
 
   // Leases are asked for only while the device is ready, and the session is not paused.
-  void SetDeviceReady(bool ready) { device_ready_ = ready; }
+  void SetDeviceReady(bool ready);
+  // It is not ready, and shows this cause until it is.
+  void SetDeviceFailing(std::string cause);
   // Pausing withdraws every lease too.
   void SetPaused(bool paused, Instant now);
   // The first call decides the outcome. The session closes itself if it is turned away for good,
@@ -91,6 +93,7 @@ class CoordinatorSession {
   std::optional<v1::Standing> standing_;
 
   bool device_ready_ = false;
+  std::optional<std::string> device_failure_;
   bool paused_ = false;
   bool ask_at_once_ = false;
   Instant ask_at_;

@@ -30,6 +30,7 @@ struct WorkerOptions {
   uint64_t campaign_id = 0;  // 0 means any.
   double duty = 1;           // The share of the time that a device may be busy.
   bool exit_when_idle = false;
+  bool starts_paused = false;
   bool logs_standing = true;  // And progress.
   // If set, each device's own thread calls it every second or sooner.
   std::function<void(const Activity&)> on_activity;

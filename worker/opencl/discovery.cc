@@ -28,16 +28,15 @@ std::vector<DeviceInfo> Having(const std::vector<DeviceInfo>& devices, bool Devi
   return chosen;
 }
 
+bool IsByType(std::string_view choice) {
+  return choice.empty() || choice == "all" || choice == "gpu" || choice == "cpu";
+}
+
 absl::StatusOr<std::vector<DeviceInfo>> ByIndices(const std::vector<DeviceInfo>& devices,
-                                                  const std::string& indices) {
+                                                  std::string_view choice) {
   std::vector<DeviceInfo> chosen;
-  for (const absl::string_view word : absl::StrSplit(indices, ',')) {
-    size_t index = 0;
-    if (!absl::SimpleAtoi(word, &index)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("--device must be all, gpu, cpu or INDEX[,INDEX], not '",
-                       absl::CHexEscape(indices), "'"));
-    }
+  ASSIGN_OR_RETURN(const std::vector<size_t> indices, IndicesIn(choice));
+  for (const size_t index : indices) {
     if (index >= devices.size()) {
       return absl::InvalidArgumentError(absl::StrCat("--device ", index, ": the last device is ",
                                                      devices.size() - 1,
@@ -63,6 +62,19 @@ absl::StatusOr<std::vector<DeviceInfo>> ListDevices() {
       "AMD's ROCm or intel-opencl-icd), or pocl-opencl-icd to run on the CPU");
 }
 
+absl::StatusOr<std::vector<size_t>> IndicesIn(std::string_view choice) {
+  std::vector<size_t> indices;
+  if (IsByType(choice)) return indices;
+  const std::string text(choice);
+  for (const absl::string_view word : absl::StrSplit(text, ',')) {
+    if (!absl::SimpleAtoi(word, &indices.emplace_back())) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "--device must be all, gpu, cpu or INDEX[,INDEX], not '", absl::CHexEscape(text), "'"));
+    }
+  }
+  return indices;
+}
+
 absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::string_view choice) {
   ASSIGN_OR_RETURN(const std::vector<DeviceInfo> devices, ListDevices());
   return SelectAmong(devices, choice);
@@ -71,9 +83,7 @@ absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::string_view choice) {
 absl::StatusOr<std::vector<DeviceInfo>> SelectAmong(const std::vector<DeviceInfo>& devices,
                                                     std::string_view choice) {
   if (choice == "all") return devices;
-  if (!choice.empty() && choice != "gpu" && choice != "cpu") {
-    return ByIndices(devices, std::string(choice));
-  }
+  if (!IsByType(choice)) return ByIndices(devices, choice);
   auto chosen = Having(devices, choice == "cpu" ? &DeviceInfo::is_cpu : &DeviceInfo::is_gpu);
   if (chosen.empty() && choice.empty()) {
     chosen = Having(devices, &DeviceInfo::is_cpu);

@@ -20,6 +20,9 @@ absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::string_view choice);
 absl::StatusOr<std::vector<DeviceInfo>> SelectAmong(const std::vector<DeviceInfo>& devices,
                                                     std::string_view choice);
 
+// None if `choice` names a type. It asks no driver.
+absl::StatusOr<std::vector<size_t>> IndicesIn(std::string_view choice);
+
 // A line, with the reason or the remedy, for each device of this machine that is not listed.
 std::vector<std::string> ExplainMissingDevices();
 

@@ -2,6 +2,8 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <ctime>
@@ -17,15 +19,15 @@ std::atomic<bool> has_hung = false;
 bool Hurries() { return std::getenv("FAILING_DRIVER_HURRY") != nullptr; }
 bool HurriesFreeze() { return Hurries() && Schedule().kind() == "freeze"; }
 
+}  // namespace
+
 void HangIfStruck(const char* kind) {
   if (!Schedule().StrikesOnce(kind)) return;
   has_hung = true;
   while (true) pause();
 }
 
-}  // namespace
-
-cl_int BreakDownAtLaunch(size_t group) {
+cl_int BreakDownAtLaunch(const std::string& kernel, size_t group) {
   HangIfStruck("hang-launch");
   if (Schedule().StrikesOnce("freeze")) raise(SIGSTOP);
   if (Schedule().StrikesOnce("crash")) {
@@ -33,9 +35,9 @@ cl_int BreakDownAtLaunch(size_t group) {
     signal(SIGSEGV, SIG_DFL);
     raise(SIGSEGV);
   }
-  if (Schedule().StrikesOnce("lost")) is_lost = true;
+  if (Schedule().StrikesOnce("lost", kernel)) is_lost = true;
   if (is_lost) return CL_OUT_OF_RESOURCES;
-  if (Schedule().Strikes("no-memory")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (Schedule().Strikes("no-memory", kernel)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (group > kSmallGroup && Schedule().Strikes("small-groups")) return CL_INVALID_WORK_GROUP_SIZE;
   return CL_SUCCESS;
 }
@@ -46,7 +48,16 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
                       cl_device_id* devices, cl_uint* count) {
   hailstone::HangIfStruck("hang-listing");
   if (hailstone::Schedule().Strikes("absent")) return CL_DEVICE_NOT_FOUND;
-  return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  if (!hailstone::Schedule().Strikes("first-absent")) {
+    return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  }
+  std::array<cl_device_id, 16> all{};
+  cl_uint found = 0;
+  REAL(clGetDeviceIDs)(platform, type, all.size(), all.data(), &found);
+  if (found < 2) return CL_DEVICE_NOT_FOUND;
+  if (devices != nullptr) std::copy_n(all.begin() + 1, std::min(room, found - 1), devices);
+  if (count != nullptr) *count = found - 1;
+  return CL_SUCCESS;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,

@@ -70,14 +70,14 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* items, const size_t* group,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  const cl_int refusal = hailstone::BreakDownAtLaunch(group == nullptr ? 1 : *group);
+  std::array<char, 64> name{};
+  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  const cl_int refusal = hailstone::BreakDownAtLaunch(name.data(), group == nullptr ? 1 : *group);
   if (refusal != CL_SUCCESS) return refusal;
   const auto launch = REAL(clEnqueueNDRangeKernel);
   if (dimensions != 1 || group == nullptr) {
     return launch(queue, kernel, dimensions, offset, items, group, waits, wait_list, event);
   }
-  std::array<char, 64> name{};
-  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   Schedule().NoteLaunch(name.data());
   const auto strikes = [&](const char* kind) { return Schedule().Strikes(kind, name.data()); };
   const size_t tenth = (*items / *group + 9) / 10 * *group;

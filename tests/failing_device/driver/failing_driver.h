@@ -3,6 +3,7 @@
 //   FAILING_DRIVER="KIND TARGET EVERY AFTER BELOW"  gives the fault
 //   FAILING_DRIVER_SWITCH=FILE                      lets it strike only while that file exists
 //   FAILING_DRIVER_GPU=1                            makes the devices pass for GPUs
+//   FAILING_DRIVER_GPU=first                        or only the first, as "First GPU"
 //   FAILING_DRIVER_HURRY=1                          makes time fly once the driver has hung
 #pragma once
 
@@ -26,9 +27,10 @@ struct DriverFault {
   // Those all report success. These do not:
   //   no-memory        launches find no memory
   //   absent           no device is offered
+  //   first-absent     the first device is not
   //   small-groups     kernels take work-groups of at most kSmallGroup
   // And these spoil one process for good, and remove the switch:
-  //   lost, crash, hang-launch, hang-kernel, hang-build, hang-listing, freeze
+  //   lost, crash, hang-launch, hang-kernel, hang-build, hang-listing, hang-nvml, freeze
   // Anything else is no fault.
   std::string kind;
   std::string target = "any";  // A kernel's name.

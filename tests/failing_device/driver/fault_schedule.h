@@ -53,8 +53,8 @@ class FaultSchedule {
   }
 
   // Takes the switch away, so that only one process is struck.
-  bool StrikesOnce(const std::string& kind) {
-    return Strikes(kind) && (switch_ == nullptr || unlink(switch_) == 0);
+  bool StrikesOnce(const std::string& kind, const std::string& kernel = "any") {
+    return Strikes(kind, kernel) && (switch_ == nullptr || unlink(switch_) == 0);
   }
 
   // Altering an answer takes a blocking read, which would hide the other faults' timing.
@@ -92,6 +92,8 @@ inline FaultSchedule& Schedule() {
 }
 
 // What a launch in groups of this size returns in place of running, unless that is CL_SUCCESS.
-cl_int BreakDownAtLaunch(size_t group);
+cl_int BreakDownAtLaunch(const std::string& kernel, size_t group);
+
+void HangIfStruck(const char* kind);
 
 }  // namespace hailstone
