@@ -105,7 +105,7 @@ class BareRows {
       if (MayBeStartAndDelay(text_)) DoubtOfColumns("is read as two starts");
       return TermCells(rows_);
     }
-    if (b_file.ok() && RowIn(first_.text, '\t').filled_width < 3) return AsBFile();
+    if (b_file.ok() && !HasThirdCell()) return AsBFile();
     if (IsStart(text_)) return AsList();
     const Table table = TableWithoutHeader(rows_, LikeliestDelimiter(first_));
     if (RowIn(first_.text, ' ').filled_width == 2 && CheckIsBFile(TextLines(first_.text)).ok()) {
@@ -127,6 +127,13 @@ class BareRows {
   }
 
  private:
+  // Spaces in a b-file's number may only group its digits.
+  bool HasThirdCell() const {
+    return RowIn(first_.text, '\t').filled_width > 2 ||
+           (alone_ && RowIn(first_.text, ' ').filled_width > 2 &&
+            !IsStart(BareCell(text_.substr(text_.find_first_of(" \t")))));
+  }
+
   // The table that arithmetic shows, if any. It must be plainer where the rows have another
   // reading.
   std::optional<absl::StatusOr<CellReader>> ProvenTable(bool are_terms, bool are_b_file) {

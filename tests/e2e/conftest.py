@@ -1,5 +1,14 @@
+import signal
+
 import pytest
 from harness import Coordinator, Machine
+
+
+@pytest.fixture(autouse=True, scope="session")
+def heeded_signals():
+    """Under nohup or in the background these are ignored, and the program would inherit that."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -250,7 +250,7 @@ def test_a_withheld_root_is_found_by_the_walk(searched, classes):
 
 
 def problems_after(searched, machine, script):
-    shutil.copytree(searched.data, machine.data)
+    shutil.copytree(searched.data, machine.data, ignore=shutil.ignore_patterns("*.socket"))
     with closing(sqlite3.connect(machine.data / "ledger.sqlite")) as ledger:
         ledger.executescript(script)
     run = machine.run("verify", status=1)

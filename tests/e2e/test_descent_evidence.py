@@ -22,13 +22,13 @@ RECORD = 871_673_828_443  # Of paths.
 def searched(tmp_path_factory):
     """One ledger, exported as `all`, and a folder for each campaign that is tampered with."""
     machine = Machine(tmp_path_factory.mktemp("descent"))
-    (machine.folder / "table.txt").write_text("2\n3\n7\n27\n")
+    (machine.folder / "table.txt").write_text("2\n3\n7\n")
     searches = [
         "path --to 1e7",
         "glide --to 1e7",
         f"path --from {RECORD - WINDOW} --to {RECORD + WINDOW}",
         f"path --from {2 * BARINA} --to {2 * BARINA + WINDOW}",
-        "glide --steps shortcut --from 1e9 --to 1.001e9 --published table.txt --published-to 100",
+        "glide --steps shortcut --from 1e9 --to 1.001e9 --published table.txt --published-to 27",
         "delay --to 1000",
     ]
     folders = {"published": 3, "gap": 4, "own": 5}

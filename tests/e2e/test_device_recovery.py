@@ -80,7 +80,7 @@ def test_a_lack_of_memory_in_mid_lease_is_waited_out(coordinator, volunteer, swi
 
 @pytest.mark.parametrize(("kind", "words"), [("lost", "error -5"), ("no-memory", "out of memory")])
 def test_a_benchmark_outlasts_a_fault_in_its_transform(coordinator, volunteer, switch, kind, words):
-    coordinator.submit("energy", "--n", 16)
+    coordinator.submit("energy", "--n", 64)
     switch.touch()
     options = ["--jobs", "energy", "--exit-when-idle"]
     env = switched(kind, switch, "VkFFT_main")

@@ -123,7 +123,7 @@ def test_records_of_all_searches_are_compared_with_the_table(searched):
 
 
 def test_a_lost_record_is_noticed(searched, machine):
-    shutil.copytree(searched.data, machine.data)
+    shutil.copytree(searched.data, machine.data, ignore=shutil.ignore_patterns("*.socket"))
     assert machine.json("verify")["sound"]
     with closing(sqlite3.connect(machine.data / "ledger.sqlite")) as ledger, ledger:
         for table in ("hits", "stairs"):
