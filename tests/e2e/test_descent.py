@@ -62,7 +62,9 @@ def test_a_window_finds_a_peak_past_128_bits_and_says_what_it_assumes(machine):
 
 @pytest.mark.parametrize("kind", ["path", "glide"])
 def test_far_above_a_short_table_the_first_blocks_raise_the_figure_to_beat(machine, kind):
-    (machine.folder / "short.txt").write_text("2\n3\n7\n" + ("15\n27\n" if kind == "path" else "27\n"))
+    (machine.folder / "short.txt").write_text(
+        "2\n3\n7\n" + ("15\n27\n" if kind == "path" else "27\n")
+    )
     window = ("--from", "1e18", "--to", "1e18+1e9", "--published", "short.txt")
     found = machine.run("search", "--find", kind, *window, "--format", "csv")
     assert "only candidates" in found.stderr
@@ -75,7 +77,10 @@ def test_far_above_a_short_table_the_first_blocks_raise_the_figure_to_beat(machi
     [
         ((), "no delay record from 28 to 54: the delay to beat is 111, that of 27"),
         (("--find", "path"), "no path record from 28 to 54: the peak to beat is 9232, that of 27"),
-        (("--find", "glide", "--steps", "shortcut"), "the shortcut glide to beat is 59, that of 27"),
+        (
+            ("--find", "glide", "--steps", "shortcut"),
+            "the shortcut glide to beat is 59, that of 27",
+        ),
         (("--min-delay", "110"), "no start from 28 to 54 with a standard delay of 110 or more"),
     ],
 )

@@ -136,7 +136,9 @@ def test_the_cpu_does_not_get_a_late_gpus_place(coordinator, volunteer, switch, 
 def test_an_index_says_that_it_took_the_cpu(coordinator, volunteer):
     work = ["work", "--join", coordinator.invite("ann"), "--max-time", "1ms", "--device"]
     late = failing("first-absent") | GPU_AND_CPU | ONLY_POCL
-    assert re.search("--device 0 is the CPU .*--wait-for-gpu", volunteer.run(*work, 0, env=late).stderr)
+    assert re.search(
+        "--device 0 is the CPU .*--wait-for-gpu", volunteer.run(*work, 0, env=late).stderr
+    )
     assert "the last device is 0" in volunteer.refuses(*work, 1, env=late)
     assert "must be" in volunteer.refuses(*work, "fast", "--wait-for-gpu", env=late)
     present = failing("none") | GPU_AND_CPU | ONLY_POCL

@@ -127,7 +127,14 @@ def test_rests_while_another_program_uses_the_gpu(coordinator, volunteer, work, 
 
 
 def test_a_hung_nvml_holds_nothing_up_and_is_asked_again(coordinator, volunteer, nvml):
-    work = ["work", "--join", coordinator.invite("alice"), "--jobs", "remap", "--rest-when-gpu-busy"]
+    work = [
+        "work",
+        "--join",
+        coordinator.invite("alice"),
+        "--jobs",
+        "remap",
+        "--rest-when-gpu-busy",
+    ]
     worker = volunteer.start(*work, env=nvml | failing("hang-nvml"))
     await_state(volunteer, "idle")
     worker.stop()
