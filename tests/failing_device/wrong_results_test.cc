@@ -5,9 +5,16 @@
 #include "tests/support/test_device.h"
 #include "worker/collatz/collector.h"
 #include "worker/collatz/self_test.h"
+#include "worker/leasing/uncleared_leases.h"
 
 namespace hailstone::collatz {
 namespace {
+
+struct SpotCheckCounter : Collector {
+  void NoteSpotChecks(uint32_t passed) override { spot_checks += passed; }
+
+  uint64_t spot_checks = 0;
+};
 
 class WrongResultsTest : public testing::TestWithParam<Engine> {
  protected:
@@ -47,7 +54,7 @@ class WrongResultsTest : public testing::TestWithParam<Engine> {
   }
 
   // Strikes a device whose buffers hold the tables and answers of another block. Says whether the
-  // fault was noticed. Either way, what was published must be right.
+  // fault was noticed. Either way, what was published must be right, or be withdrawn.
   static bool IsNoticed(const DriverFault& fault) {
     SCOPED_TRACE(fault.kind + " of " + fault.target);
     const Tuning tuning = DefaultTuning(TestDevice().info());
@@ -57,12 +64,16 @@ class WrongResultsTest : public testing::TestWithParam<Engine> {
     searcher.Run(OrderAt(45, IsBounded() ? 16 : 3), 0, 8, earlier);
 
     SetDriverFault(fault);
-    Collector published;
+    SpotCheckCounter published;
     const absl::Status ran = opencl::Catching([&] { RunAll(searcher, order, published); });
     EXPECT_GT(TimesDriverFaultStruck(), 0);
     EXPECT_TRUE(ran.ok() || absl::IsDataLoss(ran)) << ran;
 
     SetDriverFault({});
+    // Wrong arithmetic is found by sampling, perhaps some batches late. The worker then has all
+    // done again that too few spot checks have cleared.
+    const bool is_sampled = fault.kind == "misstep" || fault.kind == "misjump";
+    if (is_sampled && !ran.ok() && published.spot_checks < kSpotChecksToClear) return true;
     Collector right;
     if (const uint64_t end = published.total().end_task(); end > 0) {
       Searcher(TestDevice(), tuning).Run(order, 0, end, right);
