@@ -12,4 +12,7 @@ inline constexpr size_t kMaxReasonBytes = 512;
 inline constexpr size_t kMaxFindingsPerReport = 4096;
 inline constexpr size_t kMaxLeasesPerWorker = 4;
 
+// No owner's token begins so.
+inline constexpr char kPublicTokenPrefix[] = "public-";
+
 }  // namespace hailstone

@@ -64,6 +64,19 @@ std::string FoldedName(std::string_view name) {
   return folded;
 }
 
+bool MixesLookAlikeScripts(std::string_view name) {
+  bool latin = false;
+  bool greek = false;
+  bool cyrillic = false;
+  while (!name.empty()) {
+    const int32_t code = TakeCharacter(name).code.value_or(0);
+    latin = latin || (code < 0x80 && absl::ascii_isalpha(code));
+    greek = greek || (code >= 0x370 && code < 0x400);
+    cyrillic = cyrillic || (code >= 0x400 && code < 0x530);
+  }
+  return (latin && (greek || cyrillic)) || (greek && cyrillic);
+}
+
 std::string_view AfterCharacters(std::string_view text, size_t count) {
   for (; count > 0 && !text.empty(); --count) TakeCharacter(text);
   return text;

@@ -14,6 +14,9 @@ bool IsUtf8(std::string_view text);
 // UTF-8 is its own key.
 std::string FoldedName(std::string_view name);
 
+// Whether it has letters of more than one of Latin, Greek and Cyrillic, which share many shapes.
+bool MixesLookAlikeScripts(std::string_view name);
+
 // What follows the first `count` characters.
 std::string_view AfterCharacters(std::string_view text, size_t count);
 

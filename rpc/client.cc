@@ -159,7 +159,7 @@ class ClientChannel {
   bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
-class GrpcWorkerClient final : public WorkerApi {
+class GrpcWorkerClient final : public WorkerClient {
  public:
   GrpcWorkerClient(Invitation invitation, Route route) : channel_(std::move(invitation), route) {}
 
@@ -174,6 +174,9 @@ class GrpcWorkerClient final : public WorkerApi {
   }
   absl::StatusOr<v1::RenewResponse> Renew(const v1::RenewRequest& request) override {
     return channel_.Call(&Stub::Renew, request);
+  }
+  absl::Status Enrol(const v1::EnrolRequest& request) override {
+    return channel_.Call(&Stub::Enrol, request).status();
   }
   void Cancel() override { channel_.Cancel(); }
 
@@ -214,6 +217,24 @@ class GrpcOperatorClient final : public OperatorClient {
   absl::StatusOr<v1::Owner> Reinstate(const v1::OwnerRequest& request) override {
     return channel_.Call(&Stub::Reinstate, request);
   }
+  absl::StatusOr<v1::OwnersResponse> ListOwners(const v1::OwnersRequest& request) override {
+ return channel_.Call(&Stub::ListOwners, request);
+}
+  absl::StatusOr<v1::EventsResponse> ListEvents(const v1::EventsRequest& request) override {
+ return channel_.Call(&Stub::ListEvents, request);
+}
+  absl::StatusOr<v1::StringsResponse> ListStrings(const v1::OwnerRequest& request) override {
+ return channel_.Call(&Stub::ListStrings, request);
+}
+  absl::StatusOr<v1::Owner> ChangeOwner(const v1::OwnerChange& change) override {
+ return channel_.Call(&Stub::ChangeOwner, change);
+}
+  absl::StatusOr<v1::Settings> Configure(const v1::SettingsChange& change) override {
+ return channel_.Call(&Stub::Configure, change);
+}
+  absl::StatusOr<v1::Account> GetAccount() override {
+    return channel_.Call(&Stub::GetAccount, v1::AccountRequest());
+  }
 
   absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) override {
     absl::Status written;
@@ -237,7 +258,7 @@ class GrpcOperatorClient final : public OperatorClient {
 
 }  // namespace
 
-std::unique_ptr<WorkerApi> MakeWorkerClient(Invitation invitation, Route route) {
+std::unique_ptr<WorkerClient> MakeWorkerClient(Invitation invitation, Route route) {
   return std::make_unique<GrpcWorkerClient>(std::move(invitation), route);
 }
 

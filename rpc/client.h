@@ -16,14 +16,20 @@ enum class Route {
   kDirect,  // For a coordinator in this process.
 };
 
+class WorkerClient : public WorkerApi {
+ public:
+  virtual absl::Status Enrol(const v1::EnrolRequest& request) = 0;
+};
+
 class OperatorClient : public OperatorApi {
  public:
+  virtual absl::StatusOr<v1::Account> GetAccount() = 0;
   // Hands a backup to `write`, piece by piece.
   virtual absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) = 0;
 };
 
 // Neither connects before its first call.
-std::unique_ptr<WorkerApi> MakeWorkerClient(Invitation invitation, Route route = Route::kUsual);
+std::unique_ptr<WorkerClient> MakeWorkerClient(Invitation invitation, Route route = Route::kUsual);
 std::unique_ptr<OperatorClient> MakeOperatorClient(Invitation invitation,
                                                    Route route = Route::kUsual);
 

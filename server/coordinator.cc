@@ -4,23 +4,28 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/time/clock.h"
-#include "common/text.h"
 #include "server/benchmark/planner.h"
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/planner.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
 #include "server/fleet/access.h"
+#include "server/fleet/enrolment.h"
 #include "server/fleet/rate_limiter.h"
 #include "server/fleet/standings.h"
 #include "server/fleet/workers.h"
 #include "server/scheduling/intake.h"
+#include "server/scheduling/owner_orders.h"
 #include "server/scheduling/scheduler.h"
+#include "server/status/stalls.h"
 #include "server/status/status.h"
 #include "server/trust/hearings.h"
 
 namespace hailstone {
 namespace {
+
+// An account lists its workers, so it counts as a long request.
+constexpr size_t kAccountCostBytes = 16 << 10;
 
 uint64_t SecureRandom() {
   uint64_t value = 0;
@@ -35,13 +40,13 @@ uint64_t SecureRandom() {
 // What a coordinator and its readers have in common.
 struct SharedParts {
   explicit SharedParts(const CoordinatorOptions& given)
-      : options(given), rate_limiter(given.policy.requests_per_second_per_owner) {
+      : options(given), rate_limits(given.policy.requests_per_second_per_owner) {
     if (!options.clock) options.clock = [] { return absl::ToUnixMillis(absl::Now()); };
     if (!options.random) options.random = SecureRandom;
   }
 
   CoordinatorOptions options;
-  RateLimiter rate_limiter;
+  RateLimits rate_limits;
   std::shared_ptr<ResultCache> results = std::make_shared<ResultCache>();
 };
 
@@ -102,18 +107,13 @@ struct Coordinator::Parts {
     return Call(/*writes=*/true, body);
   }
 
-  // `charged_bytes` is the size of the request, unless it has been charged for.
+  // For a caller that tries again unless it is refused.
   template <typename Handler>
-  auto ServeWorker(bool writes, const std::string& token, std::optional<size_t> charged_bytes,
-                   const Handler& handler) {
+  auto ServeRetrier(bool writes, const Handler& handler) {
     bool refused = false;
     auto answer = Call(writes, [&](Context& /*context*/) {
       try {
-        const TokenRow caller = access::Authenticate(ledger, token);
-        if (charged_bytes && !caller.is_operator) {
-          shared->rate_limiter.Charge(caller.owner, *charged_bytes, wall_ms());
-        }
-        return handler(caller.owner);
+        return handler();
       } catch (const Refusal&) {
         refused = true;
         throw;
@@ -121,6 +121,37 @@ struct Coordinator::Parts {
     });
     if (!answer.ok() && !refused) answer = AsRetryable(answer.status());
     return answer;
+  }
+
+  // `charged_bytes` is the size of the request, unless it has been charged for.
+  TokenRow Admit(const std::string& token, std::optional<size_t> charged_bytes) {
+    TokenRow caller = access::Authenticate(ledger, token);
+    if (charged_bytes && caller.role != Role::kOperator) {
+      shared->rate_limits.Charge(ledger.owners.Load(caller.owner), *charged_bytes, wall_ms());
+    }
+    return caller;
+  }
+
+  template <typename Handler>
+  auto ServeWorker(bool writes, const std::string& token, std::optional<size_t> charged_bytes,
+                   const Handler& handler) {
+    return ServeRetrier(writes, [&] {
+      const TokenRow caller = Admit(token, charged_bytes);
+      if (caller.role != Role::kReader) return handler(caller.owner);
+      throw Refusal(absl::PermissionDeniedError("this join string is read-only, and cannot work"));
+    });
+  }
+
+  absl::Status Authorize(const std::string& token, bool only_reads) {
+    ASSIGN_OR_RETURN(const TokenRow caller, Read([&](Context& /*context*/) { return Admit(token, 0); }));
+    if (caller.role == Role::kOperator || (caller.role == Role::kReader && only_reads)) {
+      return absl::OkStatus();
+    }
+    return absl::PermissionDeniedError(
+        caller.role == Role::kReader
+            ? "this join string is read-only: an operator's comes from `invite --operator`"
+            : "this join string is a worker's, so it serves for `work` and `account`: an "
+              "operator's comes from `invite --operator`");
   }
 
   const std::shared_ptr<SharedParts> shared;
@@ -175,6 +206,7 @@ absl::Status Coordinator::Tick() {
     scheduler::CloseLapsedLeases(context);
     hearings::ContinueVoiding(context);
     campaigns::RefreshRunning(context);
+    WatchForStalls(context);
   });
 }
 
@@ -197,13 +229,24 @@ absl::StatusOr<std::string> Coordinator::AdoptLocalOwner() {
       local = owners.Add(access::kLocalOwner);
     }
     owners.DeleteTokens(*local);
+    owners.SetBanned(*local, false);
     scheduler::DismissWorkersOf(context, std::nullopt, "interrupted");
     fleet::Reinstate(context.ledger, *local);
     v1::InviteRequest invitation;
     invitation.set_owner(access::kLocalOwner);
     invitation.set_trusted(true);
     invitation.set_operator_role(true);
-    return access::Invite(context, invitation);
+    return access::Invite(context, invitation).token();
+  });
+}
+
+absl::StatusOr<v1::EnrolResponse> Coordinator::Enrol(const std::string& token,
+                                                     const v1::EnrolRequest& request) {
+  return parts_->ServeRetrier(/*writes=*/true, [&] {
+    enrolment::CheckPublicToken(parts_->ledger, token);
+    parts_->shared->rate_limits.ChargeStranger(request.ByteSizeLong(), parts_->wall_ms());
+    enrolment::Enrol(parts_->context, request);
+    return v1::EnrolResponse();
   });
 }
 
@@ -253,13 +296,22 @@ absl::StatusOr<v1::RenewResponse> Coordinator::Renew(const std::string& token,
   });
 }
 
+absl::StatusOr<v1::Account> Coordinator::GetAccount(const std::string& token) {
+  return parts_->Read([&](Context& context) {
+    return fleet::DescribeAccount(context, parts_->Admit(token, kAccountCostBytes).owner);
+  });
+}
+
 absl::Status Coordinator::AuthorizeOperator(const std::string& token) {
-  ASSIGN_OR_RETURN(const TokenRow caller, parts_->Read([&](Context& context) {
-    return access::Authenticate(context.ledger, token);
-  }));
-  if (caller.is_operator) return absl::OkStatus();
-  return absl::PermissionDeniedError(
-      "this join string is a worker's: an operator's comes from `invite --operator`");
+  return parts_->Authorize(token, /*only_reads=*/false);
+}
+
+absl::Status Coordinator::AuthorizeReader(const std::string& token) {
+  return parts_->Authorize(token, /*only_reads=*/true);
+}
+
+absl::Status Coordinator::Change(const std::function<void(Context&)>& change) {
+  return parts_->Run(/*writes=*/true, [&] { change(parts_->context); });
 }
 
 absl::StatusOr<v1::Campaign> Coordinator::Submit(const v1::SubmitRequest& request) {
@@ -298,33 +350,46 @@ absl::StatusOr<v1::ResultsResponse> Coordinator::ListResults(const v1::ResultsRe
   return parts_->Read([&](Context& context) { return ListAttempts(context, request); });
 }
 
+absl::StatusOr<v1::OwnersResponse> Coordinator::ListOwners(const v1::OwnersRequest& request) {
+  return parts_->Read([&](Context& context) { return access::ListOwners(context.ledger, request); });
+}
+
+absl::StatusOr<v1::EventsResponse> Coordinator::ListEvents(const v1::EventsRequest& request) {
+  return parts_->Read([&](Context& context) { return hailstone::ListEvents(context.ledger, request); });
+}
+
+absl::StatusOr<v1::StringsResponse> Coordinator::ListStrings(const v1::OwnerRequest& request) {
+  return parts_->Read([&](Context& context) {
+    return access::ListStrings(context.ledger, access::OwnerNamed(context.ledger, request.owner()));
+  });
+}
+
 absl::StatusOr<v1::InviteResponse> Coordinator::Invite(const v1::InviteRequest& request) {
-  if (FoldedName(request.owner()) == access::kLocalOwner) {
-    return absl::InvalidArgumentError(
-        "the owner \"local\" is kept for `search`: choose another name");
-  }
   return parts_->Write([&](Context& context) {
+    if (!request.for_public()) {
+      access::CheckNewName(request.owner());
+      return access::Invite(context, request);
+    }
     v1::InviteResponse response;
-    response.set_token(access::Invite(context, request));
+    response.set_token(enrolment::PublicToken(context));
     return response;
   });
 }
 
 absl::StatusOr<v1::Owner> Coordinator::Revoke(const v1::OwnerRequest& request) {
-  return parts_->Write([&](Context& context) {
-    const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
-    context.ledger.owners.Revoke(owner);
-    scheduler::DismissWorkersOf(context, owner, "revoked");
-    return access::DescribeOwner(context.ledger, owner);
-  });
+  return parts_->Write([&](Context& context) { return owner_orders::Revoke(context, request); });
 }
 
 absl::StatusOr<v1::Owner> Coordinator::Reinstate(const v1::OwnerRequest& request) {
-  return parts_->Write([&](Context& context) {
-    const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
-    fleet::Reinstate(context.ledger, owner);
-    return access::DescribeOwner(context.ledger, owner);
-  });
+  return parts_->Write([&](Context& context) { return owner_orders::Reinstate(context, request); });
+}
+
+absl::StatusOr<v1::Owner> Coordinator::ChangeOwner(const v1::OwnerChange& change) {
+  return parts_->Write([&](Context& context) { return owner_orders::Change(context, change); });
+}
+
+absl::StatusOr<v1::Settings> Coordinator::Configure(const v1::SettingsChange& change) {
+  return parts_->Write([&](Context& context) { return enrolment::Configure(context, change); });
 }
 
 }  // namespace hailstone

@@ -31,6 +31,7 @@ absl::Status ValidateSubmission(const v1::SubmitRequest& request);
 // Some codes tell a worker to give up, so the coordinator's own troubles must not pass for them.
 absl::Status AsRetryable(const absl::Status& status);
 
+struct Context;
 struct ExaminedReport;
 
 // Not thread-safe. Each call is atomic, and durable when it returns unless it is part of a Batch.
@@ -63,6 +64,8 @@ class Coordinator final : public OperatorApi {
   // the work in doubt is void and there is no operator to ask.
   absl::StatusOr<std::string> AdoptLocalOwner();
 
+  absl::StatusOr<v1::EnrolResponse> Enrol(const std::string& token,
+                                          const v1::EnrolRequest& request);
   absl::StatusOr<v1::HelloResponse> Hello(const std::string& token,
                                           const v1::HelloRequest& request);
   absl::StatusOr<v1::AcquireResponse> Acquire(const std::string& token,
@@ -79,8 +82,14 @@ class Coordinator final : public OperatorApi {
   absl::StatusOr<v1::RenewResponse> Renew(const std::string& token,
                                           const v1::RenewRequest& request);
 
-  // A remote caller must pass this before any OperatorApi call.
+  absl::StatusOr<v1::Account> GetAccount(const std::string& token);
+
+  // A remote caller must pass one of these before any OperatorApi call.
   absl::Status AuthorizeOperator(const std::string& token);
+  absl::Status AuthorizeReader(const std::string& token);
+
+  // For a change that no remote caller can ask for, such as an import. A Failure undoes it.
+  absl::Status Change(const std::function<void(Context&)>& change);
 
   absl::StatusOr<v1::Campaign> Submit(const v1::SubmitRequest& request) override;
   absl::StatusOr<v1::Campaign> Control(const v1::ControlRequest& request) override;
@@ -91,6 +100,11 @@ class Coordinator final : public OperatorApi {
   absl::StatusOr<v1::InviteResponse> Invite(const v1::InviteRequest& request) override;
   absl::StatusOr<v1::Owner> Revoke(const v1::OwnerRequest& request) override;
   absl::StatusOr<v1::Owner> Reinstate(const v1::OwnerRequest& request) override;
+  absl::StatusOr<v1::OwnersResponse> ListOwners(const v1::OwnersRequest& request) override;
+  absl::StatusOr<v1::EventsResponse> ListEvents(const v1::EventsRequest& request) override;
+  absl::StatusOr<v1::StringsResponse> ListStrings(const v1::OwnerRequest& request) override;
+  absl::StatusOr<v1::Owner> ChangeOwner(const v1::OwnerChange& change) override;
+  absl::StatusOr<v1::Settings> Configure(const v1::SettingsChange& change) override;
 
  private:
   struct Parts;

@@ -11,12 +11,14 @@
 namespace hailstone {
 namespace {
 
-std::string DescribeCollatzJob(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
+std::string DescribeCollatzJob(const v1::CollatzJob& job) {
   const collatz::QuestionOr question = collatz::ReadQuestion(job);
   if (!question.ok()) return "a search that this version does not know";
+  const collatz::Scope& scope = (*question)->scope();
+  const bool is_open_ended = job.to().empty() && !job.has_tasks();
   return (*question)->Describe(
-      absl::StrCat("from ", CompactNumber(progress.from()),
-                   progress.to().empty() ? " on" : " to " + CompactNumber(progress.to())));
+      absl::StrCat("from ", CompactNumber(ToDecimal(scope.lo)),
+                   is_open_ended ? " on" : " to " + CompactNumber(ToDecimal(scope.hi))));
 }
 
 std::string DescribeBenchmarkJob(const v1::BenchmarkJob& job) {
@@ -24,7 +26,8 @@ std::string DescribeBenchmarkJob(const v1::BenchmarkJob& job) {
       job.runs_size() == 1 ? benchmark::Describe(benchmark::WithDefaults(job.runs(0)))
                            : absl::StrCat(job.runs_size(), " runs"),
       job.device_filter().empty() ? " on every device"
-                                  : " on devices that match '" + job.device_filter() + "'");
+                                  : " on devices that match '" + job.device_filter() + "'",
+      job.stays_open() ? ", also those that join later" : "");
 }
 
 }  // namespace
@@ -35,9 +38,10 @@ bool IsRecordSearch(const v1::Campaign& campaign) {
   return question.ok() && (*question)->SeeksRecords();
 }
 
-std::string DescribeCampaign(const v1::Campaign& campaign) {
-  const v1::Job& job = campaign.job();
-  return job.has_collatz() ? DescribeCollatzJob(job.collatz(), campaign.collatz())
+std::string DescribeCampaign(const v1::Campaign& campaign) { return DescribeJob(campaign.job()); }
+
+std::string DescribeJob(const v1::Job& job) {
+  return job.has_collatz() ? DescribeCollatzJob(job.collatz())
                            : DescribeBenchmarkJob(job.benchmark());
 }
 
@@ -117,8 +121,14 @@ std::string DescribeWait(const v1::Record& record) {
   return awaits == "gap" ? "above a gap" : awaits;
 }
 
+std::string DescribeActivity(const v1::Worker& worker) {
+  if (worker.campaign_id() == 0) return worker.state();
+  return absl::StrCat(worker.state(), " on campaign ", worker.campaign_id());
+}
+
 const char* StandingName(const v1::Standing& standing) {
   if (standing.quarantined()) return "quarantined";
+  if (standing.unapproved()) return "unapproved";
   if (standing.trusted()) return "trusted";
   return standing.confirmed_leases() > 0 ? "confirmed" : "new";
 }

@@ -13,6 +13,7 @@ bool IsRecordSearch(const v1::Campaign& campaign);
 
 // Such as "records from 1 to 1e16, in standard steps".
 std::string DescribeCampaign(const v1::Campaign& campaign);
+std::string DescribeJob(const v1::Job& job);
 
 // Whose records a campaign takes for those below its start. Null if it takes none.
 const char* BasisName(const v1::Campaign& campaign);
@@ -33,7 +34,10 @@ std::string ConvergesGivenBelow(const v1::CollatzProgress& progress);
 // Why a candidate is not verified, such as "above a gap". Empty for any other record.
 std::string DescribeWait(const v1::Record& record);
 
-// "quarantined", "trusted", "confirmed" (an audit has agreed with it) or "new".
+// Such as "working on campaign 3", or else the worker's state.
+std::string DescribeActivity(const v1::Worker& worker);
+
+// "quarantined", "unapproved", "trusted", "confirmed" (an audit has agreed with it) or "new".
 const char* StandingName(const v1::Standing& standing);
 
 // Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, 2^64+2^40, or else the digits.

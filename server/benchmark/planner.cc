@@ -14,11 +14,10 @@ namespace hailstone::benchmark {
 namespace {
 
 constexpr int kMaxRunsPerJob = 64;
-constexpr int64_t kAheadOfSearches = 1;
 
 bool IsMeantFor(const v1::BenchmarkJob& job, const CampaignRow& campaign, const WorkerRow& worker) {
   const std::string filter = absl::AsciiStrToLower(job.device_filter());
-  return worker.CanDo(campaign) && !worker.quarantined &&
+  return worker.CanDo(campaign) && !worker.quarantined && !worker.unapproved &&
          std::ranges::any_of(std::initializer_list<std::string>{worker.model, worker.vendor,
                                                                 worker.name, worker.owner_name},
                              [&](const std::string& name) {
@@ -43,7 +42,7 @@ class BenchmarkPlanner final : public Planner {
     const v1::BenchmarkJob& job = request.job().benchmark();
     return campaigns::Create(context, request,
                              {.kind = KindOf(job.runs(0)),
-                              .priority = kAheadOfSearches,
+                              .goes_first = true,
                               .work_total = static_cast<double>(job.runs_size())});
   }
 
@@ -77,6 +76,7 @@ class BenchmarkPlanner final : public Planner {
     if (campaign.state == CampaignState::kDone) return true;
     const Ledger& ledger = context.ledger;
     const v1::BenchmarkJob job = JobOf(ledger, campaign);
+    if (job.stays_open()) return false;
     const auto has_all = [&](const ReservedBlocks& runs) {
       return runs.finished == job.runs_size();
     };
@@ -114,6 +114,18 @@ class BenchmarkPlanner final : public Planner {
     description.set_work_done(static_cast<double>(finished));
     description.set_work_total(campaign.work_total *
                                static_cast<double>(std::max<size_t>(devices.size(), 1)));
+    if (campaign.state != CampaignState::kRunning) return;
+    const Ledger& ledger = context.ledger;
+    const v1::BenchmarkJob job = JobOf(ledger, campaign);
+    if (std::ranges::any_of(ledger.workers.SeenSince(context.clock.live_since_ms()),
+                            [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); })) {
+      return;
+    }
+    if (finished > 0 && job.stays_open()) {
+      description.set_holdup("it stays open for devices that join later");
+    } else if (!job.device_filter().empty()) {
+      description.set_holdup("no connected device matches its filter");
+    }
   }
 
   void Describe(Context& context, const LeaseRow& lease, v1::Result& description) const override {

@@ -1,14 +1,21 @@
 #include "server/campaigns/campaigns.h"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "absl/strings/str_format.h"
+#include "common/campaign/campaign_text.h"
 
 namespace hailstone::campaigns {
 namespace {
 
 constexpr double kDefaultAuditPercent = 5;
+
+void Tell(Context& context, CampaignId campaign, const std::string& news) {
+  context.Tell({.kind = EventKind::kCampaign,
+                .message = absl::StrFormat("campaign %d %s", campaign.value, news),
+                .campaign = campaign});
+}
 
 }  // namespace
 
@@ -16,7 +23,16 @@ CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRo
   campaign.audit_percent =
       request.has_audit_percent() ? request.audit_percent() : kDefaultAuditPercent;
   campaign.created_at = context.clock.wall_seconds();
-  return context.ledger.campaigns.Add(campaign, request.job());
+  const CampaignId id = context.ledger.campaigns.Add(campaign, request.job());
+  Tell(context, id, absl::StrFormat("(%s) is new: %s", campaign.kind, DescribeJob(request.job())));
+  return id;
+}
+
+void SetState(Context& context, const CampaignRow& campaign, CampaignState state) {
+  if (campaign.state == state) return;
+  context.ledger.campaigns.SetState(campaign, state);
+  Tell(context, campaign.id,
+       state == CampaignState::kRunning ? "runs again" : absl::StrFormat("is %s", StateName(state)));
 }
 
 const Planner& PlannerOf(const Context& context, const CampaignRow& campaign) {
@@ -38,7 +54,7 @@ std::vector<CampaignRow> InService(const Ledger& ledger) {
   std::erase_if(rows, [](const CampaignRow& row) { return row.stopped(); });
   // An open-ended campaign would starve any behind it, so it goes last.
   std::ranges::stable_sort(rows, {}, [](const CampaignRow& row) {
-    return std::pair(-row.priority, row.work_total == 0);
+    return std::tuple(-row.priority, !row.goes_first, row.work_total == 0);
   });
   return rows;
 }
@@ -50,7 +66,7 @@ void Refresh(Context& context, CampaignId campaign) {
   const bool waits = planner.WaitsForChores(context.ledger, row);
   if (waits) context.chore_bell.Ring();
   const bool complete = !waits && planner.IsComplete(context, row);
-  context.ledger.campaigns.SetState(row, complete ? CampaignState::kDone : CampaignState::kRunning);
+  SetState(context, row, complete ? CampaignState::kDone : CampaignState::kRunning);
 }
 
 void RefreshRunning(Context& context) {
@@ -72,15 +88,19 @@ void Control(Context& context, const v1::ControlRequest& request) {
   }
   switch (request.action()) {
     case v1::ControlRequest::ACTION_PAUSE:
-      return store.SetState(campaign, CampaignState::kPaused);
+      return SetState(context, campaign, CampaignState::kPaused);
     case v1::ControlRequest::ACTION_RESUME:
-      if (campaign.stopped()) store.SetState(campaign, CampaignState::kRunning);
+      if (campaign.stopped()) SetState(context, campaign, CampaignState::kRunning);
       return Refresh(context, campaign.id);
     case v1::ControlRequest::ACTION_CANCEL:
-      return store.SetState(campaign, CampaignState::kCancelled);
+      return SetState(context, campaign, CampaignState::kCancelled);
     case v1::ControlRequest::ACTION_EXTEND:
       PlannerOf(context, campaign).Extend(context, campaign, request.to());
+      Tell(context, campaign.id, "is extended to " + request.to());
       return Refresh(context, campaign.id);
+    case v1::ControlRequest::ACTION_PRIORITY:
+      store.SetPriority(campaign.id, request.priority());
+      return Tell(context, campaign.id, absl::StrFormat("has priority %d", request.priority()));
     default:
       throw Failure(absl::InvalidArgumentError("the request names no known action"));
   }

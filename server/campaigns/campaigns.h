@@ -8,8 +8,10 @@
 
 namespace hailstone::campaigns {
 
-// `campaign` has its kind, rule version, priority and total work.
+// `campaign` has its kind, rule version and total work, and says whether it goes first.
 CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRow campaign);
+
+void SetState(Context& context, const CampaignRow& campaign, CampaignState state);
 
 const Planner& PlannerOf(const Context& context, const CampaignRow& campaign);
 const Planner& PlannerOf(const Context& context, CampaignId campaign);

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/strings/str_cat.h"
 #include "common/census/census_plan.h"
 #include "common/census/curve_choice.h"
+#include "common/collatz/published.h"
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/blocks.h"
 #include "server/collatz/census_arithmetic.h"
@@ -52,7 +54,7 @@ void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& 
   if (revision < kRevisionsBeforePause) return;
   spdlog::error("campaign {} keeps losing work, and is paused: check its devices, then resume it",
                 search.id.value);
-  ledger.campaigns.SetState(ledger.campaigns.Load(search.id), CampaignState::kPaused);
+  campaigns::SetState(context, ledger.campaigns.Load(search.id), CampaignState::kPaused);
 }
 
 void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& row,
@@ -75,6 +77,8 @@ void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& ro
 // A start that the walk found is credited to whoever searched its task.
 Exposure FileAnswer(Context& context, const RangeSearch& search, const std::vector<Stair>& answer) {
   Ledger& ledger = context.ledger;
+  const Staircase classes =
+      search.question->SeeksClasses() ? PublishedClassRecords(search.scope().steps) : Staircase();
   std::map<LeaseId, std::vector<HitRow>> by_lease;
   for (const Stair& start : answer) {
     if (ledger.findings.HasFiledHit(search.id, start.n)) continue;
@@ -84,7 +88,13 @@ Exposure FileAnswer(Context& context, const RangeSearch& search, const std::vect
     Require(delays && delays->In(search.scope().steps) == start.delay,
             "the walk has a wrong delay");
     const auto task = static_cast<int64_t>(frozen->plan.geometry.TaskOf(start.n));
-    by_lease[ledger.coverage.At(block, task).lease.value()].push_back({start.n, delays});
+    const LeaseId lease = ledger.coverage.At(block, task).lease.value();
+    by_lease[lease].push_back({start.n, delays});
+    if (classes.frontier > 1 && start.n >= classes.frontier) {
+      AnnounceRecord(context, ledger.leases.Load(lease),
+                     absl::StrCat(ToDecimal(start.n), " is the least start with a delay of ",
+                                  start.delay));
+    }
   }
   Exposure exposure;
   for (const auto& [id, hits] : by_lease) {

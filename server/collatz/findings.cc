@@ -158,6 +158,14 @@ std::vector<HitRow> HitsAmong(const FrozenPlan& frozen, std::span<const Uint128>
 Exposure StoreHits(Context& context, const FrozenPlan& frozen, const LeaseRow& lease,
                    const std::vector<HitRow>& hits) {
   Ledger& ledger = context.ledger;
+  for (const HitRow& hit : hits) {
+    if (hit.delays || ledger.findings.HasFiledHit(lease.campaign, hit.n)) continue;
+    context.Tell({.kind = EventKind::kUnresolved,
+                  .message = absl::StrFormat("%s is not at 1 after %d steps", ToDecimal(hit.n),
+                                             frozen.plan.step_budget),
+                  .campaign = lease.campaign,
+                  .owner = lease.owner});
+  }
   const bool files_later =
       lease.active() && hits.size() > kMostHitsFiledAtOnce && !frozen.question->SeeksRecords() &&
       std::ranges::all_of(hits, [](const HitRow& hit) { return hit.delays.has_value(); });
@@ -172,12 +180,26 @@ Exposure StoreHits(Context& context, const FrozenPlan& frozen, const LeaseRow& l
   Exposure exposure;
   for (const Quantity quantity : frozen.question->Columns()) {
     for (const ScoredStart& hit : LeadersOf(hits, quantity)) {
-      if (ledger.stairs.AddKnown(quantity, hit)) {
-        AddSuspects(ledger, lease.campaign, quantity, hit.n, exposure.suspects);
-      }
+      if (!ledger.stairs.AddKnown(quantity, hit)) continue;
+      AddSuspects(ledger, lease.campaign, quantity, hit.n, exposure.suspects);
+      if (quantity != QuantityOf(frozen.plan)) continue;
+      AnnounceRecord(context, lease,
+                     absl::StrFormat("%s has a %s%s of %s, more than any known smaller start",
+                                     ToDecimal(hit.n),
+                                     frozen.plan.steps == Steps::kShortcut ? "shortcut " : "",
+                                     NounOf(quantity), hit.score.get_str()));
     }
   }
   return exposure;
+}
+
+void AnnounceRecord(Context& context, const LeaseRow& lease, const std::string& claim) {
+  context.Tell({.kind = EventKind::kRecord,
+                .message = absl::StrFormat("%s found a new record in campaign %d: %s",
+                                           context.ledger.owners.Load(lease.owner).name,
+                                           lease.campaign.value, claim),
+                .campaign = lease.campaign,
+                .owner = lease.owner});
 }
 
 }  // namespace hailstone::collatz

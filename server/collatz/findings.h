@@ -21,4 +21,7 @@ std::vector<HitRow> HitsAmong(const FrozenPlan& frozen, std::span<const Uint128>
 Exposure StoreHits(Context& context, const FrozenPlan& frozen, const LeaseRow& lease,
                    const std::vector<HitRow>& hits);
 
+// Tells the operator and the lease's owner of a find that no published table has.
+void AnnounceRecord(Context& context, const LeaseRow& lease, const std::string& claim);
+
 }  // namespace hailstone::collatz

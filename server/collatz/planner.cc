@@ -2,6 +2,7 @@
 
 #include "server/collatz/blocks.h"
 #include "server/collatz/census_campaign.h"
+#include "server/collatz/certainty.h"
 #include "server/collatz/findings.h"
 #include "server/collatz/omissions.h"
 #include "server/collatz/plausibility.h"
@@ -33,6 +34,29 @@ class RangeSearchPlanner final : public Planner {
       PlanCurve(context, LoadSearch(context.ledger, campaign.id));
     }
     return PlanNextBlock(context, campaign);
+  }
+
+  bool CarriesWitnesses(const Ledger& ledger, BlockId block) const override {
+    return ledger.searches.LoadPlan(block).plan.lists_witnesses();
+  }
+
+  bool MayCarryWitnesses(const Ledger& ledger, const CampaignRow& campaign) const override {
+    return LoadSearch(ledger, campaign.id).scope().engine != Engine::kExhaustive;
+  }
+
+  // Only while nobody is on it: one worker is enough for a small search, and the rest of a fleet
+  // comes as its leases end.
+  bool IsWaitingFor(Context& context, const CampaignRow& campaign,
+                    const WorkerRow& worker) const override {
+    const Ledger& ledger = context.ledger;
+    if (!worker.CanDo(campaign) || worker.focused || worker.unapproved ||
+        ledger.workers.HasDeclined(worker.id, campaign.id) ||
+        ledger.leases.CountActive(campaign.id) > 0) {
+      return false;
+    }
+    return ledger.coverage.LowestUnsearched(campaign.id) ||
+           (!ledger.searches.IsWhollyPlanned(campaign.id) &&
+            !RefuteAssumption(ledger, LoadSearch(ledger, campaign.id)));
   }
 
   bool ChangeRulesFor(Context& context, const CampaignRow& campaign,

@@ -4,6 +4,11 @@
 
 namespace hailstone {
 
+void Context::Tell(EventRow event) {
+  event.at = clock.wall_seconds();
+  ledger.events.Add(event);
+}
+
 std::string Context::RandomHex(int words) const {
   std::string hex;
   for (int word = 0; word < words; ++word) absl::StrAppendFormat(&hex, "%016x", random());

@@ -16,6 +16,17 @@ namespace hailstone {
 
 class Planner;
 
+struct Ration {
+  double leases_owed = 0;
+  int64_t as_of_ms = 0;
+};
+
+struct Stillness {
+  std::optional<int64_t> progress_at = {};
+  int64_t since_ms = 0;
+  bool told = false;
+};
+
 // What one thread of the coordinator works with. The parts are plain functions over it, since their
 // state is in the ledger.
 struct Context {
@@ -27,13 +38,17 @@ struct Context {
   ServiceClock clock = {};
 
   // A restart forgets the rest, at no risk.
-  int64_t live_workers = 0;                                 // As of the last tick.
+  int64_t live_approved_workers = 0;                        // As of the last tick.
+  Ration ration = {};                                       // See server/scheduling/rations.h.
+  std::map<CampaignId, Stillness> stillness = {};           // See server/status/stalls.h.
   std::map<OwnerId, int64_t> churn_paid_off_ms = {};        // See server/fleet/churn.h.
   int64_t next_complaint_ms = 0;                            // Of a campaign that cannot be served.
   std::map<WalkPieceId, std::weak_ptr<Chore>> chores = {};  // Those that are under way.
   ChoreBell chore_bell = {};
 
   int64_t now_ms() const { return clock.now().service_ms; }
+  // Adds to the log of events, at the present time.
+  void Tell(EventRow event);
   std::string RandomHex(int words) const;
   // From 0 to below 1.
   double RandomShare() const;

@@ -62,6 +62,11 @@ class Planner {
   // Adds a block that `worker` may do. False if there is none now.
   virtual bool OpenBlock(Context& context, const CampaignRow& campaign,
                          const WorkerRow& worker) const = 0;
+  // Whether the block's leases list witnesses, and whether a further block of the campaign might.
+  virtual bool CarriesWitnesses(const Ledger& /*ledger*/, BlockId /*block*/) const { return false; }
+  virtual bool MayCarryWitnesses(const Ledger& /*ledger*/, const CampaignRow& /*campaign*/) const {
+    return false;
+  }
   // Whether `worker` should give up work of a lower priority for this campaign.
   virtual bool IsWaitingFor(Context& /*context*/, const CampaignRow& /*campaign*/,
                             const WorkerRow& /*worker*/) const {

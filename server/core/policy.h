@@ -30,6 +30,14 @@ struct Policy {
 
   int64_t max_workers_per_owner = 1024;
   double requests_per_second_per_owner = 1000;
+
+  // Of owners who enrolled themselves and are not approved.
+  int64_t max_unapproved_owners = 10'000;
+  int64_t max_workers_per_unapproved_owner = 32;
+  // In each lease length, for each approved worker.
+  double unapproved_leases_per_auditor = 16;
+  // They get no work of a campaign that has so many audits waiting.
+  int64_t max_audit_backlog = 10'000;
 };
 
 }  // namespace hailstone

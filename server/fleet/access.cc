@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "server/core/paging.h"
 
 namespace hailstone::access {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 void CheckOwnerName(const std::string& name) {
   if (name.empty() || name.size() > kMaxNameBytes ||
       std::ranges::any_of(name, absl::ascii_iscntrl) || !IsUtf8(name)) {
-    throw Failure(absl::InvalidArgumentError(
+    throw Refusal(absl::InvalidArgumentError(
         absl::StrFormat("an owner's name is 1 to %d bytes of UTF-8 text without control characters",
                         kMaxNameBytes)));
   }
@@ -23,21 +25,48 @@ void CheckOwnerName(const std::string& name) {
 
 OwnerId FindOrAddOwner(OwnerStore& owners, const std::string& name) {
   const std::optional<OwnerId> known = owners.FindByName(name);
-  if (!known) {
-    if (!FoldedName(name).empty()) return owners.Add(name);
-    throw Failure(absl::InvalidArgumentError("an owner's name needs a visible character"));
+  if (!known) return owners.Add(name);
+  const OwnerRow owner = owners.Load(*known);
+  if (owner.banned) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("%s is banned: `unban` it first", Quoted(owner.name))));
   }
-  if (const std::string known_as = owners.Load(*known).name; known_as != name) {
+  // A stranger may have taken the name of someone whom the operator means to trust.
+  if (owner.unapproved) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("%s enrolled itself: `approve` it if you know who it is, or choose another "
+                        "name",
+                        Quoted(owner.name))));
+  }
+  if (owner.name != name) {
     spdlog::warn("{} is taken to be the owner {}: if it is someone else, choose another name",
-                 Quoted(name), Quoted(known_as));
+                 Quoted(name), Quoted(owner.name));
   }
   return *known;
+}
+
+Role RoleAskedFor(const v1::InviteRequest& request) {
+  if (!request.read_only()) return request.operator_role() ? Role::kOperator : Role::kWorker;
+  if (!request.operator_role() && !request.trusted()) return Role::kReader;
+  throw Failure(absl::InvalidArgumentError("--read-only does not go with --operator or --trusted"));
+}
+
+const char* StateOf(const OwnerRow& owner) {
+  if (owner.banned) return "banned";
+  if (owner.revoked) return "revoked";
+  if (owner.quarantined) return "quarantined";
+  return owner.unapproved ? "unapproved" : "active";
 }
 
 }  // namespace
 
 TokenRow Authenticate(const Ledger& ledger, const std::string& token) {
   const std::optional<TokenRow> row = ledger.owners.FindToken(token);
+  if (!row && !token.empty() && token == ledger.settings.Load().public_token) {
+    throw Refusal(absl::PermissionDeniedError(
+        "a public join string serves only to enrol: run `hailstone work --owner NAME` with it, and "
+        "upgrade the program if it has no such option"));
+  }
   if (!row) {
     throw Refusal(absl::UnauthenticatedError(
         "the coordinator does not know this token: ask its operator for a join string"));
@@ -46,17 +75,38 @@ TokenRow Authenticate(const Ledger& ledger, const std::string& token) {
     throw Refusal(absl::UnauthenticatedError(
         "this join string has been revoked: ask the operator for a new one"));
   }
+  if (ledger.owners.Load(row->owner).banned) {
+    throw Refusal(absl::UnauthenticatedError("the operator has banned this owner"));
+  }
   return *row;
 }
 
-std::string Invite(Context& context, const v1::InviteRequest& request) {
-  CheckOwnerName(request.owner());
+void CheckNewName(const std::string& name) {
+  CheckOwnerName(name);
+  const std::string folded = FoldedName(name);
+  if (folded.empty()) {
+    throw Refusal(absl::InvalidArgumentError("an owner's name needs a visible character"));
+  }
+  if (folded == kLocalOwner) {
+    throw Refusal(absl::InvalidArgumentError(
+        "the owner \"local\" is kept for `search`: choose another name"));
+  }
+  if (absl::StrContains(folded, kImportMark)) {
+    throw Refusal(absl::InvalidArgumentError(
+        "names with \"(import\" are kept for imported work: choose another"));
+  }
+}
+
+v1::InviteResponse Invite(Context& context, const v1::InviteRequest& request) {
+  const Role role = RoleAskedFor(request);
   OwnerStore& owners = context.ledger.owners;
   const OwnerId owner = FindOrAddOwner(owners, request.owner());
   owners.Admit(owner, request.trusted());
-  std::string token = context.RandomHex(4);
-  owners.AddToken(token, owner, request.operator_role());
-  return token;
+  v1::InviteResponse response;
+  response.set_token(context.RandomHex(4));
+  owners.AddToken(response.token(), owner, role, context.clock.wall_seconds());
+  response.set_string_id(owners.FindToken(response.token()).value().id);
+  return response;
 }
 
 OwnerId OwnerNamed(const Ledger& ledger, const std::string& name) {
@@ -70,11 +120,36 @@ v1::Owner DescribeOwner(const Ledger& ledger, OwnerId owner) {
   v1::Owner description;
   description.set_name(row.name);
   description.set_trusted(row.trusted);
-  description.set_state(row.revoked ? "revoked" : row.quarantined ? "quarantined" : "active");
+  description.set_state(StateOf(row));
   description.set_credit(row.credit);
   description.set_verified_credit(row.verified_credit);
   description.set_faults(row.faults);
+  description.set_audit_credit(row.audit_credit);
+  if (row.enrolled_at) description.set_enrolled_at(*row.enrolled_at);
+  description.set_new_records(ledger.events.CountRecordsOf(owner));
   return description;
+}
+
+v1::OwnersResponse ListOwners(const Ledger& ledger, const v1::OwnersRequest& request) {
+  const size_t limit = PageSize(request.limit(), 1'000);
+  const std::vector<OwnerId> ids =
+      ledger.owners.Page({static_cast<int64_t>(request.page_token())}, limit);
+  v1::OwnersResponse response;
+  for (const OwnerId id : ids) *response.add_owners() = DescribeOwner(ledger, id);
+  if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  return response;
+}
+
+v1::StringsResponse ListStrings(const Ledger& ledger, OwnerId owner) {
+  v1::StringsResponse response;
+  for (const TokenRow& token : ledger.owners.TokensOf(owner)) {
+    v1::IssuedString& issued = *response.add_strings();
+    issued.set_id(token.id);
+    issued.set_role(StateName(token.role));
+    issued.set_revoked(token.revoked);
+    if (token.issued_at) issued.set_issued_at(*token.issued_at);
+  }
+  return response;
 }
 
 }  // namespace hailstone::access

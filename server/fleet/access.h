@@ -10,14 +10,21 @@ namespace hailstone::access {
 
 // The owner of the work that `search` does.
 inline constexpr char kLocalOwner[] = "local";
+// In the name of each owner whose work was imported, and of no other.
+inline constexpr char kImportMark[] = "(import ";
 
+// Refuses a token that is unknown, revoked or public, or whose owner is banned.
 TokenRow Authenticate(const Ledger& ledger, const std::string& token);
 
-// Returns a new token. An owner may hold several. A name that folds like an owner's is that
-// owner's.
-std::string Invite(Context& context, const v1::InviteRequest& request);
+// Refuses what cannot be anyone's name, and those that the program keeps for itself.
+void CheckNewName(const std::string& name);
+
+// Gives a new token. An owner may hold several. A name that folds like an owner's is that owner's.
+v1::InviteResponse Invite(Context& context, const v1::InviteRequest& request);
 
 OwnerId OwnerNamed(const Ledger& ledger, const std::string& name);
 v1::Owner DescribeOwner(const Ledger& ledger, OwnerId owner);
+v1::OwnersResponse ListOwners(const Ledger& ledger, const v1::OwnersRequest& request);
+v1::StringsResponse ListStrings(const Ledger& ledger, OwnerId owner);
 
 }  // namespace hailstone::access

@@ -7,23 +7,47 @@
 namespace hailstone::churn {
 namespace {
 
-constexpr int64_t kChargeMs = 1000;
+// So many at once, and then one each `charge_ms`.
+struct Allowance {
+  int64_t burst = 0;
+  int64_t charge_ms = 0;
+  const char* period = "";
+};
+
+constexpr OwnerId kAllUnapproved = {};
+
+Allowance AllowanceOf(const Context& context, OwnerId owner) {
+  // Enough for all of an owner's workers to start, drop two leases each, and start again.
+  if (owner != kAllUnapproved && context.ledger.owners.Load(owner).unapproved) {
+    return {4 * context.policy.max_workers_per_unapproved_owner, 60'000, "minute"};
+  }
+  return {4 * context.policy.max_workers_per_owner, 1000, "second"};
+}
 
 }  // namespace
 
 void Charge(Context& context, OwnerId owner) {
   int64_t& paid_off_ms = context.churn_paid_off_ms[owner];
-  paid_off_ms = std::max(paid_off_ms, context.now_ms()) + kChargeMs;
+  paid_off_ms = std::max(paid_off_ms, context.now_ms()) + AllowanceOf(context, owner).charge_ms;
 }
 
 void CheckAllowance(Context& context, OwnerId owner) {
-  // Enough for all of an owner's workers to start, drop two leases each, and start again.
-  const int64_t burst = 4 * context.policy.max_workers_per_owner;
-  if (context.churn_paid_off_ms[owner] - context.now_ms() < burst * kChargeMs) return;
-  throw Refusal(absl::ResourceExhaustedError(
-      absl::StrFormat("this owner is past the limit on new workers and unfinished leases: %d, and "
-                      "then one a second",
-                      burst)));
+  const int64_t owed_ms = context.churn_paid_off_ms[owner] - context.now_ms();
+  if (owed_ms <= 0) return;
+  const auto [burst, charge_ms, period] = AllowanceOf(context, owner);
+  if (owed_ms < burst * charge_ms) return;
+  throw Refusal(absl::ResourceExhaustedError(absl::StrFormat(
+      "%s past the limit on new workers and unfinished leases: %d, and then one a %s",
+      owner == kAllUnapproved ? "the unapproved owners are" : "this owner is", burst, period)));
+}
+
+void ChargeNewWorker(Context& context, OwnerId owner) {
+  CheckAllowance(context, owner);
+  if (context.ledger.owners.Load(owner).unapproved) {
+    CheckAllowance(context, kAllUnapproved);
+    Charge(context, kAllUnapproved);
+  }
+  Charge(context, owner);
 }
 
 }  // namespace hailstone::churn

@@ -9,5 +9,7 @@ namespace hailstone::churn {
 void Charge(Context& context, OwnerId owner);
 // Throws a Refusal that is worth retrying if the owner is past its limit.
 void CheckAllowance(Context& context, OwnerId owner);
+// Both, for a new worker. The unapproved owners also share one owner's allowance of these.
+void ChargeNewWorker(Context& context, OwnerId owner);
 
 }  // namespace hailstone::churn

@@ -4,24 +4,28 @@
 #include <map>
 
 #include "common/mutex.h"
-#include "server/ledger/ids.h"
+#include "server/ledger/owner_store.h"
 
 namespace hailstone {
 
-// A token bucket for each owner, two seconds deep. Thread-safe.
-class RateLimiter {
+// A token bucket for each owner, two seconds deep. An unapproved owner's is a twentieth of the size,
+// and all strangers also share one of the full size. Thread-safe.
+class RateLimits {
  public:
-  explicit RateLimiter(double requests_per_second) : rate_(requests_per_second) {}
+  explicit RateLimits(double requests_per_second) : rate_(requests_per_second) {}
 
   // A request counts once, and once more for each KiB, since checking it costs by its length.
-  // Throws a Refusal that is worth retrying if the owner is past its limit.
-  void Charge(OwnerId owner, size_t request_bytes, int64_t wall_ms);
+  // Throws a Refusal that is worth retrying if the caller is past its limit.
+  void Charge(const OwnerRow& owner, size_t request_bytes, int64_t wall_ms);
+  void ChargeStranger(size_t request_bytes, int64_t wall_ms);
 
  private:
   struct Bucket {
     double debt = 0;
     int64_t updated_ms = 0;
   };
+
+  void ChargeBucket(OwnerId owner, double rate, size_t request_bytes, int64_t wall_ms);
 
   const double rate_;
   Mutex mutex_;

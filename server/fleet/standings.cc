@@ -8,17 +8,20 @@ namespace hailstone::fleet {
 namespace {
 
 constexpr size_t kMaxStandingsPerOwner = 256;
+constexpr size_t kMaxStandingsPerUnapprovedOwner = 16;
 
 }  // namespace
 
 StandingId StandingOf(Ledger& ledger, OwnerId owner, const v1::Device& device) {
   if (const std::optional<StandingId> known = ledger.standings.Find(owner, device)) return *known;
   const std::vector<StandingRow> others = ledger.standings.OfOwner(owner);
-  if (others.size() >= kMaxStandingsPerOwner) {
+  const size_t most = ledger.owners.Load(owner).unapproved ? kMaxStandingsPerUnapprovedOwner
+                                                           : kMaxStandingsPerOwner;
+  if (others.size() >= most) {
     throw Refusal(absl::InvalidArgumentError(absl::StrFormat(
         "this owner has reached the limit of %d device models and drivers: ask the operator for "
         "an invitation under another name",
-        kMaxStandingsPerOwner)));
+        most)));
   }
   int64_t strikes = 0;
   std::optional<std::string> quarantine;
@@ -42,10 +45,13 @@ v1::Standing DescribeStanding(const Ledger& ledger, StandingId standing) {
   description.set_quarantined(row.quarantined);
   if (row.quarantined) {
     description.set_reason(
-        row.quarantine_reason.value_or("several devices of this owner gave wrong results"));
+        row.quarantine_reason.value_or(owner.faults > 1 ? "several devices of this owner gave wrong results" : "another device of this owner gave wrong results"));
   }
   description.set_confirmed_leases(row.confirmed_leases);
   description.set_credit(owner.credit);
+  description.set_audit_credit(owner.audit_credit);
+  description.set_unapproved(owner.unapproved);
+  description.set_latest_record(ledger.events.LatestRecordOf(owner.id));
   return description;
 }
 

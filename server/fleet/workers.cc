@@ -6,6 +6,7 @@
 #include "common/limits.h"
 #include "common/version.h"
 #include "server/core/paging.h"
+#include "server/fleet/access.h"
 #include "server/fleet/churn.h"
 #include "server/fleet/standings.h"
 
@@ -18,6 +19,9 @@ constexpr int64_t kContactResolutionMs = 3'000;
 // What a device lacked, such as free memory, it may have later.
 constexpr int64_t kDeclinesLapseEveryMs = 300'000;
 constexpr int64_t kDayMs = 86'400'000;
+// A paused worker calls once a minute.
+constexpr int64_t kLeastSilenceToBeGoneMs = 150'000;
+constexpr int kDeparturesPerTick = 500;
 
 // The interval grows with the fleet, so that all of it reports about this often.
 constexpr int64_t kFleetCallsPerSecond = 1'000;
@@ -45,6 +49,7 @@ void CheckHello(const v1::HelloRequest& request) {
   CheckProtocolVersion(request.protocol_version());
   if (request.worker_id().empty()) throw Refusal(absl::InvalidArgumentError("worker_id is empty"));
   CheckLength("worker_id", request.worker_id());
+  CheckLength("seat", request.seat());
   CheckLength("the worker's name", request.name());
   CheckLength("the program's version", request.program_version());
   CheckLength("the device's model", request.device().model());
@@ -58,12 +63,17 @@ void CheckHello(const v1::HelloRequest& request) {
 }
 
 void CheckRoomForWorker(const Context& context, OwnerId owner) {
-  if (context.ledger.workers.CountSeenSince(context.clock.live_since_ms(), owner) >=
-      context.policy.max_workers_per_owner) {
+  const int64_t most = context.ledger.owners.Load(owner).unapproved
+                           ? context.policy.max_workers_per_unapproved_owner
+                           : context.policy.max_workers_per_owner;
+  if (context.ledger.workers.CountSeenSince(context.clock.live_since_ms(), owner) >= most) {
     throw Refusal(absl::ResourceExhaustedError(
-        absl::StrFormat("this owner has reached the limit of %d live workers",
-                        context.policy.max_workers_per_owner)));
+        absl::StrFormat("this owner has reached the limit of %d live workers", most)));
   }
+}
+
+void TellOf(Context& context, const WorkerRow& worker, EventKind kind, const std::string& deed) {
+  context.Tell({.kind = kind, .message = NameOf(worker) + " " + deed, .owner = worker.owner});
 }
 
 bool IsLive(const Context& context, const WorkerRow& worker) {
@@ -78,10 +88,12 @@ StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& req
     return Identify(context, owner, request.worker_id()).standing;
   }
   CheckRoomForWorker(context, owner);
-  churn::CheckAllowance(context, owner);
-  churn::Charge(context, owner);
+  churn::ChargeNewWorker(context, owner);
   const StandingId standing = StandingOf(context.ledger, owner, request.device());
-  context.ledger.workers.Add(owner, standing, request, context.clock.now());
+  WorkerStore& workers = context.ledger.workers;
+  const WorkerRow worker = workers.Load(workers.Add(owner, standing, request, context.clock.now()));
+  workers.ReplacePredecessor(worker, context.clock.live_since_ms());
+  TellOf(context, worker, EventKind::kJoin, "joined with " + worker.model);
   return standing;
 }
 
@@ -95,7 +107,11 @@ WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id
 }
 
 void NoteContact(Context& context, const WorkerRow& worker) {
-  if (worker.seen_ms && context.now_ms() - *worker.seen_ms < kContactResolutionMs) return;
+  if (worker.presence == Presence::kGone) {
+    TellOf(context, worker, EventKind::kJoin, "is back");
+  } else if (worker.seen_ms && context.now_ms() - *worker.seen_ms < kContactResolutionMs) {
+    return;
+  }
   if (worker.seen_ms.value_or(0) / kDeclinesLapseEveryMs !=
       context.now_ms() / kDeclinesLapseEveryMs) {
     context.ledger.workers.ForgetDeclines(worker.id);
@@ -103,15 +119,31 @@ void NoteContact(Context& context, const WorkerRow& worker) {
   context.ledger.workers.MarkSeen(worker.id, context.clock.now());
 }
 
+void NoteAbsence(Context& context, const WorkerRow& worker, Presence presence) {
+  context.ledger.workers.MarkAbsent(worker.id, presence);
+  if (presence == Presence::kGone) TellOf(context, worker, EventKind::kDeparture, "left");
+}
+
+std::string NameOf(const WorkerRow& worker) { return worker.name + " (" + worker.owner_name + ")"; }
+
 void SurveyFleet(Context& context) {
   ServiceClock& clock = context.clock;
-  context.live_workers = context.ledger.workers.CountSeenSince(clock.live_since_ms());
-  const int64_t wanted_ms = std::max(context.live_workers * 1000 / kFleetCallsPerSecond,
+  WorkerStore& workers = context.ledger.workers;
+  const int64_t live_workers = workers.CountSeenSince(clock.live_since_ms());
+  context.live_approved_workers = workers.CountApprovedSeenSince(clock.live_since_ms());
+  const int64_t wanted_ms = std::max(live_workers * 1000 / kFleetCallsPerSecond,
                                      clock.call_interval_ms() - kIntervalFallPerTickMs);
   // A lease is heard of at least once on its way.
   clock.set_call_interval_ms(std::min(wanted_ms, context.policy.lease_target_ms / 2));
-  context.ledger.workers.DeleteUnemployed(
-      {.service_ms = clock.now().service_ms - kDayMs, .wall_ms = clock.now().wall_ms - kDayMs});
+  const auto ago = [&](int64_t ms) {
+    return LedgerTime{.service_ms = clock.now().service_ms - ms, .wall_ms = clock.now().wall_ms - ms};
+  };
+  const LedgerTime silent_since = ago(std::max(context.policy.lease_timeout_ms, kLeastSilenceToBeGoneMs));
+  for (const WorkerId worker : workers.SilentSince(silent_since, kDeparturesPerTick)) {
+    workers.MarkAbsent(worker, Presence::kGone);
+    TellOf(context, workers.Load(worker), EventKind::kDeparture, "has fallen silent");
+  }
+  workers.DeleteUnemployed(ago(kDayMs));
 }
 
 uint32_t CallIntervalMs(const Context& context) {
@@ -134,8 +166,29 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
   description.set_rate(row.pace.rate);
   description.set_last_contact_at(row.seen_at);
   description.set_live(IsLive(context, row));
-  description.set_active_leases(ledger.leases.CountActive(worker));
+  const std::vector<LeaseRow> leases = ledger.leases.ActiveOf(worker);
+  description.set_active_leases(leases.size());
+  if (!description.live()) {
+    const bool says_it_is_paused = row.presence == Presence::kPaused &&
+                                   context.clock.wall_seconds() - row.seen_at < kLeastSilenceToBeGoneMs / 1000;
+    description.set_state(says_it_is_paused ? "paused" : "gone");
+  } else if (leases.empty()) {
+    description.set_state("idle");
+  } else {
+    description.set_state("working");
+    description.set_campaign_id(leases.front().campaign.value);
+  }
   return description;
+}
+
+v1::Account DescribeAccount(const Context& context, OwnerId owner) {
+  v1::Account account;
+  *account.mutable_owner() = access::DescribeOwner(context.ledger, owner);
+  for (const WorkerId id :
+       context.ledger.workers.OfOwner(owner, context.policy.max_workers_per_owner)) {
+    *account.add_workers() = Describe(context, id);
+  }
+  return account;
 }
 
 v1::WorkersResponse List(const Context& context, const v1::WorkersRequest& request) {

@@ -14,17 +14,23 @@ StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& req
 // Notes the contact too.
 WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id);
 void NoteContact(Context& context, const WorkerRow& worker);
+// For a worker that says goodbye, or that it has paused.
+void NoteAbsence(Context& context, const WorkerRow& worker, Presence presence);
 
-// Once a second: counts the live workers, sets how often they should call, and drops those that
-// never had a lease and have been silent for a day.
+// Such as "desk (ann)".
+std::string NameOf(const WorkerRow& worker);
+
+// Once a second: counts the live workers, sets how often they should call, tells of those that have
+// fallen silent, and drops those that never had a lease and have been silent for a day.
 void SurveyFleet(Context& context);
 uint32_t CallIntervalMs(const Context& context);
 
-// Whether a live worker in good standing, other than those excluded, can do the campaign.
+// Whether a live, approved worker in good standing, other than those excluded, can do the campaign.
 bool HasWorkerFor(const Context& context, const CampaignRow& campaign,
                   const WorkerStore::Excluded& excluded = {});
 
 v1::WorkersResponse List(const Context& context, const v1::WorkersRequest& request);
+v1::Account DescribeAccount(const Context& context, OwnerId owner);
 v1::Worker Describe(const Context& context, WorkerId worker);
 
 }  // namespace hailstone::fleet

@@ -61,6 +61,10 @@ class WorkerService final : public v1::WorkerService::CallbackService {
  public:
   explicit WorkerService(CoordinatorThreads& threads) : threads_(threads) {}
 
+  Reactor* Enrol(CallContext* context, const v1::EnrolRequest* in,
+                 v1::EnrolResponse* out) override {
+    return Write(&Coordinator::Enrol, context, in, out);
+  }
   Reactor* Hello(CallContext* context, const v1::HelloRequest* in,
                  v1::HelloResponse* out) override {
     return Write(&Coordinator::Hello, context, in, out);
@@ -125,32 +129,60 @@ class OperatorService final : public v1::OperatorService::CallbackService {
       : threads_(threads), folder_(std::move(folder)), endpoint_(std::move(endpoint)) {}
 
   Reactor* Submit(CallContext* context, const v1::SubmitRequest* in, v1::Campaign* out) override {
-    return Serve(&CoordinatorThreads::Write, &Coordinator::Submit, context, in, out);
+    return Operate(&Coordinator::Submit, context, in, out);
   }
   Reactor* Control(CallContext* context, const v1::ControlRequest* in, v1::Campaign* out) override {
-    return Serve(&CoordinatorThreads::Write, &Coordinator::Control, context, in, out);
+    return Operate(&Coordinator::Control, context, in, out);
   }
   Reactor* GetStatus(CallContext* context, const v1::StatusRequest* in,
                      v1::StatusResponse* out) override {
-    return Serve(&CoordinatorThreads::Read, &Coordinator::GetStatus, context, in, out);
+    return Read(&Coordinator::GetStatus, context, in, out);
   }
   Reactor* ListRecords(CallContext* context, const v1::RecordsRequest* in,
                        v1::RecordsResponse* out) override {
-    return Serve(&CoordinatorThreads::Read, &Coordinator::ListRecords, context, in, out);
+    return Read(&Coordinator::ListRecords, context, in, out);
   }
   Reactor* ListWorkers(CallContext* context, const v1::WorkersRequest* in,
                        v1::WorkersResponse* out) override {
-    return Serve(&CoordinatorThreads::Read, &Coordinator::ListWorkers, context, in, out);
+    return Read(&Coordinator::ListWorkers, context, in, out);
   }
   Reactor* ListResults(CallContext* context, const v1::ResultsRequest* in,
                        v1::ResultsResponse* out) override {
-    return Serve(&CoordinatorThreads::Read, &Coordinator::ListResults, context, in, out);
+    return Read(&Coordinator::ListResults, context, in, out);
+  }
+  Reactor* ListOwners(CallContext* context, const v1::OwnersRequest* in,
+                      v1::OwnersResponse* out) override {
+    return Read(&Coordinator::ListOwners, context, in, out);
+  }
+  Reactor* ListEvents(CallContext* context, const v1::EventsRequest* in,
+                      v1::EventsResponse* out) override {
+    return Read(&Coordinator::ListEvents, context, in, out);
   }
   Reactor* Revoke(CallContext* context, const v1::OwnerRequest* in, v1::Owner* out) override {
-    return Serve(&CoordinatorThreads::Write, &Coordinator::Revoke, context, in, out);
+    return Operate(&Coordinator::Revoke, context, in, out);
   }
   Reactor* Reinstate(CallContext* context, const v1::OwnerRequest* in, v1::Owner* out) override {
-    return Serve(&CoordinatorThreads::Write, &Coordinator::Reinstate, context, in, out);
+    return Operate(&Coordinator::Reinstate, context, in, out);
+  }
+  Reactor* ChangeOwner(CallContext* context, const v1::OwnerChange* in, v1::Owner* out) override {
+    return Operate(&Coordinator::ChangeOwner, context, in, out);
+  }
+  Reactor* Configure(CallContext* context, const v1::SettingsChange* in,
+                     v1::Settings* out) override {
+    return Operate(&Coordinator::Configure, context, in, out);
+  }
+  Reactor* ListStrings(CallContext* context, const v1::OwnerRequest* in,
+                       v1::StringsResponse* out) override {
+    return Operate(&Coordinator::ListStrings, context, in, out);
+  }
+
+  Reactor* GetAccount(CallContext* context, const v1::AccountRequest* /*in*/,
+                      v1::Account* out) override {
+    return Enqueue(threads_, &CoordinatorThreads::Read, context, 0,
+                   [out](Coordinator& coordinator, const std::string& token) -> absl::Status {
+                     ASSIGN_OR_RETURN(*out, coordinator.GetAccount(token));
+                     return absl::OkStatus();
+                   });
   }
 
   Reactor* Invite(CallContext* context, const v1::InviteRequest* in,
@@ -162,7 +194,7 @@ class OperatorService final : public v1::OperatorService::CallbackService {
       }
       return response;
     };
-    return Serve(&CoordinatorThreads::Write, invite, context, in, out);
+    return Operate(invite, context, in, out);
   }
 
   grpc::ServerWriteReactor<v1::BackupChunk>* Backup(CallContext* context,
@@ -180,10 +212,16 @@ class OperatorService final : public v1::OperatorService::CallbackService {
   }
 
  private:
-  Reactor* Serve(Queue queue, auto method, CallContext* context, const auto* in, auto* out) {
+  Reactor* Operate(auto method, CallContext* context, const auto* in, auto* out) {
+    return Serve(&CoordinatorThreads::Write, &Coordinator::AuthorizeOperator, method, context, in, out);
+  }
+  Reactor* Read(auto method, CallContext* context, const auto* in, auto* out) {
+    return Serve(&CoordinatorThreads::Read, &Coordinator::AuthorizeReader, method, context, in, out);
+  }
+  Reactor* Serve(Queue queue, auto authorize, auto method, CallContext* context, const auto* in, auto* out) {
     return Enqueue(threads_, queue, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
-                     RETURN_IF_ERROR(coordinator.AuthorizeOperator(token));
+                     RETURN_IF_ERROR((coordinator.*authorize)(token));
                      ASSIGN_OR_RETURN(*out, std::invoke(method, coordinator, *in));
                      return absl::OkStatus();
                    });

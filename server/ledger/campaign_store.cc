@@ -18,8 +18,8 @@ v1::Job::KindCase FamilyNumbered(int64_t number) {
 
 CampaignRow CampaignStore::Load(CampaignId campaign) const {
   Cursor row = db_.Query(
-      "SELECT family, kind, rule_version, priority, state, audit_percent, created_at, progress_at, "
-      "work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns WHERE id = ?",
+      "SELECT family, kind, rule_version, priority, goes_first, state, audit_percent, created_at, "
+      "progress_at, work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns WHERE id = ?",
       {campaign});
   if (!row.Next()) {
     throw Failure(
@@ -30,6 +30,7 @@ CampaignRow CampaignStore::Load(CampaignId campaign) const {
           .kind = row.Text(),
           .rule_version = row.Uint32(),
           .priority = row.Int(),
+.goes_first = row.Bool(),
           .state = StateNamed<CampaignState>(row.Text()),
           .audit_percent = row.Real(),
           .created_at = row.Int(),
@@ -55,10 +56,10 @@ std::vector<CampaignRow> CampaignStore::Unsettled() const {
                                              "OR open_audits > 0 ORDER BY id"));
 }
 
-std::vector<CampaignRow> CampaignStore::RunningAbove(int64_t priority) const {
+std::vector<CampaignRow> CampaignStore::RunningAbove(const CampaignRow& campaign) const {
   return LoadEach(
       *this, db_.Ids<CampaignId>(
-                 "SELECT id FROM campaigns WHERE state = 'running' AND priority > ?", {priority}));
+                 "SELECT id FROM campaigns WHERE state = 'running' AND (priority, goes_first) > (?, ?)", {campaign.priority, campaign.goes_first}));
 }
 
 std::vector<MinuteOfWork> CampaignStore::Throughput(int64_t first, int64_t end) const {
@@ -74,9 +75,9 @@ std::vector<MinuteOfWork> CampaignStore::Throughput(int64_t first, int64_t end) 
 
 CampaignId CampaignStore::Add(const CampaignRow& campaign, const v1::Job& job) {
   const CampaignId id{db_.Insert(
-      "INSERT INTO campaigns (family, kind, rule_version, priority, state, audit_percent, "
+      "INSERT INTO campaigns (family, kind, rule_version, goes_first, state, audit_percent, "
       "created_at, work_total) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      {static_cast<int>(job.kind_case()), campaign.kind, campaign.rule_version, campaign.priority,
+      {static_cast<int>(job.kind_case()), campaign.kind, campaign.rule_version, campaign.goes_first,
        StateName(campaign.state), campaign.audit_percent, campaign.created_at,
        campaign.work_total})};
   db_.Run("INSERT INTO jobs VALUES (?, ?)", {id, Blob{job.SerializeAsString()}});
@@ -90,6 +91,10 @@ void CampaignStore::SetJob(CampaignId campaign, const v1::Job& job, double work_
 
 void CampaignStore::SetRuleVersion(CampaignId campaign, uint32_t rule_version) {
   db_.Run("UPDATE campaigns SET rule_version = ? WHERE id = ?", {rule_version, campaign});
+}
+
+void CampaignStore::SetPriority(CampaignId campaign, int64_t priority) {
+  db_.Run("UPDATE campaigns SET priority = ? WHERE id = ?", {priority, campaign});
 }
 
 void CampaignStore::SetState(const CampaignRow& campaign, CampaignState state) {

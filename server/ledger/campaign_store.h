@@ -16,7 +16,8 @@ struct CampaignRow {
   v1::Job::KindCase family = v1::Job::KIND_NOT_SET;
   std::string kind;
   uint32_t rule_version = 0;  // That its workers must know; 0 if it has no rules.
-  int64_t priority = 0;       // A higher one goes first.
+  int64_t priority = 0;       // The operator's. A higher one is served first.
+  bool goes_first = false;    // Among those of its priority.
   CampaignState state = CampaignState::kRunning;
   double audit_percent = 0;
   int64_t created_at = 0;
@@ -28,6 +29,10 @@ struct CampaignRow {
 
   bool stopped() const {
     return state == CampaignState::kPaused || state == CampaignState::kCancelled;
+  }
+  // Whether a worker should leave the other's work for this one's.
+  bool Outranks(const CampaignRow& other) const {
+    return std::pair(priority, goes_first) > std::pair(other.priority, other.goes_first);
   }
 };
 
@@ -46,13 +51,14 @@ class CampaignStore {
   std::vector<CampaignId> All() const;
   // Those that are running or have audits open, oldest first.
   std::vector<CampaignRow> Unsettled() const;
-  std::vector<CampaignRow> RunningAbove(int64_t priority) const;
+  std::vector<CampaignRow> RunningAbove(const CampaignRow& campaign) const;
   // The minutes in [first, end) in which anything was done.
   std::vector<MinuteOfWork> Throughput(int64_t first, int64_t end) const;
 
   CampaignId Add(const CampaignRow& campaign, const v1::Job& job);
   void SetJob(CampaignId campaign, const v1::Job& job, double work_total);
   void SetRuleVersion(CampaignId campaign, uint32_t rule_version);
+  void SetPriority(CampaignId campaign, int64_t priority);
   void SetState(const CampaignRow& campaign, CampaignState state);
   void AddWork(CampaignId campaign, double done, double twice);
   void AddOpenAudits(CampaignId campaign, int64_t change);

@@ -64,6 +64,13 @@ std::optional<BlockRow> CoverageStore::LowestUnverified(CampaignId campaign) con
       campaign);
 }
 
+std::vector<BlockId> CoverageStore::Unsearched(CampaignId campaign, size_t limit) const {
+  return db_.Ids<BlockId>(
+      "SELECT id FROM blocks INDEXED BY unsearched_blocks WHERE campaign = ? "
+      "AND tasks_unreported > 0 AND NOT superseded ORDER BY for_worker, position LIMIT ?",
+      {campaign, limit});
+}
+
 std::vector<BlockId> CoverageStore::Unverified(CampaignId campaign, int limit) const {
   return db_.Ids<BlockId>(
       "SELECT id FROM blocks INDEXED BY unverified_blocks WHERE campaign = ? "
@@ -128,9 +135,9 @@ std::optional<OpenSpan> CoverageStore::FindOpen(
     const std::function<bool(const OpenSpan&)>& accepts) const {
   for (Cursor row = db_.Query(
            "SELECT b.id, b.position, s.first_task, s.end_task, l.public_id, l.owner, "
-           "l.avoided_until_ms FROM blocks b INDEXED BY unsearched_blocks "
+           "l.avoided_until_ms, l.second_hand OR o.unapproved FROM blocks b INDEXED BY unsearched_blocks "
            "CROSS JOIN spans s INDEXED BY open_spans ON s.block = b.id AND s.state = 'open' "
-           "LEFT JOIN leases l ON l.id = s.lease "
+           "LEFT JOIN leases l ON l.id = s.lease LEFT JOIN owners o ON o.id = l.owner "
            "WHERE b.campaign = ? AND b.for_worker = ? AND tasks_unreported > 0 AND NOT superseded "
            "ORDER BY b.position, b.id, s.first_task",
            {campaign, ReservedColumn(reserved_for)});
@@ -140,7 +147,8 @@ std::optional<OpenSpan> CoverageStore::FindOpen(
         .position = row.Wide(),
         .tasks = {.first = row.Int(), .end = row.Int()},
         .last_lease = row.Text(),
-        .abandonment = {.owner = row.OptionalId<OwnerId>(), .avoided_until_ms = row.Int()}};
+        .abandonment = {.owner = row.OptionalId<OwnerId>(), .avoided_until_ms = row.Int()},
+.second_hand = row.Bool()};
     if (accepts(span)) return span;
   }
   return std::nullopt;

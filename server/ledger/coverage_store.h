@@ -52,6 +52,7 @@ struct OpenSpan {
   TaskRange tasks;
   std::string last_lease;  // Its public id, or empty.
   Abandonment abandonment;
+  bool second_hand = false;  // An unapproved owner has had it.
 };
 
 struct ReservedBlocks {
@@ -75,6 +76,7 @@ class CoverageStore {
   std::optional<BlockId> LastBlockBelow(CampaignId campaign, Uint128 position) const;
   std::optional<BlockRow> LowestUnsearched(CampaignId campaign) const;
   std::optional<BlockRow> LowestUnverified(CampaignId campaign) const;
+  std::vector<BlockId> Unsearched(CampaignId campaign, size_t limit) const;
   // Those still being searched come first.
   std::vector<BlockId> Unverified(CampaignId campaign, int limit) const;
   ReservedBlocks ReservedFor(CampaignId campaign, WorkerId worker) const;

@@ -58,6 +58,18 @@ constexpr std::array kInvariants = {
        WHERE abs(o.credit - coalesce(c.work, 0)) >
          1e-9 * (SELECT total((end_task - first_task) * task_work) FROM blocks))",
 
+    R"(SELECT format('owner %d''s audit credit is not that of its audits', o.id)
+       FROM owners o LEFT JOIN (SELECT owner, total(audit_credit) AS work FROM leases
+                                WHERE state <> 'void' GROUP BY owner) c ON c.owner = o.id
+       WHERE abs(o.audit_credit - coalesce(c.work, 0)) >
+         1e-9 * (SELECT total((end_task - first_task) * task_work) FROM blocks))",
+
+    R"(SELECT format('attempt %d is an unapproved owner''s, and is an audit or passed without one',
+                     l.id)
+       FROM leases l JOIN owners o ON o.id = l.owner
+       WHERE o.unapproved AND (l.audit IS NOT NULL OR l.id IN
+         (SELECT lease FROM spans WHERE state = 'verified')))",
+
     R"(SELECT format('attempt %d has %d of the %d hits and witnesses that it reported', id, kept,
                      findings)
        FROM (SELECT id, findings, (SELECT count(*) FROM hits WHERE lease = l.id) +

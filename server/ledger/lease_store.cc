@@ -8,7 +8,7 @@ namespace {
 constexpr char kSelectLease[] =
     "SELECT id, public_id, coalesce(origin, id), campaign, block, worker, owner, standing, audit, "
     "first_task, next_task, end_task, witness_steps, sequence, state, due_ms, recalled, count, "
-    "checksum, findings, working_seconds FROM leases WHERE ";
+    "checksum, findings, working_seconds, second_hand, audit_credit FROM leases WHERE ";
 
 LeaseRow ReadLease(Cursor& row) {
   return {.id = {row.Int()},
@@ -30,7 +30,9 @@ LeaseRow ReadLease(Cursor& row) {
           .sum = {.count = static_cast<uint64_t>(row.Int()),
                   .checksum = static_cast<uint64_t>(row.Int())},
           .findings = row.Int(),
-          .working_seconds = row.Real()};
+          .working_seconds = row.Real(),
+.second_hand = row.Bool(),
+.audit_credit = row.Real()};
 }
 
 }  // namespace
@@ -94,6 +96,20 @@ std::optional<LeaseId> LeaseStore::LowestActive(CampaignId campaign, BlockId blo
       {campaign, block});
 }
 
+std::optional<LeaseId> LeaseStore::LowestOfUnapproved(CampaignId campaign) const {
+  return db_.FirstId<LeaseId>(
+      "SELECT l.id FROM leases l INDEXED BY active_by_block CROSS JOIN owners o ON o.id = l.owner "
+      "WHERE campaign = ? AND state = 'active' AND unapproved ORDER BY block",
+      {campaign});
+}
+
+std::string LeaseStore::LastDecline(CampaignId campaign) const {
+  Cursor row = db_.Query(
+      "SELECT note FROM leases WHERE campaign = ? AND ending = 'declined' ORDER BY id DESC",
+      {campaign});
+  return row.Next() ? row.Text() : "";
+}
+
 std::vector<LeaseId> LeaseStore::Lapsed(int64_t now_ms, int limit) const {
   return db_.Ids<LeaseId>(
       "SELECT id FROM leases WHERE state = 'active' AND deadline_ms < ? LIMIT ?", {now_ms, limit});
@@ -151,12 +167,12 @@ LeaseRow LeaseStore::Open(const LeaseRow& lease, int64_t issued_at, int64_t dead
   return Load({db_.Insert(
       "INSERT INTO leases (public_id, origin, campaign, block, worker, owner, standing, audit, "
       "first_task, next_task, end_task, witness_steps, sequence, state, issued_at, deadline_ms, "
-      "due_ms) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, 'active', ?13, ?14, "
-      "?15)",
+      "due_ms, second_hand) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, 'active', ?13, ?14, "
+      "?15, ?16)",
       {lease.public_id, is_first ? std::nullopt : std::optional(lease.origin), lease.campaign,
        lease.block, lease.worker, lease.owner, lease.standing, lease.audit, lease.reported.end,
        lease.end_task, lease.witness_steps, lease.sequence, issued_at, deadline_ms,
-       lease.due_ms})});
+       lease.due_ms, lease.second_hand})});
 }
 
 LeaseRow LeaseStore::Advance(LeaseRow lease, const v1::Progress& progress, int64_t deadline_ms) {
@@ -184,6 +200,10 @@ void LeaseStore::Renew(LeaseId lease, int64_t deadline_ms) {
 void LeaseStore::MarkRecalled(LeaseId lease) {
   db_.Run("UPDATE leases SET recalled = 1 WHERE id = ? AND state = 'active' AND NOT recalled",
           {lease});
+}
+
+void LeaseStore::SetAuditCredit(LeaseId lease, double work) {
+  db_.Run("UPDATE leases SET audit_credit = ? WHERE id = ?", {work, lease});
 }
 
 void LeaseStore::AddFindings(LeaseId origin, int64_t findings) {

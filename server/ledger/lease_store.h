@@ -46,6 +46,8 @@ struct LeaseRow {
   CountedSum sum = {};
   int64_t findings = 0;  // The hits and witnesses that were stored under it.
   double working_seconds = 0;
+  bool second_hand = false;  // An unapproved owner has had its tasks.
+  double audit_credit = 0;
 
   bool active() const { return state == LeaseState::kActive; }
   bool voided() const { return state == LeaseState::kVoid; }
@@ -76,6 +78,9 @@ class LeaseStore {
   int64_t CountActive(CampaignId campaign) const;
   // Audits aside.
   std::optional<LeaseId> LowestActive(CampaignId campaign, BlockId block) const;
+  std::optional<LeaseId> LowestOfUnapproved(CampaignId campaign) const;
+  // Why the campaign's work was last declined, or empty.
+  std::string LastDecline(CampaignId campaign) const;
   std::vector<LeaseId> Lapsed(int64_t now_ms, int limit) const;
   std::vector<LeaseId> Overdue(int64_t now_ms, WorkerId except, int limit) const;
 
@@ -96,6 +101,7 @@ class LeaseStore {
   LeaseRow Advance(LeaseRow lease, const v1::Progress& progress, int64_t deadline_ms);
   void Renew(LeaseId lease, int64_t deadline_ms);
   void MarkRecalled(LeaseId lease);
+  void SetAuditCredit(LeaseId lease, double work);
   void AddFindings(LeaseId origin, int64_t findings);
   void Close(const LeaseRow& lease, LeaseEnding ending, const std::string& note,
              int64_t avoided_until_ms);

@@ -11,9 +11,11 @@
 #include "server/ledger/census_store.h"
 #include "server/ledger/clock_store.h"
 #include "server/ledger/coverage_store.h"
+#include "server/ledger/event_store.h"
 #include "server/ledger/finding_store.h"
 #include "server/ledger/schema.h"
 #include "server/ledger/search_store.h"
+#include "server/ledger/settings_store.h"
 #include "server/ledger/stair_store.h"
 #include "server/ledger/transactions.h"
 #include "server/ledger/worker_store.h"
@@ -29,6 +31,8 @@ class Ledger {
 
   Transactions transactions{*db_};
   ClockStore clock{*db_};
+  SettingsStore settings{*db_};
+  EventStore events{*db_};
   OwnerStore owners{*db_};
   StandingStore standings{*db_};
   WorkerStore workers{*db_};

@@ -2,6 +2,7 @@
 
 #include <openssl/sha.h>
 
+#include "absl/strings/str_cat.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -15,12 +16,23 @@ Blob HashOf(const std::string& token) {
   return {digest};
 }
 
+constexpr char kSelectToken[] =
+    "SELECT owner, role, revoked, issued_at, lower(hex(substr(sha256, 1, 4))) FROM tokens WHERE ";
+
+TokenRow ReadToken(Cursor& row) {
+  return {.owner = {row.Int()},
+          .role = StateNamed<Role>(row.Text()),
+          .revoked = row.Bool(),
+          .issued_at = row.OptionalInt(),
+          .id = row.Text()};
+}
+
 }  // namespace
 
 OwnerRow OwnerStore::Load(OwnerId owner) const {
   Cursor row = db_.Query(
-      "SELECT name, trusted, revoked, quarantined, faults, max(credit, 0), max(verified_credit, 0) "
-      "FROM owners WHERE id = ?",
+      "SELECT name, trusted, revoked, quarantined, faults, max(credit, 0), max(verified_credit, 0), "
+      "max(audit_credit, 0), enrolled_at, unapproved, banned FROM owners WHERE id = ?",
       {owner});
   return {.id = owner,
           .name = row.Expect().Text(),
@@ -29,7 +41,11 @@ OwnerRow OwnerStore::Load(OwnerId owner) const {
           .quarantined = row.Bool(),
           .faults = row.Int(),
           .credit = row.Real(),
-          .verified_credit = row.Real()};
+          .verified_credit = row.Real(),
+          .audit_credit = row.Real(),
+          .enrolled_at = row.OptionalInt(),
+          .unapproved = row.Bool(),
+          .banned = row.Bool()};
 }
 
 std::optional<OwnerId> OwnerStore::FindByName(const std::string& name) const {
@@ -39,12 +55,42 @@ std::optional<OwnerId> OwnerStore::FindByName(const std::string& name) const {
 
 std::vector<OwnerId> OwnerStore::Leading(int limit) const {
   return db_.Ids<OwnerId>(
-      "SELECT id FROM owners ORDER BY verified_credit DESC, credit DESC, id LIMIT ?", {limit});
+      "SELECT id FROM owners ORDER BY verified_credit DESC, credit DESC, audit_credit DESC, id LIMIT ?", {limit});
+}
+
+std::vector<OwnerId> OwnerStore::Page(OwnerId after, size_t limit) const {
+  return db_.Ids<OwnerId>("SELECT id FROM owners WHERE id > ? ORDER BY id LIMIT ?", {after, limit});
+}
+
+int64_t OwnerStore::CountEnrolledSince(int64_t wall_seconds) const {
+  return db_.Int("SELECT count(*) FROM owners WHERE enrolled_at > ?", {wall_seconds});
+}
+
+int64_t OwnerStore::CountUnapproved() const {
+  return db_.Int("SELECT count(*) FROM owners WHERE unapproved AND NOT banned");
 }
 
 OwnerId OwnerStore::Add(const std::string& name) {
   return {db_.Insert("INSERT INTO owners (name, folded_name, trusted) VALUES (?, ?, 0)",
                      {name, FoldedName(name)})};
+}
+
+OwnerId OwnerStore::AddUnapproved(const std::string& name, int64_t enrolled_at) {
+  const OwnerId owner = Add(name);
+  db_.Run("UPDATE owners SET unapproved = 1, enrolled_at = ? WHERE id = ?", {enrolled_at, owner});
+  return owner;
+}
+
+void OwnerStore::Approve(OwnerId owner) {
+  db_.Run("UPDATE owners SET unapproved = 0 WHERE id = ?", {owner});
+}
+
+void OwnerStore::Distrust(OwnerId owner) {
+  db_.Run("UPDATE owners SET trusted = 0 WHERE id = ?", {owner});
+}
+
+void OwnerStore::SetBanned(OwnerId owner, bool banned) {
+  db_.Run("UPDATE owners SET banned = ? WHERE id = ?", {banned, owner});
 }
 
 void OwnerStore::Admit(OwnerId owner, bool trusted) {
@@ -61,6 +107,10 @@ void OwnerStore::AddCredit(LeaseId earned_by, double work, double verified_work)
       "UPDATE owners SET credit = credit + ?, verified_credit = verified_credit + ? "
       "WHERE id = (SELECT owner FROM leases WHERE id = ?)",
       {work, verified_work, earned_by});
+}
+
+void OwnerStore::AddAuditCredit(OwnerId owner, double work) {
+  db_.Run("UPDATE owners SET audit_credit = audit_credit + ? WHERE id = ?", {work, owner});
 }
 
 void OwnerStore::AddFault(OwnerId owner, bool quarantines) {
@@ -80,15 +130,29 @@ void OwnerStore::FoldNames() {
 }
 
 std::optional<TokenRow> OwnerStore::FindToken(const std::string& token) const {
-  Cursor row =
-      db_.Query("SELECT owner, operator, revoked FROM tokens WHERE sha256 = ?", {HashOf(token)});
-  if (!row.Next()) return std::nullopt;
-  return TokenRow{.owner = {row.Int()}, .is_operator = row.Bool(), .revoked = row.Bool()};
+  static const std::string kQuery = absl::StrCat(kSelectToken, "sha256 = ?");
+  Cursor row = db_.Query(kQuery, {HashOf(token)});
+  return row.Next() ? std::optional(ReadToken(row)) : std::nullopt;
 }
 
-void OwnerStore::AddToken(const std::string& token, OwnerId owner, bool is_operator) {
-  db_.Run("INSERT INTO tokens (sha256, owner, operator) VALUES (?, ?, ?)",
-          {HashOf(token), owner, is_operator});
+std::vector<TokenRow> OwnerStore::TokensOf(OwnerId owner) const {
+  std::vector<TokenRow> tokens;
+  for (Cursor row = db_.Query(absl::StrCat(kSelectToken, "owner = ? ORDER BY issued_at"), {owner});
+       row.Next();) {
+    tokens.push_back(ReadToken(row));
+  }
+  return tokens;
+}
+
+void OwnerStore::AddToken(const std::string& token, OwnerId owner, Role role, int64_t issued_at) {
+  db_.Run("INSERT INTO tokens (sha256, owner, role, issued_at) VALUES (?, ?, ?, ?)",
+          {HashOf(token), owner, StateName(role), issued_at});
+}
+
+bool OwnerStore::RevokeToken(OwnerId owner, const std::string& id) {
+  return db_.Run(
+             "UPDATE tokens SET revoked = 1 WHERE owner = ? AND hex(substr(sha256, 1, 4)) = upper(?)",
+             {owner, id}) > 0;
 }
 
 void OwnerStore::DeleteTokens(OwnerId owner) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/ledger/database.h"
+#include "server/ledger/states.h"
 
 namespace hailstone {
 
@@ -18,12 +19,25 @@ struct OwnerRow {
   int64_t faults = 0;
   double credit = 0;
   double verified_credit = 0;
+  double audit_credit = 0;
+  std::optional<int64_t> enrolled_at = {};
+  bool unapproved = false;
+  bool banned = false;
+};
+
+enum class Role { kWorker, kOperator, kReader };
+
+template <>
+struct StateTable<Role> {
+  static constexpr std::array kNames = {"worker", "operator", "reader"};
 };
 
 struct TokenRow {
   OwnerId owner;
-  bool is_operator = false;
+  Role role = Role::kWorker;
   bool revoked = false;
+  std::optional<int64_t> issued_at = {};
+  std::string id = {};  // The start of its hash, which names it without giving it away.
 };
 
 class OwnerStore {
@@ -35,13 +49,23 @@ class OwnerStore {
   std::optional<OwnerId> FindByName(const std::string& name) const;
   // By verified credit.
   std::vector<OwnerId> Leading(int limit) const;
+  // Oldest first.
+  std::vector<OwnerId> Page(OwnerId after, size_t limit) const;
+  int64_t CountEnrolledSince(int64_t wall_seconds) const;
+  // The banned aside.
+  int64_t CountUnapproved() const;
 
   OwnerId Add(const std::string& name);
-  // Ends a revocation. Once trusted, it stays so until it is revoked.
+  OwnerId AddUnapproved(const std::string& name, int64_t enrolled_at);
+  void Approve(OwnerId owner);
+  void Distrust(OwnerId owner);
+  void SetBanned(OwnerId owner, bool banned);
+  // Ends a revocation. It takes no trust away.
   void Admit(OwnerId owner, bool trusted);
   // With all its tokens.
   void Revoke(OwnerId owner);
   void AddCredit(LeaseId earned_by, double work, double verified_work);
+  void AddAuditCredit(OwnerId owner, double work);
   void AddFault(OwnerId owner, bool quarantines);
   void Pardon(OwnerId owner);
   // For a migration.
@@ -49,7 +73,11 @@ class OwnerStore {
 
   // Tokens are stored as their hashes.
   std::optional<TokenRow> FindToken(const std::string& token) const;
-  void AddToken(const std::string& token, OwnerId owner, bool is_operator);
+  // Oldest first.
+  std::vector<TokenRow> TokensOf(OwnerId owner) const;
+  void AddToken(const std::string& token, OwnerId owner, Role role, int64_t issued_at);
+  // False if the owner has none with that id.
+  bool RevokeToken(OwnerId owner, const std::string& id);
   void DeleteTokens(OwnerId owner);
 
  private:

@@ -7,7 +7,7 @@ StandingRow StandingStore::Load(StandingId standing) const {
       "SELECT owner, model, confirmed_leases, confirmed_work, strikes, shortfall, "
       "shortfall_campaign, "
       "quarantine_reason, doubted_from, o.trusted AND NOT distrusted, "
-      "o.quarantined OR quarantine_reason IS NOT NULL "
+      "o.quarantined OR quarantine_reason IS NOT NULL, o.unapproved "
       "FROM standings s JOIN owners o ON o.id = s.owner WHERE s.id = ?",
       {standing});
   return {.id = standing,
@@ -20,7 +20,8 @@ StandingRow StandingStore::Load(StandingId standing) const {
           .quarantine_reason = row.OptionalText(),
           .doubted_from = row.OptionalId<LeaseId>(),
           .trusted = row.Bool(),
-          .quarantined = row.Bool()};
+          .quarantined = row.Bool(),
+ .unapproved = row.Bool()};
 }
 
 std::optional<StandingId> StandingStore::Find(OwnerId owner, const v1::Device& device) const {

@@ -20,7 +20,7 @@ WorkerRow WorkerStore::Load(WorkerId worker) const {
   Cursor row = db_.Query(
       "SELECT w.owner, standing, w.name, kinds, rule_versions, seen_at, seen_ms, focused, "
       "campaign, rate, proven_work, model, vendor, o.name, "
-      "o.quarantined OR quarantine_reason IS NOT NULL "
+      "o.quarantined OR quarantine_reason IS NOT NULL, o.unapproved, presence, replaced "
       "FROM workers w JOIN standings s ON s.id = w.standing JOIN owners o ON o.id = w.owner "
       "WHERE w.id = ?",
       {worker});
@@ -39,7 +39,10 @@ WorkerRow WorkerStore::Load(WorkerId worker) const {
           .model = row.Text(),
           .vendor = row.Text(),
           .owner_name = row.Text(),
-          .quarantined = row.Bool()};
+          .quarantined = row.Bool(),
+.unapproved = row.Bool(),
+.presence = StateNamed<Presence>(row.Text()),
+.replaced = row.Bool()};
 }
 
 std::optional<WorkerId> WorkerStore::Find(OwnerId owner, const std::string& public_id) const {
@@ -64,11 +67,18 @@ v1::Worker WorkerStore::LoadIntroduction(WorkerId worker) const {
   return introduction;
 }
 
+std::vector<WorkerId> WorkerStore::OfOwner(OwnerId owner, size_t limit) const {
+  return db_.Ids<WorkerId>(
+      "SELECT id FROM workers WHERE owner = ? AND NOT replaced ORDER BY id DESC LIMIT ?",
+      {owner, limit});
+}
+
 std::vector<WorkerId> WorkerStore::Page(std::optional<WorkerId> below,
                                         std::optional<CampaignId> campaign, size_t limit) const {
   return db_.Ids<WorkerId>(
-      "SELECT id FROM workers WHERE id < ?1 AND (?2 IS NULL OR id IN "
-      "(SELECT worker FROM leases WHERE campaign = ?2)) ORDER BY id DESC LIMIT ?3",
+      "SELECT id FROM workers WHERE id < ?1 AND NOT replaced AND (?2 IS NULL OR "
+      "coalesce(line, id) IN (SELECT coalesce(line, id) FROM workers WHERE id IN "
+      "(SELECT worker FROM leases WHERE campaign = ?2))) ORDER BY id DESC LIMIT ?3",
       {below.value_or(WorkerId{std::numeric_limits<int64_t>::max()}), campaign, limit});
 }
 
@@ -84,6 +94,33 @@ int64_t WorkerStore::CountSeenSince(int64_t since_ms, OwnerId owner) const {
   return db_.Int("SELECT count(*) FROM workers WHERE owner = ? AND seen_ms > ?", {owner, since_ms});
 }
 
+int64_t WorkerStore::CountApprovedSeenSince(int64_t since_ms) const {
+  return db_.Int(
+      "SELECT count(*) FROM workers w JOIN owners o ON o.id = w.owner "
+      "WHERE seen_ms > ? AND NOT unapproved",
+      {since_ms});
+}
+
+AbleWorkers WorkerStore::CountAble(int64_t since_ms, const CampaignRow& campaign) const {
+  Cursor row = db_.Query(
+      "SELECT count(*), sum(approved), sum(approved AND willing), "
+      "sum(approved AND willing AND NOT focused) FROM ("
+      "SELECT NOT unapproved AS approved, focused, "
+      "NOT EXISTS (SELECT 1 FROM declines WHERE worker = w.id AND campaign = ?) AS willing "
+      "FROM workers w JOIN standings s ON s.id = w.standing JOIN owners o ON o.id = w.owner "
+      "WHERE s.quarantine_reason IS NULL AND NOT o.quarantined "
+      "AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1)",
+      {campaign.id, since_ms, "," + campaign.kind + ",", campaign.rule_version});
+  return {.all = row.Expect().Int(), .approved = row.Int(), .willing = row.Int(), .free = row.Int()};
+}
+
+std::vector<WorkerId> WorkerStore::SilentSince(LedgerTime since, int limit) const {
+  return db_.Ids<WorkerId>(
+      "SELECT id FROM workers INDEXED BY present_workers WHERE presence <> 'gone' AND seen_at < ? "
+      "AND (seen_ms IS NULL OR seen_ms < ?) LIMIT ?",
+      {since.wall_seconds(), since.service_ms, limit});
+}
+
 bool WorkerStore::AnySeenSince(int64_t since_ms, const CampaignRow& campaign,
                                const Excluded& excluded) const {
   // Standings are far fewer than workers, and rule most of them out.
@@ -92,7 +129,7 @@ bool WorkerStore::AnySeenSince(int64_t since_ms, const CampaignRow& campaign,
       "CROSS JOIN workers w ON w.owner = s.owner AND w.standing = s.id "
       "WHERE o.folded_name NOT IN (SELECT folded_name FROM owners WHERE id IN (?, ?)) "
       "AND s.vendor IS NOT ? AND s.quarantine_reason IS NULL AND NOT o.quarantined "
-      "AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1",
+      "AND NOT o.unapproved AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1",
       {excluded.owner, excluded.another_owner, excluded.vendor, since_ms, "," + campaign.kind + ",",
        campaign.rule_version});
 }
@@ -112,29 +149,49 @@ bool WorkerStore::HasDeclined(WorkerId worker, CampaignId campaign) const {
   return db_.Exists("SELECT 1 FROM declines WHERE worker = ? AND campaign = ?", {worker, campaign});
 }
 
-void WorkerStore::Add(OwnerId owner, StandingId standing, const v1::HelloRequest& hello,
-                      LedgerTime now) {
-  db_.Run(
+WorkerId WorkerStore::Add(OwnerId owner, StandingId standing, const v1::HelloRequest& hello,
+                          LedgerTime now) {
+  return {db_.Insert(
       "INSERT INTO workers (owner, public_id, standing, name, program_version, kinds, "
-      "rule_versions, memory_bytes, fp64, seen_at, seen_ms) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "rule_versions, memory_bytes, fp64, seen_at, seen_ms, seat, presence) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'here')",
       {owner, hello.worker_id(), standing, hello.name(), hello.program_version(),
        "," + absl::StrJoin(hello.kinds(), ",") + ",", RuleVersionBits(hello),
-       hello.device().memory_bytes(), hello.device().fp64(), now.wall_seconds(), now.service_ms});
+       hello.device().memory_bytes(), hello.device().fp64(), now.wall_seconds(), now.service_ms,
+       hello.seat()})};
+}
+
+void WorkerStore::ReplacePredecessor(const WorkerRow& worker, int64_t live_since_ms) {
+  const std::optional<WorkerId> old = db_.FirstId<WorkerId>(
+      "SELECT w.id, w.seat = (SELECT nullif(seat, '') FROM workers WHERE id = ?1) AS same_seat "
+      "FROM workers w INDEXED BY workers_by_name JOIN standings s ON s.id = w.standing "
+      "WHERE w.owner = ?2 AND w.name = ?3 AND NOT replaced AND w.id <> ?1 AND s.model = ?4 "
+      "AND (same_seat OR (presence <> 'paused' AND (seen_ms IS NULL OR seen_ms <= ?5))) "
+      "ORDER BY same_seat DESC, seen_ms, w.id DESC",
+      {worker.id, worker.owner, worker.name, worker.model, live_since_ms});
+  if (!old) return;
+  db_.Run("UPDATE workers SET replaced = 1, presence = 'gone' WHERE id = ?", {old});
+  db_.Run(
+      "UPDATE workers SET line = (SELECT coalesce(line, iif(employed, id, NULL)) FROM workers "
+      "WHERE id = ?) WHERE id = ?",
+      {old, worker.id});
 }
 
 void WorkerStore::MarkSeen(WorkerId worker, LedgerTime now) {
-  db_.Run("UPDATE workers SET seen_at = ?, seen_ms = ? WHERE id = ?",
-          {now.wall_seconds(), now.service_ms, worker});
+  db_.Run(
+      "UPDATE workers SET seen_at = ?, seen_ms = ?, presence = 'here', replaced = 0 WHERE id = ?",
+      {now.wall_seconds(), now.service_ms, worker});
 }
 
-void WorkerStore::MarkGone(WorkerId worker) {
-  db_.Run("UPDATE workers SET seen_ms = NULL WHERE id = ?", {worker});
+void WorkerStore::MarkAbsent(WorkerId worker, Presence presence) {
+  db_.Run("UPDATE workers SET seen_ms = NULL, presence = ? WHERE id = ?",
+          {StateName(presence), worker});
 }
 
 void WorkerStore::MarkAllGone(std::optional<OwnerId> owner) {
   db_.Run(
-      "UPDATE workers SET seen_ms = NULL WHERE owner = coalesce(?, owner) AND seen_ms IS NOT NULL",
+      "UPDATE workers SET seen_ms = NULL, presence = 'gone' WHERE owner = coalesce(?, owner) "
+"AND (seen_ms IS NOT NULL OR presence <> 'gone')",
       {owner});
 }
 
@@ -162,7 +219,7 @@ void WorkerStore::ForgetDeclines(WorkerId worker) {
 void WorkerStore::DeleteUnemployed(LedgerTime silent_since) {
   db_.Run(
       "DELETE FROM workers INDEXED BY unemployed_workers WHERE NOT employed AND seen_at < ? "
-      "AND (seen_ms IS NULL OR seen_ms < ?)",
+      "AND (seen_ms IS NULL OR seen_ms < ?) AND (replaced OR line IS NULL)",
       {silent_since.wall_seconds(), silent_since.service_ms});
 }
 

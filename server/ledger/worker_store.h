@@ -18,6 +18,22 @@ struct Pace {
   double proven_work = 0;  // The most that it has reported in one lease.
 };
 
+// What it last told, or its silence did.
+enum class Presence { kHere, kPaused, kGone };
+
+template <>
+struct StateTable<Presence> {
+  static constexpr std::array kNames = {"here", "paused", "gone"};
+};
+
+// The live workers in good standing that can do a campaign.
+struct AbleWorkers {
+  int64_t all = 0;
+  int64_t approved = 0;
+  int64_t willing = 0;  // Of those, the ones that have not declined it.
+  int64_t free = 0;     // Of those, the ones that do not keep to one campaign.
+};
+
 struct WorkerRow {
   WorkerId id;
   OwnerId owner;
@@ -33,6 +49,9 @@ struct WorkerRow {
   std::string vendor;
   std::string owner_name;
   bool quarantined = false;
+  bool unapproved = false;
+  Presence presence = Presence::kHere;
+  bool replaced = false;  // By a restart.
 
   bool Knows(const std::string& kind) const {
     return kinds.find("," + kind + ",") != std::string::npos;
@@ -51,27 +70,36 @@ class WorkerStore {
   std::optional<WorkerId> Find(OwnerId owner, const std::string& public_id) const;
   // What it said of its device and its program.
   v1::Worker LoadIntroduction(WorkerId worker) const;
-  // Newest first. With a campaign, those that have had a lease of it.
+  // Newest first, without the rows that a restart has replaced.
+  std::vector<WorkerId> OfOwner(OwnerId owner, size_t limit) const;
+  // The same. With a campaign, those that have had a lease of it.
   std::vector<WorkerId> Page(std::optional<WorkerId> below, std::optional<CampaignId> campaign,
                              size_t limit) const;
 
   std::vector<WorkerId> SeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms, OwnerId owner) const;
+  int64_t CountApprovedSeenSince(int64_t since_ms) const;
+  AbleWorkers CountAble(int64_t since_ms, const CampaignRow& campaign) const;
+  // Those that are not known to be gone, and were last heard before then by both clocks.
+  std::vector<WorkerId> SilentSince(LedgerTime since, int limit) const;
   struct Excluded {
     std::optional<OwnerId> owner = {};
     std::optional<OwnerId> another_owner = {};
     std::optional<std::string> vendor = {};
   };
-  // Whether one of those that is not in quarantine, nor excluded, can do the campaign.
+  // Whether one of those that is approved, not in quarantine and not excluded can do the campaign.
   bool AnySeenSince(int64_t since_ms, const CampaignRow& campaign, const Excluded& excluded) const;
   // Of those that hold a lease of the campaign, audits aside.
   double TotalRate(int64_t since_ms, CampaignId campaign) const;
   bool HasDeclined(WorkerId worker, CampaignId campaign) const;
 
-  void Add(OwnerId owner, StandingId standing, const v1::HelloRequest& hello, LedgerTime now);
+  WorkerId Add(OwnerId owner, StandingId standing, const v1::HelloRequest& hello, LedgerTime now);
+  // Has a new worker replace a row of its name and model: that of its seat, or else one that is
+  // neither live nor paused. The old row comes back if it is heard again.
+  void ReplacePredecessor(const WorkerRow& worker, int64_t live_since_ms);
   void MarkSeen(WorkerId worker, LedgerTime now);
-  void MarkGone(WorkerId worker);
+  void MarkAbsent(WorkerId worker, Presence presence);
   // Everyone's, if there is no owner.
   void MarkAllGone(std::optional<OwnerId> owner);
   void SetFocused(WorkerId worker, bool focused);

@@ -59,7 +59,7 @@ const char* FindDefect(const LeaseRow& lease, const v1::ReportRequest& request) 
 
 bool IsNeededElsewhere(Context& context, const CampaignRow& current, const WorkerRow& worker) {
   return std::ranges::any_of(
-      context.ledger.campaigns.RunningAbove(current.priority), [&](const CampaignRow& urgent) {
+      context.ledger.campaigns.RunningAbove(current), [&](const CampaignRow& urgent) {
         return campaigns::PlannerOf(context, urgent).IsWaitingFor(context, urgent, worker);
       });
 }
@@ -99,7 +99,9 @@ class ReportIntake {
 
   v1::ReportResponse Take(const std::optional<Examination>& examination) {
     // The last reports of a dead worker may come from the one that adopted its spool.
-    if (lease_.active() && !request_.hand_back()) fleet::NoteContact(context_, worker_);
+    if (lease_.active() && !request_.hand_back() && !worker_.replaced) {
+fleet::NoteContact(context_, worker_);
+}
     v1::ReportResponse response = Respond(examination);
     *response.mutable_standing() = fleet::DescribeStanding(ledger_, lease_.standing);
     if (!response.stop() && !request_.hand_back() && !lease_.remainder().empty()) {
@@ -147,7 +149,11 @@ class ReportIntake {
     if (!examination) {
       throw Refusal(absl::UnavailableError("the report overtook an earlier one: send it again"));
     }
-    if (!lease_.active()) Revive();
+    if (!lease_.active()) {
+      // A late report costs an audit of its own, outside the ration.
+      if (worker_.unapproved) return Refuse("the lease has ended");
+      Revive();
+    }
     if (const std::optional<Objection>& objection = examination->objection) {
       hearings::RejectReport(context_, lease_, *objection);
       return Refuse(objection->reason);
@@ -265,10 +271,11 @@ v1::RenewResponse Renew(Context& context, OwnerId owner, const v1::RenewRequest&
     }
   }
   if (request.leaving()) {
-    ledger.workers.MarkGone(worker.id);
+    fleet::NoteAbsence(context, worker, request.paused() ? Presence::kPaused : Presence::kGone);
     campaigns::RefreshRunning(context);
   }
   *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
+  response.set_new_address(ledger.settings.Load().new_address);
   return response;
 }
 

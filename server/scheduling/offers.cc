@@ -1,5 +1,6 @@
 #include "server/scheduling/offers.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -11,6 +12,9 @@ namespace {
 
 // An audit waits this many lease lengths for a device of another vendor.
 constexpr int64_t kLeasesToWaitForVendor = 5;
+// How far ahead an unapproved worker may have blocks planned: in all, and those with witnesses.
+constexpr size_t kBlocksAheadForUnapproved = 64;
+constexpr int kWitnessedBlocksAheadForUnapproved = 4;
 
 // Whether work had better wait for some other connected worker than the one that asks.
 class Alternatives {
@@ -64,7 +68,7 @@ std::optional<Offer> FindOpenSpan(const Context& context, const CampaignRow& cam
     });
   }
   if (!span) return std::nullopt;
-  return Offer{span->block, span->position, span->tasks};
+  return Offer{span->block, span->position, span->tasks, std::nullopt, span->second_hand};
 }
 
 std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campaign,
@@ -74,16 +78,52 @@ std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campai
   for (const AuditPiece& piece : context.ledger.audits.QueuedFor(campaign.id, worker.owner)) {
     if (!alternatives.PrefersAnotherOwner(piece.abandonment, piece.audited_owner) &&
         !alternatives.PrefersAnotherVendor(piece)) {
-      return Offer{piece.block, piece.position, piece.tasks, piece};
+      return Offer{piece.block, piece.position, piece.tasks, piece,
+                   context.ledger.owners.Load(piece.audited_owner).unapproved};
     }
   }
   return std::nullopt;
+}
+
+// No audits, and only blocks with witnesses. Tasks that have been out before are left to an approved
+// worker if there is one, or a crowd could hold them in turn for ever.
+std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& campaign,
+                                       const WorkerRow& worker, const std::set<std::string>& held) {
+  const Ledger& ledger = context.ledger;
+  const Planner& planner = campaigns::PlannerOf(context, campaign);
+  if (campaign.state != CampaignState::kRunning || !planner.MayCarryWitnesses(ledger, campaign)) {
+    return std::nullopt;
+  }
+  const bool only_fresh = fleet::HasWorkerFor(context, campaign);
+  std::map<BlockId, bool> answers;
+  const auto is_witnessed = [&](BlockId block) {
+    const auto [entry, fresh] = answers.try_emplace(block);
+    if (fresh) entry->second = planner.CarriesWitnesses(ledger, block);
+    return entry->second;
+  };
+  const auto accepts = [&](const OpenSpan& span) {
+    return (span.last_lease.empty() || (!only_fresh && !held.contains(span.last_lease))) &&
+           is_witnessed(span.block);
+  };
+  while (true) {
+    if (const auto span = ledger.coverage.FindOpen(campaign.id, std::nullopt, accepts)) {
+      return Offer{span->block, span->position, span->tasks, std::nullopt, span->second_hand};
+    }
+    const std::vector<BlockId> ahead =
+        ledger.coverage.Unsearched(campaign.id, kBlocksAheadForUnapproved);
+    if (ahead.size() == kBlocksAheadForUnapproved ||
+        std::ranges::count_if(ahead, is_witnessed) >= kWitnessedBlocksAheadForUnapproved ||
+        !planner.OpenBlock(context, campaign, worker)) {
+      return std::nullopt;
+    }
+  }
 }
 
 }  // namespace
 
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                           const std::set<std::string>& held) {
+  if (worker.unapproved) return FindForUnapproved(context, campaign, worker, held);
   std::optional<Offer> audit = FindAudit(context, campaign, worker);
   if (campaign.state != CampaignState::kRunning) return audit;
   const std::optional<Offer> span = FindOpenSpan(context, campaign, worker, held);
@@ -99,7 +139,13 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
   return FindOpenSpan(context, campaign, worker, held);
 }
 
-bool MayInherit(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker) {
+bool MayInherit(const Context& context, const CampaignRow& campaign, const WorkerRow& worker) {
+  const Ledger& ledger = context.ledger;
+  if (worker.unapproved) {
+    return campaign.state == CampaignState::kRunning &&
+           campaigns::PlannerOf(context, campaign).MayCarryWitnesses(ledger, campaign) &&
+           fleet::HasWorkerFor(context, campaign);
+  }
   const std::optional<BlockRow> unsearched = ledger.coverage.LowestUnsearched(campaign.id);
   return (unsearched && !unsearched->reserved_for) ||
          ledger.audits.AnyUnderWayFor(campaign.id, worker.owner) ||

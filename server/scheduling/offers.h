@@ -14,6 +14,7 @@ struct Offer {
   Uint128 position = 0;
   TaskRange tasks;
   std::optional<AuditPiece> audit = {};
+  bool second_hand = false;  // An unapproved owner has had its tasks.
 };
 
 // `held` is the ids of the leases that the worker is still working on.
@@ -21,6 +22,6 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
                           const std::set<std::string>& held);
 
 // Whether work that is not on offer now may yet come to this worker.
-bool MayInherit(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker);
+bool MayInherit(const Context& context, const CampaignRow& campaign, const WorkerRow& worker);
 
 }  // namespace hailstone::offers

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "absl/strings/str_format.h"
@@ -13,6 +14,7 @@
 #include "server/fleet/workers.h"
 #include "server/scheduling/deadlines.h"
 #include "server/scheduling/offers.h"
+#include "server/scheduling/rations.h"
 #include "server/trust/hearings.h"
 
 namespace hailstone::scheduler {
@@ -31,7 +33,16 @@ constexpr int64_t kComplaintIntervalMs = 60'000;
 // The worker starts again with small leases.
 void TakeBack(Context& context, LeaseId lease, LeaseEnding ending) {
   WorkerStore& workers = context.ledger.workers;
-  WorkerRow worker = workers.Load(context.ledger.leases.Load(lease).worker);
+  const LeaseRow row = context.ledger.leases.Load(lease);
+  WorkerRow worker = workers.Load(row.worker);
+  context.Tell({.kind = EventKind::kLapse,
+                .message = absl::StrFormat("%s %s, and its tasks of campaign %d are handed on",
+                                           fleet::NameOf(worker),
+                                           ending == LeaseEnding::kLapsed ? "let a lease lapse"
+                                                                          : "is overdue with a lease",
+                                           row.campaign.value),
+                .campaign = row.campaign,
+                .owner = row.owner});
   worker.pace.proven_work = 0;
   workers.SetPace(worker.id, worker.pace);
   hearings::EndLease(context, lease, ending, StateName(ending));
@@ -69,7 +80,7 @@ TaskRange SizeLease(Context& context, const Planner& planner, const BlockRow& bl
     work = std::min(pace.rate * static_cast<double>(context.policy.lease_target_ms) / 1000,
                     std::max(work, pace.proven_work * kMaxGrowth));
   }
-  if (open.end == block.tasks.end && context.live_workers > 1) {
+  if (open.end == block.tasks.end && context.live_approved_workers > 1) {
     work = std::clamp(block.WorkOf(open) / 2, work * kSmallestShare, work);
   }
   const double tasks = std::max(1.0, work / block.task_work);
@@ -100,7 +111,8 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
                .standing = worker.standing,
                .reported = {tasks.first, tasks.first},
                .end_task = tasks.end,
-               .witness_steps = planner.WriteOrder(context, block, tasks, lease)};
+               .witness_steps = planner.WriteOrder(context, block, tasks, lease),
+               .second_hand = offer.second_hand};
   if (offer.audit) row.audit = offer.audit->audit;
   if (!block.reserved_for) row.due_ms = NewDueTime(context);
   row = ledger.leases.Open(row, context.clock.wall_seconds(), NewDeadline(context));
@@ -110,6 +122,7 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
     ledger.coverage.Set(block, {tasks, SpanState::kLeased, row.id});
   }
   ledger.workers.MarkEmployed(worker.id);
+  if (worker.unapproved) rations::Charge(context);
   return lease;
 }
 
@@ -121,12 +134,57 @@ bool AsksFor(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow&
 
 // So that a fleet of an earlier release still gets its work. Updates `campaign`.
 bool ChangeRulesFor(Context& context, CampaignRow& campaign, const WorkerRow& worker) {
-  if (fleet::HasWorkerFor(context, campaign) ||
+  if (worker.unapproved || fleet::HasWorkerFor(context, campaign) ||
       !campaigns::PlannerOf(context, campaign).ChangeRulesFor(context, campaign, worker)) {
     return false;
   }
   campaign = context.ledger.campaigns.Load(campaign.id);
   return true;
+}
+
+// An approved worker never waits for an unapproved one, whose tasks it would have to repeat anyway.
+std::optional<offers::Offer> FindOrTakeOver(Context& context, const CampaignRow& campaign,
+                                            const WorkerRow& worker,
+                                            const std::set<std::string>& held) {
+  std::optional<offers::Offer> offer = offers::Find(context, campaign, worker, held);
+  if (offer || worker.unapproved) return offer;
+  const std::optional<LeaseId> lease = context.ledger.leases.LowestOfUnapproved(campaign.id);
+  if (!lease) return std::nullopt;
+  hearings::EndLease(context, *lease, LeaseEnding::kWithdrawn, "an approved owner took it over");
+  return offers::Find(context, context.ledger.campaigns.Load(campaign.id), worker, held);
+}
+
+// Puts a lease of the campaign in the response, or else what the lack of one means for the worker.
+void Serve(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
+           const std::set<std::string>& held, v1::AcquireResponse& response) {
+  const bool is_rationed = worker.unapproved && campaign.state == CampaignState::kRunning;
+  if (const char* why = is_rationed ? rations::WhyWithheld(context, campaign, worker) : nullptr) {
+    response.set_withheld(why);
+    response.set_idle(false);
+  } else if (const auto offer = FindOrTakeOver(context, campaign, worker, held)) {
+    v1::Lease lease = Issue(context, campaign, worker, *offer);
+    response.mutable_lease()->Swap(&lease);
+  } else {
+    if (is_rationed) {
+      response.set_withheld("an unapproved owner gets only work with witnesses, and none is open");
+    }
+    response.set_idle(
+        response.idle() && !offers::MayInherit(context, campaign, worker) &&
+        !campaigns::PlannerOf(context, campaign).WaitsForChores(context.ledger, campaign));
+  }
+}
+
+// Its present lease may open the campaign's next block, so it fetches nothing lesser meanwhile.
+bool IsReservedFor(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker) {
+  return campaign.state == CampaignState::kRunning && !campaign.goes_first &&
+         std::ranges::count(ledger.leases.ActiveOf(worker.id), campaign.id, &LeaseRow::campaign) > 0;
+}
+
+uint32_t RetryAfterMs(const Context& context, const WorkerRow& worker, bool idle) {
+  constexpr uint32_t kShortestMs = 250;
+  const bool is_awaited = !idle && !worker.unapproved && context.live_approved_workers < 100;
+  const uint32_t interval_ms = fleet::CallIntervalMs(context);
+  return is_awaited ? std::min(interval_ms / 8, kShortestMs) : interval_ms;
 }
 
 // A campaign that cannot be planned is passed over, so that the others go on.
@@ -163,26 +221,26 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
 
   v1::AcquireResponse response;
   *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
-  bool idle = held == 0;
+  response.set_new_address(ledger.settings.Load().new_address);
+  response.set_idle(held == 0);
   if (!worker.quarantined && held < kMaxLeasesPerWorker) {
+    int64_t least_priority = std::numeric_limits<int64_t>::min();
     for (CampaignRow& campaign : campaigns::InService(ledger)) {
+      if (campaign.priority < least_priority) break;
       if (!AsksFor(ledger, campaign, worker, request)) continue;
       ServeOrPassOver(context, campaign, [&] {
         if (!worker.CanDo(campaign) && !ChangeRulesFor(context, campaign, worker)) return;
-        if (const auto offer = offers::Find(context, campaign, worker, held_ids)) {
-          v1::Lease lease = Issue(context, campaign, worker, *offer);
-          response.mutable_lease()->Swap(&lease);
-        } else {
-          idle = idle && !offers::MayInherit(ledger, campaign, worker) &&
-                 !campaigns::PlannerOf(context, campaign).WaitsForChores(ledger, campaign);
-        }
+        Serve(context, campaign, worker, held_ids, response);
       });
-      if (response.has_lease()) return response;
+      if (response.has_lease()) {
+        response.clear_idle();
+        response.clear_withheld();
+        return response;
+      }
+      if (held > 0 && IsReservedFor(ledger, campaign, worker)) least_priority = campaign.priority;
     }
   }
-  response.set_idle(idle);
-  const bool small_fleet = context.live_workers < 100;
-  response.set_retry_after_ms(fleet::CallIntervalMs(context) / (small_fleet && !idle ? 8 : 1));
+  response.set_retry_after_ms(RetryAfterMs(context, worker, response.idle()));
   return response;
 }
 

@@ -2,54 +2,18 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/text.h"
 #include "server/campaigns/campaigns.h"
 #include "server/core/paging.h"
 #include "server/fleet/access.h"
-#include "server/fleet/workers.h"
+#include "server/status/holdup.h"
 
 namespace hailstone {
 namespace {
 
 constexpr int kShownOwners = 100;
 constexpr int64_t kMinutesOfHistory = 1440;
-
-// The holder of the lowest lease, in the lowest block that is not searched.
-std::optional<std::string> DescribeLowestLease(const Context& context, CampaignId campaign) {
-  const Ledger& ledger = context.ledger;
-  const std::optional<BlockRow> block = ledger.coverage.LowestUnsearched(campaign);
-  const auto lowest = block ? ledger.leases.LowestActive(campaign, block->id) : std::nullopt;
-  if (!lowest) return std::nullopt;
-  const LeaseRow lease = ledger.leases.Load(*lowest);
-  const WorkerRow worker = ledger.workers.Load(lease.worker);
-  const TaskRange open = lease.remainder();
-  const std::string tasks = open.size() == 1
-                                ? absl::StrFormat("task, %d, is", open.first)
-                                : absl::StrFormat("tasks, %d to %d, are", open.first, open.end - 1);
-  return absl::StrFormat("the lowest open %s with %s (%s), last heard %d s ago", tasks, worker.name,
-                         worker.owner_name,
-                         std::max<int64_t>(context.clock.wall_seconds() - worker.seen_at, 0));
-}
-
-std::string DescribeHoldup(const Context& context, const CampaignRow& campaign,
-                           uint32_t active_leases) {
-  switch (campaign.state) {
-    case CampaignState::kPaused:
-      return "it is paused";
-    case CampaignState::kCancelled:
-      return "";
-    case CampaignState::kDone:
-      if (campaign.open_audits == 0) return "";
-      return absl::StrFormat("verification waits for another owner's audits: %d to go",
-                             campaign.open_audits);
-    case CampaignState::kRunning:
-      break;
-  }
-  if (!fleet::HasWorkerFor(context, campaign)) return "no worker that can do it is connected";
-  if (const auto lowest = DescribeLowestLease(context, campaign.id)) return *lowest;
-  if (active_leases > 0) return "the workers are busy with audits or later blocks";
-  return "the workers have not taken it up: they are on other campaigns, do not match, or declined";
-}
 
 void DescribeActivity(const Context& context, const CampaignRow& row, v1::Campaign& campaign) {
   campaign.set_active_leases(context.ledger.leases.CountActive(row.id));
@@ -110,6 +74,7 @@ v1::Campaign DescribeCampaign(Context& context, CampaignId campaign) {
   description.set_id(campaign.value);
   description.set_kind(row.kind);
   description.set_state(StateName(row.state));
+  description.set_priority(static_cast<int32_t>(row.priority));
   description.set_audit_percent(row.audit_percent);
   *description.mutable_job() = context.ledger.campaigns.LoadJob(campaign);
   description.set_created_at(row.created_at);
@@ -122,7 +87,7 @@ v1::Campaign DescribeCampaign(Context& context, CampaignId campaign) {
   DescribeActivity(context, row, description);
   // The planner may know of a hold-up that is none of the scheduler's.
   if (description.holdup().empty()) {
-    description.set_holdup(DescribeHoldup(context, row, description.active_leases()));
+    description.set_holdup(DescribeHoldup(context, row));
   }
   return description;
 }
@@ -140,6 +105,9 @@ v1::StatusResponse DescribeStatus(Context& context, const v1::StatusRequest& req
   for (const OwnerId owner : ledger.owners.Leading(kShownOwners)) {
     *status.add_owners() = access::DescribeOwner(ledger, owner);
   }
+  const SettingsRow settings = ledger.settings.Load();
+  if (settings.enrolment_open) status.set_public_join_string(settings.shown_join_string);
+  status.set_new_records(ledger.events.Count(EventKind::kRecord));
   if (request.with_history()) AddThroughput(context, status);
   return status;
 }
@@ -152,6 +120,32 @@ v1::ResultsResponse ListAttempts(Context& context, const v1::ResultsRequest& req
   v1::ResultsResponse response;
   for (const LeaseId id : ids) *response.add_results() = DescribeAttempt(context, id);
   if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  return response;
+}
+
+v1::EventsResponse ListEvents(const Ledger& ledger, const v1::EventsRequest& request) {
+  std::optional<EventKind> kind;
+  if (!request.kind().empty()) {
+    const auto& names = StateTable<EventKind>::kNames;
+    if (std::count(names.begin(), names.end(), request.kind()) == 0) {
+      throw Failure(absl::InvalidArgumentError(
+          Quoted(request.kind()) + " is not one of the kinds of event: " + absl::StrJoin(names, ", ")));
+    }
+    kind = StateNamed<EventKind>(request.kind());
+  }
+  v1::EventsResponse response;
+  for (const EventRow& row : ledger.events.After(static_cast<int64_t>(request.after_id()), kind,
+                                                 PageSize(request.limit(), 1'000))) {
+    v1::Event& event = *response.add_events();
+    event.set_id(row.id);
+    event.set_time(row.at);
+    event.set_kind(StateName(row.kind));
+    event.set_message(row.message);
+    event.set_notable(row.kind >= EventKind::kEnrolment);
+    if (row.campaign) event.set_campaign_id(row.campaign->value);
+    if (row.owner) event.set_owner(ledger.owners.Load(*row.owner).name);
+  }
+  response.set_latest_id(ledger.events.LatestId());
   return response;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "absl/strings/str_cat.h"
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/churn.h"
 #include "server/trust/cases.h"
@@ -67,8 +68,10 @@ class Executor {
 
   Ruling operator()(const referee::AddFault& action) {
     ledger_.owners.AddFault(action.owner, action.quarantines);
-    spdlog::warn("quarantined a device of {}: {}", ledger_.owners.Load(action.owner).name,
-                 action.reason);
+    context_.Tell({.kind = EventKind::kConviction,
+                   .message = absl::StrCat("quarantined a device of ",
+                                           ledger_.owners.Load(action.owner).name, ": ", action.reason),
+                   .owner = action.owner});
     return {};
   }
 
@@ -98,9 +101,11 @@ class Executor {
     ledger_.leases.Void(lease, action.reason);
     if (lease.reported.empty()) return {};
 
+    ledger_.owners.AddAuditCredit(lease.owner, -lease.audit_credit);
     const BlockRow block = ledger_.coverage.Load(lease.block);
     for (const Span& span : ledger_.coverage.Within(block.id, lease.reported)) {
-      if (span.lease == lease.id) ledger_.coverage.Set(block, {.tasks = span.tasks});
+      if (span.lease != lease.id) continue;
+      ledger_.coverage.Set(block, {span.tasks, SpanState::kOpen, lease.id});
     }
     for (const AuditId audit : ledger_.audits.OfTarget(lease.id, AuditState::kOpen)) {
       ledger_.audits.SetState(audit, AuditState::kCancelled);
@@ -141,6 +146,12 @@ class Executor {
 
   Ruling operator()(const referee::SetAuditState& action) {
     ledger_.audits.SetState(action.audit, action.state);
+    if (action.state == AuditState::kCancelled) return {};
+    for (const LeaseRow& piece : ledger_.leases.PiecesOf(action.audit)) {
+      const double work = ledger_.coverage.Load(piece.block).WorkOf(piece.reported);
+      ledger_.leases.SetAuditCredit(piece.id, work);
+      ledger_.owners.AddAuditCredit(piece.owner, work);
+    }
     return {};
   }
 
@@ -200,13 +211,27 @@ void Pursue(Context& context, const Exposure& exposure) {
 }
 
 void Retract(Context& context, const LeaseRow& first_doubted, const std::string& reason) {
-  spdlog::warn("a device of {} found itself faulty, and its latest work will be done again: {}",
-               context.ledger.owners.Load(first_doubted.owner).name, reason);
+  context.Tell(
+      {.kind = EventKind::kFault,
+       .message = absl::StrCat("a device of ", context.ledger.owners.Load(first_doubted.owner).name,
+                               " found itself faulty, and its latest work will be done again: ", reason),
+       .campaign = first_doubted.campaign,
+       .owner = first_doubted.owner});
   churn::Charge(context, first_doubted.owner);
   CarryOut(context, {referee::VoidUnconfirmed{.standing = first_doubted.standing,
                                               .from = first_doubted.origin,
                                               .reason = "its device proved faulty: " + reason,
                                               .worker = first_doubted.worker}});
+}
+
+void Condemn(Context& context, const LeaseRow& lease, const std::string& left_out) {
+  CarryOut(context, Judge(referee::Omission{lease, left_out}));
+}
+
+void VoidUnconfirmed(Context& context, OwnerId owner, const std::string& reason) {
+  for (const StandingRow& standing : context.ledger.standings.OfOwner(owner)) {
+    CarryOut(context, {referee::VoidUnconfirmed{standing.id, {}, reason}});
+  }
 }
 
 void ContinueVoiding(Context& context) {

@@ -49,7 +49,7 @@ double AuditShare(const AuditNeed& evidence) {
 bool DeservesAudit(const AuditNeed& evidence, const Shortfall& shortfall) {
   const double limit = evidence.standing.trusted ? kShortfallToAuditTrusted : kShortfallToAudit;
   const bool falls_short = shortfall.witnesses > limit || evidence.count.doubtful;
-  if (evidence.audit_percent >= 100) return true;
+  if (evidence.audit_percent >= 100 || evidence.standing.unapproved) return true;
   // A trusted owner on its own is not made to wait for an audit that nobody can do.
   if (evidence.standing.trusted) return falls_short && evidence.auditor_is_connected;
   return falls_short || evidence.dice < AuditShare(evidence);
@@ -226,7 +226,8 @@ Ruling Judge(const Conviction& evidence) {
 
   Ruling ruling;
   const bool is_new = !convicted.quarantine_reason;
-  const bool takes_owner = is_new && evidence.owner.faults + 1 >= evidence.faults_per_owner;
+  const bool takes_owner = is_new && (evidence.owner.unapproved ||
+                                      evidence.owner.faults + 1 >= evidence.faults_per_owner);
   if (is_new) ruling.emplace_back(AddFault{evidence.owner.id, takes_owner, reason});
   // All are in quarantine before any lease is voided, since that may lead to more hearings.
   Ruling voids;

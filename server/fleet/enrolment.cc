@@ -1,0 +1,113 @@
+#include "server/fleet/enrolment.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/limits.h"
+#include "common/text.h"
+#include "server/fleet/access.h"
+
+namespace hailstone::enrolment {
+namespace {
+
+constexpr size_t kMaxSettingBytes = 8192;
+
+int64_t EnrolledToday(const Context& context) {
+  return context.ledger.owners.CountEnrolledSince(context.clock.wall_seconds() - 86'400);
+}
+
+void CheckRoom(const Context& context) {
+  const SettingsRow settings = context.ledger.settings.Load();
+  if (!settings.enrolment_open) {
+    throw Refusal(absl::FailedPreconditionError(
+        "this project has closed its enrolment: ask the operator for an invitation"));
+  }
+  if (EnrolledToday(context) >= settings.enrolments_per_day) {
+    throw Refusal(absl::ResourceExhaustedError(
+        absl::StrFormat("this project has reached its limit of %d enrolments a day: try later",
+                        settings.enrolments_per_day)));
+  }
+  if (context.ledger.owners.CountUnapproved() >= context.policy.max_unapproved_owners) {
+    throw Refusal(absl::ResourceExhaustedError(absl::StrFormat(
+        "this project has reached the limit of %d unapproved owners: ask the operator",
+        context.policy.max_unapproved_owners)));
+  }
+}
+
+}  // namespace
+
+std::string PublicToken(Context& context) {
+  SettingsRow settings = context.ledger.settings.Load();
+  if (!settings.public_token.empty()) return settings.public_token;
+  settings.public_token = kPublicTokenPrefix + context.RandomHex(2);
+  context.ledger.settings.Store(settings);
+  v1::SettingsChange opening;
+  opening.set_enrolment_open(true);
+  Configure(context, opening);
+  return settings.public_token;
+}
+
+void CheckPublicToken(const Ledger& ledger, const std::string& token) {
+  if (!token.empty() && token == ledger.settings.Load().public_token) return;
+  access::Authenticate(ledger, token);
+  throw Refusal(absl::PermissionDeniedError("only the public join string enrols an owner"));
+}
+
+void Enrol(Context& context, const v1::EnrolRequest& request) {
+  OwnerStore& owners = context.ledger.owners;
+  const std::string& name = request.owner();
+  access::CheckNewName(name);
+  if (request.token().size() != 64 || !std::ranges::all_of(request.token(), absl::ascii_isxdigit)) {
+    throw Refusal(absl::InvalidArgumentError("an owner's token is 64 hexadecimal digits"));
+  }
+  const std::optional<OwnerId> namesake = owners.FindByName(name);
+  const std::optional<TokenRow> token = owners.FindToken(request.token());
+  if (token && token->owner == namesake) return;
+  if (namesake || token) {
+    throw Refusal(absl::AlreadyExistsError(absl::StrCat("the name ", Quoted(name), " is taken")));
+  }
+  if (MixesLookAlikeScripts(FoldedName(name))) {
+    throw Refusal(absl::InvalidArgumentError(
+        "a name that mixes Latin, Greek or Cyrillic letters could pass for another's: keep to one"));
+  }
+  CheckRoom(context);
+  const OwnerId owner = owners.AddUnapproved(name, context.clock.wall_seconds());
+  owners.AddToken(request.token(), owner, Role::kWorker, context.clock.wall_seconds());
+  context.Tell({.kind = EventKind::kEnrolment, .message = name + " enrolled", .owner = owner});
+}
+
+v1::Settings Configure(Context& context, const v1::SettingsChange& change) {
+  if (change.ByteSizeLong() > kMaxSettingBytes) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("the settings are longer than the limit of %d bytes", kMaxSettingBytes)));
+  }
+  SettingsRow row = context.ledger.settings.Load();
+  const auto set = [&](bool given, auto& setting, const auto& value, const std::string& message) {
+    if (!given || setting == value) return;
+    setting = value;
+    context.ledger.settings.Store(row);
+    context.Tell({.kind = EventKind::kSettings, .message = message});
+  };
+  set(change.has_enrolment_open(), row.enrolment_open, change.enrolment_open(),
+      change.enrolment_open() ? "enrolment is open" : "enrolment is closed");
+  set(change.has_enrolments_per_day(), row.enrolments_per_day, change.enrolments_per_day(),
+      absl::StrCat("up to ", change.enrolments_per_day(), " owners may enrol in a day"));
+  set(change.has_shown_join_string(), row.shown_join_string, change.shown_join_string(),
+      change.shown_join_string().empty() ? "the dashboard shows no join string"
+                                         : "the dashboard shows the public join string");
+  set(change.has_new_address(), row.new_address, change.new_address(),
+      change.new_address().empty() ? "workers are told of no move"
+                                   : "workers are told of the move to " + change.new_address());
+  v1::Settings settings;
+  settings.set_enrolment_open(row.enrolment_open);
+  settings.set_enrolments_per_day(row.enrolments_per_day);
+  settings.set_shown_join_string(row.shown_join_string);
+  settings.set_new_address(row.new_address);
+  settings.set_enrolled_today(EnrolledToday(context));
+  settings.set_unapproved_owners(context.ledger.owners.CountUnapproved());
+  return settings;
+}
+
+}  // namespace hailstone::enrolment

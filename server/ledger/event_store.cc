@@ -1,0 +1,51 @@
+#include "server/ledger/event_store.h"
+
+namespace hailstone {
+
+std::vector<EventRow> EventStore::After(int64_t id, std::optional<EventKind> kind,
+                                        size_t limit) const {
+  std::vector<EventRow> events;
+  for (Cursor row = db_.Query("SELECT kind, message, campaign, owner, at, id FROM events "
+                              "WHERE id > ? AND kind = coalesce(?, kind) ORDER BY id LIMIT ?",
+                              {id, kind ? SqlValue(StateName(*kind)) : std::nullopt, limit});
+       row.Next();) {
+    events.push_back({.kind = StateNamed<EventKind>(row.Text()),
+                      .message = row.Text(),
+                      .campaign = row.OptionalId<CampaignId>(),
+                      .owner = row.OptionalId<OwnerId>(),
+                      .at = row.Int(),
+                      .id = row.Int()});
+  }
+  return events;
+}
+
+int64_t EventStore::LatestId() const { return db_.Int("SELECT max(id) FROM events"); }
+
+int64_t EventStore::Count(EventKind kind) const {
+  return db_.Int("SELECT max(ordinal) FROM events WHERE kind = ?", {StateName(kind)});
+}
+
+int64_t EventStore::CountRecordsOf(OwnerId owner) const {
+  return db_.Int(
+      "SELECT count(*) FROM events INDEXED BY record_events WHERE kind = 'record' AND owner = ?",
+      {owner});
+}
+
+std::string EventStore::LatestRecordOf(OwnerId owner) const {
+  Cursor row = db_.Query(
+      "SELECT message FROM events INDEXED BY record_events WHERE kind = 'record' AND owner = ? "
+      "ORDER BY id DESC",
+      {owner});
+  return row.Next() ? row.Text() : "";
+}
+
+void EventStore::Add(const EventRow& event) {
+  const int64_t ordinal = Count(event.kind) + 1;
+  db_.Run(
+      "INSERT INTO events (kind, ordinal, at, campaign, owner, message) VALUES (?, ?, ?, ?, ?, ?)",
+      {StateName(event.kind), ordinal, event.at, event.campaign, event.owner, event.message});
+  db_.Run("DELETE FROM events WHERE kind = ? AND ordinal <= ?",
+          {StateName(event.kind), ordinal - kEventsKeptOfEachKind});
+}
+
+}  // namespace hailstone

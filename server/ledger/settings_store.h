@@ -1,0 +1,45 @@
+// The table `settings`, whose one row is what the operator has chosen for the whole project.
+#pragma once
+
+#include <string>
+
+#include "server/ledger/database.h"
+
+namespace hailstone {
+
+struct SettingsRow {
+  std::string public_token;  // Empty until it is first asked for.
+  bool enrolment_open = false;
+  int64_t enrolments_per_day = 0;
+  std::string shown_join_string;
+  std::string new_address;
+};
+
+class SettingsStore {
+ public:
+  explicit SettingsStore(Database& db) : db_(db) {}
+
+  SettingsRow Load() const {
+    Cursor row = db_.Query(
+        "SELECT public_token, enrolment_open, enrolments_per_day, shown_join_string, new_address "
+        "FROM settings");
+    return {.public_token = row.Expect().Text(),
+            .enrolment_open = row.Bool(),
+            .enrolments_per_day = row.Int(),
+            .shown_join_string = row.Text(),
+            .new_address = row.Text()};
+  }
+
+  void Store(const SettingsRow& row) {
+    db_.Run(
+        "UPDATE settings SET public_token = ?, enrolment_open = ?, enrolments_per_day = ?, "
+        "shown_join_string = ?, new_address = ?",
+        {row.public_token, row.enrolment_open, row.enrolments_per_day, row.shown_join_string,
+         row.new_address});
+  }
+
+ private:
+  Database& db_;
+};
+
+}  // namespace hailstone

@@ -1,0 +1,71 @@
+#include "server/scheduling/owner_orders.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/text.h"
+#include "server/fleet/access.h"
+#include "server/fleet/standings.h"
+#include "server/scheduling/scheduler.h"
+#include "server/trust/hearings.h"
+
+namespace hailstone::owner_orders {
+namespace {
+
+v1::Owner TellAndDescribe(Context& context, OwnerId owner, const std::string& news) {
+  v1::Owner description = access::DescribeOwner(context.ledger, owner);
+  context.Tell({.kind = EventKind::kOwner, .message = description.name() + news, .owner = owner});
+  return description;
+}
+
+void Ban(Context& context, OwnerId owner) {
+  context.ledger.owners.SetBanned(owner, true);
+  scheduler::DismissWorkersOf(context, owner, "banned");
+}
+
+}  // namespace
+
+v1::Owner Revoke(Context& context, const v1::OwnerRequest& request) {
+  const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
+  context.ledger.owners.Revoke(owner);
+  scheduler::DismissWorkersOf(context, owner, "revoked");
+  return TellAndDescribe(context, owner, " is revoked");
+}
+
+v1::Owner Reinstate(Context& context, const v1::OwnerRequest& request) {
+  const OwnerId owner = access::OwnerNamed(context.ledger, request.owner());
+  fleet::Reinstate(context.ledger, owner);
+  return TellAndDescribe(context, owner, " is reinstated");
+}
+
+v1::Owner Change(Context& context, const v1::OwnerChange& change) {
+  OwnerStore& owners = context.ledger.owners;
+  const OwnerId owner = access::OwnerNamed(context.ledger, change.owner());
+  switch (change.action()) {
+    case v1::OwnerChange::ACTION_APPROVE:
+      owners.Approve(owner);
+      return TellAndDescribe(context, owner, " is approved");
+    case v1::OwnerChange::ACTION_DISTRUST:
+      owners.Distrust(owner);
+      return TellAndDescribe(context, owner, " is no longer trusted");
+    case v1::OwnerChange::ACTION_BAN:
+      Ban(context, owner);
+      return TellAndDescribe(context, owner, " is banned");
+    case v1::OwnerChange::ACTION_BAN_AND_VOID:
+      Ban(context, owner);
+      hearings::VoidUnconfirmed(context, owner, "its owner is banned");
+      return TellAndDescribe(context, owner, " is banned, and its unconfirmed work is void");
+    case v1::OwnerChange::ACTION_UNBAN:
+      owners.SetBanned(owner, false);
+      return TellAndDescribe(context, owner, " is no longer banned");
+    case v1::OwnerChange::ACTION_REVOKE_STRING:
+      if (owners.RevokeToken(owner, change.string_id())) {
+        return TellAndDescribe(context, owner, " has lost the join string " + change.string_id());
+      }
+      throw Failure(absl::InvalidArgumentError(
+          absl::StrCat(Quoted(change.owner()), " has no join string with the id ",
+                       Quoted(change.string_id()), ": `hailstone strings` lists them")));
+    default:
+      throw Failure(absl::InvalidArgumentError("the request names no known action"));
+  }
+}
+
+}  // namespace hailstone::owner_orders

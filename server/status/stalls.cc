@@ -1,0 +1,37 @@
+#include "server/status/stalls.h"
+
+#include "absl/strings/str_format.h"
+#include "server/status/status.h"
+
+namespace hailstone {
+
+void WatchForStalls(Context& context) {
+  constexpr int64_t kTimeoutsToStall = 3;
+  std::map<CampaignId, Stillness> watched;
+  for (const CampaignRow& campaign : context.ledger.campaigns.Unsettled()) {
+    if (campaign.state != CampaignState::kRunning || campaign.family != v1::Job::kCollatz) continue;
+    const auto tell = [&](const std::string& news) {
+      context.Tell({.kind = EventKind::kStall,
+                    .message = absl::StrFormat("campaign %d %s", campaign.id.value, news),
+                    .campaign = campaign.id});
+    };
+    const Stillness fresh{campaign.progress_at, context.now_ms()};
+    Stillness still = context.stillness.try_emplace(campaign.id, fresh).first->second;
+    const int64_t still_ms = context.now_ms() - still.since_ms;
+    if (still.progress_at != campaign.progress_at) {
+      if (still.told) tell("moves again");
+      still = fresh;
+    } else if (!still.told && still_ms >= kTimeoutsToStall * context.policy.lease_timeout_ms) {
+      // One that cannot be read must not stop the tick.
+      const absl::StatusOr<std::string> holdup = Catching([&]() -> absl::StatusOr<std::string> {
+        return DescribeCampaign(context, campaign.id).holdup();
+      });
+      tell("has stalled: " + holdup.value_or(std::string(holdup.status().message())));
+      still.told = true;
+    }
+    watched[campaign.id] = still;
+  }
+  context.stillness = std::move(watched);
+}
+
+}  // namespace hailstone
