@@ -11,6 +11,8 @@ struct DataFolder {
   std::filesystem::path Ledger() const { return root / "ledger.sqlite"; }
   // Held by the `serve` or `search` that runs on the folder.
   std::filesystem::path CoordinatorLock() const { return root / "coordinator.lock"; }
+  // The id of the last event that `serve --on-event` has passed on.
+  std::filesystem::path EventCursor() const { return root / "last-event"; }
   std::filesystem::path Keys() const { return root / "keys"; }
   std::filesystem::path Spool() const { return root / "spool"; }
 };

@@ -218,20 +218,20 @@ class GrpcOperatorClient final : public OperatorClient {
     return channel_.Call(&Stub::Reinstate, request);
   }
   absl::StatusOr<v1::OwnersResponse> ListOwners(const v1::OwnersRequest& request) override {
- return channel_.Call(&Stub::ListOwners, request);
-}
+    return channel_.Call(&Stub::ListOwners, request);
+  }
   absl::StatusOr<v1::EventsResponse> ListEvents(const v1::EventsRequest& request) override {
- return channel_.Call(&Stub::ListEvents, request);
-}
+    return channel_.Call(&Stub::ListEvents, request);
+  }
   absl::StatusOr<v1::StringsResponse> ListStrings(const v1::OwnerRequest& request) override {
- return channel_.Call(&Stub::ListStrings, request);
-}
+    return channel_.Call(&Stub::ListStrings, request);
+  }
   absl::StatusOr<v1::Owner> ChangeOwner(const v1::OwnerChange& change) override {
- return channel_.Call(&Stub::ChangeOwner, change);
-}
+    return channel_.Call(&Stub::ChangeOwner, change);
+  }
   absl::StatusOr<v1::Settings> Configure(const v1::SettingsChange& change) override {
- return channel_.Call(&Stub::Configure, change);
-}
+    return channel_.Call(&Stub::Configure, change);
+  }
   absl::StatusOr<v1::Account> GetAccount() override {
     return channel_.Call(&Stub::GetAccount, v1::AccountRequest());
   }

@@ -143,7 +143,8 @@ struct Coordinator::Parts {
   }
 
   absl::Status Authorize(const std::string& token, bool only_reads) {
-    ASSIGN_OR_RETURN(const TokenRow caller, Read([&](Context& /*context*/) { return Admit(token, 0); }));
+    ASSIGN_OR_RETURN(const TokenRow caller,
+                     Read([&](Context& /*context*/) { return Admit(token, 0); }));
     if (caller.role == Role::kOperator || (caller.role == Role::kReader && only_reads)) {
       return absl::OkStatus();
     }
@@ -351,11 +352,13 @@ absl::StatusOr<v1::ResultsResponse> Coordinator::ListResults(const v1::ResultsRe
 }
 
 absl::StatusOr<v1::OwnersResponse> Coordinator::ListOwners(const v1::OwnersRequest& request) {
-  return parts_->Read([&](Context& context) { return access::ListOwners(context.ledger, request); });
+  return parts_->Read(
+      [&](Context& context) { return access::ListOwners(context.ledger, request); });
 }
 
 absl::StatusOr<v1::EventsResponse> Coordinator::ListEvents(const v1::EventsRequest& request) {
-  return parts_->Read([&](Context& context) { return hailstone::ListEvents(context.ledger, request); });
+  return parts_->Read(
+      [&](Context& context) { return hailstone::ListEvents(context.ledger, request); });
 }
 
 absl::StatusOr<v1::StringsResponse> Coordinator::ListStrings(const v1::OwnerRequest& request) {

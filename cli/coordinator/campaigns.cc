@@ -59,12 +59,11 @@ absl::Status SubmitAndPrint(const JoinOptions& join, const v1::SubmitRequest& re
 absl::StatusOr<Reading> StartReading(const ReadingOptions& options) {
   Reading reading;
   reading.campaign_id = *options.campaign;
-  absl::StatusOr<std::unique_ptr<OperatorApi>> api = Connect(options.join, AccessMode::kRead);
+  absl::StatusOr<std::unique_ptr<OperatorApi>> api = reading.campaign_id == 0
+                                                         ? ConnectIfAny(options.join)
+                                                         : Connect(options.join, AccessMode::kRead);
   if (absl::IsNotFound(api.status())) {
-    const std::string why(api.status().message());
-    if (reading.campaign_id != 0) return options.campaign.Refuse(why);
-    Notice(why);
-    return reading;
+    return options.campaign.Refuse(std::string(api.status().message()));
   }
   ASSIGN_OR_RETURN(reading.api, std::move(api));
   if (reading.campaign_id != 0) RETURN_IF_ERROR(ReadStatus(reading).status());
@@ -76,6 +75,13 @@ absl::StatusOr<v1::StatusResponse> ReadStatus(const Reading& reading) {
   v1::StatusRequest request;
   request.set_campaign_id(reading.campaign_id);
   return reading.api->GetStatus(request);
+}
+
+absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectIfAny(const JoinOptions& join) {
+  absl::StatusOr<std::unique_ptr<OperatorApi>> api = Connect(join, AccessMode::kRead);
+  if (!absl::IsNotFound(api.status())) return api;
+  Notice(std::string(api.status().message()));
+  return nullptr;
 }
 
 absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const JoinOptions& join) {

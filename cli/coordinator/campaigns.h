@@ -29,6 +29,9 @@ absl::StatusOr<Reading> StartReading(const ReadingOptions& options);
 // The status of the chosen campaigns; empty if there is no ledger.
 absl::StatusOr<v1::StatusResponse> ReadStatus(const Reading& reading);
 
+// For reading. Null, after a notice, if there is no ledger yet.
+absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectIfAny(const JoinOptions& join);
+
 // For a change to something that must exist already: where there is no ledger, none is made.
 absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectToExisting(const JoinOptions& join);
 

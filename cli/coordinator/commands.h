@@ -20,6 +20,8 @@ Command WorkersCommand();
 Command ResultsCommand();
 std::vector<Command> ControlCommands();
 std::vector<Command> OwnerCommands();
+std::vector<Command> SettingsCommands();
+Command EventsCommand();
 Command VerifyCommand();
 Command ExportCommand();
 

@@ -1,4 +1,4 @@
-// pause, resume, cancel and extend.
+// pause, resume, cancel, extend and priority.
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
@@ -23,18 +23,22 @@ struct ExtendOptions : GlobalOptions {
   Option<int64_t> id{this, CampaignId(), Between<int64_t>(1)};
 };
 
+struct PriorityOptions : ControlOptions {
+  Option<int32_t> priority{this, Positional("N", "Higher is sooner; a campaign starts with 0"),
+                           Between<int32_t>(-1'000'000, 1'000'000)};
+};
+
 absl::Status SendControl(const JoinOptions& join, int64_t id, v1::ControlRequest::Action action,
-                         const std::string& to = "") {
-  v1::ControlRequest request;
+                         v1::ControlRequest request = {}) {
   request.set_action(action);
   request.set_campaign_id(id);
-  request.set_to(to);
   ASSIGN_OR_RETURN(const auto api, ConnectToExisting(join));
   ASSIGN_OR_RETURN(const v1::Campaign campaign, api->Control(request));
   return PrintFields(*join.global.format, {{"id", campaign.id()},
                                            {"kind", campaign.kind()},
                                            {"state", campaign.state()},
-                                           {"description", DescribeCampaign(campaign)}});
+                                           {"description", DescribeCampaign(campaign)},
+                                           {"priority", campaign.priority()}});
 }
 
 template <v1::ControlRequest::Action kAction>
@@ -43,8 +47,15 @@ absl::Status RunControl(const ControlOptions& options) {
 }
 
 absl::Status RunExtend(const ExtendOptions& options) {
-  return SendControl(options.join, *options.id, v1::ControlRequest::ACTION_EXTEND,
-                     ToDecimal(*options.to));
+  v1::ControlRequest request;
+  request.set_to(ToDecimal(*options.to));
+  return SendControl(options.join, *options.id, v1::ControlRequest::ACTION_EXTEND, request);
+}
+
+absl::Status RunPriority(const PriorityOptions& options) {
+  v1::ControlRequest request;
+  request.set_priority(*options.priority);
+  return SendControl(options.join, *options.id, v1::ControlRequest::ACTION_PRIORITY, request);
 }
 
 }  // namespace
@@ -66,7 +77,12 @@ std::vector<Command> ControlCommands() {
           {.name = "extend",
            .summary = "Move a Collatz campaign's end further out",
            .examples = {"extend 1 --to 1e17"},
-           .run = RunExtend}};
+           .run = RunExtend},
+          {.name = "priority",
+           .summary = "Have a campaign served before or after the others",
+           .details = "Workers change over as their leases end, which takes about a minute.",
+           .examples = {"priority 2 10", "priority 1 -1"},
+           .run = RunPriority}};
 }
 
 }  // namespace hailstone::cli

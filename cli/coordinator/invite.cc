@@ -11,11 +11,15 @@ namespace {
 struct InviteOptions : GlobalOptions {
   Flag trusted{this, "--trusted", "Count this owner's work as verified without audits"};
   Flag operator_role{this, "--operator", "Let the string run operators' commands too"};
+  Flag read_only{this, "--read-only", "Let the string read the status and the lists, and no more"};
+  Flag for_public{this, "--public", "In place of OWNER: the string with which anyone may enrol"};
+  Flag show{this, "--show", "With --public: also show it on the dashboard"};
   Option<Address> advertise{this,
                             {"--advertise", "HOST:PORT", "Point this string at another address"},
                             ParseRemoteAddress};
   JoinOptions join{this};
-  Option<std::string> owner{this, Positional("OWNER", "The name that the work is credited to")};
+  Option<std::string> owner{this,
+                            {.name = "OWNER", .help = "The name that the work is credited to"}};
 };
 
 absl::StatusOr<Endpoint> LocalEndpoint(const InviteOptions& options) {
@@ -25,20 +29,46 @@ absl::StatusOr<Endpoint> LocalEndpoint(const InviteOptions& options) {
   return KeyFolder(folder).LastEndpoint();
 }
 
-absl::StatusOr<Invitation> IssueInvitation(const InviteOptions& options) {
+absl::Status CheckInviteOptions(const InviteOptions& options) {
+  if (*options.for_public) {
+    return options.for_public.Excludes(
+        {&options.owner, &options.trusted, &options.operator_role, &options.read_only});
+  }
+  if (*options.show) return options.show.Refuse("only a --public string may be shown");
+  if (!options.owner.given()) return absl::InvalidArgumentError("OWNER is required, or --public");
+  return options.read_only.given()
+             ? options.read_only.Excludes({&options.trusted, &options.operator_role})
+             : absl::OkStatus();
+}
+
+absl::StatusOr<Invitation> IssueInvitation(const InviteOptions& options, OperatorApi& coordinator) {
   v1::InviteRequest request;
   request.set_owner(*options.owner);
   request.set_trusted(*options.trusted);
   request.set_operator_role(*options.operator_role);
-  ASSIGN_OR_RETURN(const auto coordinator, Connect(options.join, AccessMode::kWrite));
-  ASSIGN_OR_RETURN(const v1::InviteResponse response, coordinator->Invite(request));
+  request.set_read_only(*options.read_only);
+  request.set_for_public(*options.for_public);
+  // A coordinator that is too old to know this flag would ignore it, and issue a worker's string.
+  if (*options.read_only) RETURN_IF_ERROR(coordinator.Configure({}).status());
+  ASSIGN_OR_RETURN(const v1::InviteResponse response, coordinator.Invite(request));
   if (!response.join_string().empty()) return ParseJoinString(response.join_string());
   ASSIGN_OR_RETURN(Endpoint endpoint, LocalEndpoint(options));
   return Invitation{std::move(endpoint), response.token()};
 }
 
+absl::Status Publish(const InviteOptions& options, OperatorApi& coordinator,
+                     const std::string& join_string) {
+  v1::SettingsChange change;
+  if (*options.show) change.set_shown_join_string(join_string);
+  ASSIGN_OR_RETURN(const v1::Settings settings, coordinator.Configure(change));
+  if (!settings.enrolment_open()) Warn("enrolment is closed: `hailstone enrolment open` opens it");
+  return absl::OkStatus();
+}
+
 absl::Status Invite(const InviteOptions& options) {
-  ASSIGN_OR_RETURN(Invitation invitation, IssueInvitation(options));
+  RETURN_IF_ERROR(CheckInviteOptions(options));
+  ASSIGN_OR_RETURN(const auto coordinator, Connect(options.join, AccessMode::kWrite));
+  ASSIGN_OR_RETURN(Invitation invitation, IssueInvitation(options, *coordinator));
   Address& address = invitation.endpoint.address;
   if (options.advertise.given()) address = *options.advertise;
   if (address.IsLoopback()) {
@@ -47,19 +77,23 @@ absl::Status Invite(const InviteOptions& options) {
          "serve --listen 0.0.0.0:7427 --advertise HOST:7427` and invite again");
   }
   const std::string line = FormatJoinString(invitation);
+  if (*options.for_public) RETURN_IF_ERROR(Publish(options, *coordinator, line));
   if (*options.format == "table") return Print(line + "\n");
-  return PrintFields(*options.format, {{"owner", *options.owner}, {"join", line}});
+  return PrintFields(
+      *options.format,
+      {{"owner", *options.for_public ? Cell() : Cell(*options.owner)}, {"join", line}});
 }
 
 }  // namespace
 
 Command InviteCommand() {
   return {.name = "invite",
-          .summary = "Print a join string for an owner of machines",
+          .summary = "Print a join string for an owner of machines, or for the public",
           .details =
-              "The string is a secret, and serves any number of the owner's machines. It "
-              "points at the address that `serve` last advertised.",
-          .examples = {"invite alice > invitation.txt", "invite me --operator"},
+              "An owner's string is a secret, and serves any number of machines. The public one "
+              "may be published. Each points at the address that `serve` last advertised.",
+          .examples = {"invite alice > invitation.txt", "invite me --operator",
+                       "invite --public --show"},
           .run = Invite};
 }
 

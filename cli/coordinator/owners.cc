@@ -1,47 +1,147 @@
-// revoke and reinstate.
+// The commands that list owners and their join strings, or change what an owner may do.
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
+#include "cli/humanize.h"
 #include "cli/logging.h"
 #include "cli/output.h"
 
 namespace hailstone::cli {
 namespace {
 
-using OwnerCall = absl::StatusOr<v1::Owner> (OperatorApi::*)(const v1::OwnerRequest&);
+using Change = v1::OwnerChange;
 
-struct OwnerOptions : GlobalOptions {
-  explicit OwnerOptions(OwnerCall call) : call(call) {}
-
-  OwnerCall call;
+struct OwnersOptions : GlobalOptions {
   JoinOptions join{this};
-  Option<std::string> owner{this, Positional("OWNER", "The name that was given to `invite`")};
 };
 
-absl::Status RunOwnerCall(const OwnerOptions& options) {
-  v1::OwnerRequest request;
-  request.set_owner(*options.owner);
-  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
-  ASSIGN_OR_RETURN(const v1::Owner owner, (*api.*options.call)(request));
-  if (options.call == &OperatorApi::Reinstate && owner.state() == "revoked") {
-    Warn("its join strings stay revoked: `invite` it again for a new one");
+struct OwnerOptions : OwnersOptions {
+  Option<std::string> owner{this, Positional("OWNER", "The name, as `owners` shows it")};
+
+  v1::OwnerRequest Request() const {
+    v1::OwnerRequest request;
+    request.set_owner(*owner);
+    return request;
   }
-  return PrintFields(*options.format, {{"owner", owner.name()}, {"state", owner.state()}});
+};
+
+struct RevokeOptions : OwnerOptions {
+  Option<std::string> string{this, {"--string", "ID", "Only this one, as `strings` shows it"}};
+};
+
+struct BanOptions : OwnerOptions {
+  Flag voids{this, "--void", "Also have its work done again, unless an audit has confirmed it"};
+};
+
+Cell CreditCell(double numbers) {
+  return Cell::Wide(static_cast<Uint128>(std::max(numbers + 0.5, 0.0)))
+      .ShownAs(HumanCount(numbers));
 }
 
-Command OwnerCommand(const std::string& name, const char* summary, OwnerCall call) {
-  return {.name = name,
-          .summary = summary,
-          .examples = {name + " physics-lab"},
-          .run = {RunOwnerCall, call}};
+Fields OwnerFields(const v1::Owner& owner) {
+  return {{"name", owner.name()},
+          {"state", owner.state()},
+          {"trusted", owner.trusted()},
+          {"credit", CreditCell(owner.credit())},
+          {"verified_credit", CreditCell(owner.verified_credit())},
+          {"audit_credit", CreditCell(owner.audit_credit())},
+          {"faults", owner.faults()},
+          {"new_records", owner.new_records()},
+          {"enrolled", Cell::Time(owner.enrolled_at())}};
+}
+
+absl::Status RunOwners(const OwnersOptions& options) {
+  ASSIGN_OR_RETURN(const auto api, ConnectIfAny(options.join));
+  const std::vector<Column> columns = {"name",   "state",           "trusted",
+                                       "credit", "verified_credit", "audit_credit",
+                                       "faults", "new_records",     "enrolled"};
+  FieldWriter table(*options.format, "owners", columns, columns);
+  v1::OwnersRequest request;
+  while (api != nullptr) {
+    ASSIGN_OR_RETURN(const v1::OwnersResponse page, api->ListOwners(request));
+    for (const v1::Owner& owner : page.owners()) table.Row(OwnerFields(owner));
+    if (page.next_page_token() == 0) break;
+    request.set_page_token(page.next_page_token());
+  }
+  return table.Finish();
+}
+
+absl::Status RunStrings(const OwnerOptions& options) {
+  ASSIGN_OR_RETURN(const auto api, Connect(options.join, AccessMode::kRead));
+  ASSIGN_OR_RETURN(const v1::StringsResponse response, api->ListStrings(options.Request()));
+  TableWriter table(*options.format, "strings", {"id", "role", "issued", "revoked"});
+  for (const v1::IssuedString& string : response.strings()) {
+    table.Row({string.id(), string.role(), Cell::Time(string.issued_at()), string.revoked()});
+  }
+  return table.Finish();
+}
+
+absl::Status PrintOwnerState(const OwnerOptions& options, const absl::StatusOr<v1::Owner>& owner) {
+  RETURN_IF_ERROR(owner.status());
+  return PrintFields(
+      *options.format,
+      {{"owner", owner->name()}, {"state", owner->state()}, {"trusted", owner->trusted()}});
+}
+
+absl::Status SendChange(const OwnerOptions& options, Change::Action action,
+                        const std::string& string_id = "") {
+  Change change;
+  change.set_owner(*options.owner);
+  change.set_action(action);
+  change.set_string_id(string_id);
+  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
+  return PrintOwnerState(options, api->ChangeOwner(change));
+}
+
+template <Change::Action kAction>
+absl::Status RunChange(const OwnerOptions& options) {
+  return SendChange(options, kAction);
+}
+
+absl::Status RunBan(const BanOptions& options) {
+  return SendChange(options, *options.voids ? Change::ACTION_BAN_AND_VOID : Change::ACTION_BAN);
+}
+
+absl::Status RunRevoke(const RevokeOptions& options) {
+  if (options.string.given()) {
+    return SendChange(options, Change::ACTION_REVOKE_STRING, *options.string);
+  }
+  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
+  return PrintOwnerState(options, api->Revoke(options.Request()));
+}
+
+absl::Status RunReinstate(const OwnerOptions& options) {
+  ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
+  ASSIGN_OR_RETURN(const v1::Owner owner, api->Reinstate(options.Request()));
+  if (owner.state() == "revoked") {
+    Warn("its join strings stay revoked: `invite` it again for a new one");
+  }
+  return PrintOwnerState(options, owner);
+}
+
+Command OwnerCommand(const std::string& name, const char* summary, Action run) {
+  return {
+      .name = name, .summary = summary, .examples = {name + " physics-lab"}, .run = std::move(run)};
 }
 
 }  // namespace
 
 std::vector<Command> OwnerCommands() {
-  return {OwnerCommand("revoke", "Withdraw an owner's join strings", &OperatorApi::Revoke),
-          OwnerCommand("reinstate", "Lift the quarantine of an owner and its devices",
-                       &OperatorApi::Reinstate)};
+  return {
+      {.name = "owners",
+       .summary = "List the owners, with their state, trust and credit",
+       .examples = {"owners", "owners --format csv"},
+       .run = RunOwners},
+      OwnerCommand("approve", "Let an owner who enrolled itself audit others",
+                   RunChange<Change::ACTION_APPROVE>),
+      OwnerCommand("distrust", "Have a trusted owner's work audited from now on",
+                   RunChange<Change::ACTION_DISTRUST>),
+      OwnerCommand("ban", "Shut an owner out, and keep its name from others", RunBan),
+      OwnerCommand("unban", "Let a banned owner work again, with the strings that it had",
+                   RunChange<Change::ACTION_UNBAN>),
+      OwnerCommand("strings", "List the ids and roles of an owner's join strings", RunStrings),
+      OwnerCommand("revoke", "Withdraw an owner's join strings, or one of them", RunRevoke),
+      OwnerCommand("reinstate", "Lift the quarantine of an owner and its devices", RunReinstate)};
 }
 
 }  // namespace hailstone::cli

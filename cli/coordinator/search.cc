@@ -1,7 +1,10 @@
 // A coordinator and a worker in one process, which talk over gRPC as a fleet does.
+#include <ctime>
+
 #include "absl/strings/str_cat.h"
 #include "cli/coordinator/collatz_options.h"
 #include "cli/coordinator/commands.h"
+#include "cli/coordinator/event_feed.h"
 #include "cli/coordinator/record_printer.h"
 #include "cli/coordinator/search_progress.h"
 #include "cli/duty_option.h"
@@ -204,13 +207,17 @@ absl::Status RunSearch(const SearchOptions& options) {
   CoordinatorOptions opening;
   opening.ledger = folder.Ledger();
   opening.policy.requests_per_second_per_owner = kNoRateLimit;
+  const std::time_t started = std::time(nullptr);
   ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(opening));
+  ASSIGN_OR_RETURN(auto log,
+                   EventFeed::ToLog(*coordinator, started, EventFeed::Logged::kFindsAndFaults));
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
   LocalSearch search(options, interruption, request.job().collatz(), std::move(campaign));
   if (search.IsAnswered()) return search.Finish(*coordinator);
   if (devices.empty()) RETURN_IF_ERROR(choose_devices());
   absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));
+  log.reset();
   outcome.Update(search.Finish(*coordinator));
   coordinator.reset();
   ExitWithoutUnwinding(outcome);

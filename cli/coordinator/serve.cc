@@ -1,8 +1,12 @@
+#include <ctime>
+
 #include "absl/strings/str_cat.h"
 #include "cli/coordinator/commands.h"
+#include "cli/coordinator/event_feed.h"
 #include "cli/interruption.h"
 #include "cli/logging.h"
 #include "common/input/quantity.h"
+#include "os/run_program.h"
 #include "server/data_folder/folder_check.h"
 #include "server/data_folder/folder_claim.h"
 #include "server/grpc/server.h"
@@ -30,6 +34,11 @@ absl::StatusOr<std::optional<Address>> ParseAddressOrOff(const std::string& text
   return ParseAddress(text);
 }
 
+absl::StatusOr<std::string> ParseProgram(const std::string& text) {
+  RETURN_IF_ERROR(os::CheckRunnable(text));
+  return text;
+}
+
 struct ServeOptions : GlobalOptions {
   Option<Address> listen{
       this,
@@ -52,6 +61,10 @@ struct ServeOptions : GlobalOptions {
       this,
       {"--lease-length", "DURATION", "How much work a device is given at a time", "1m"},
       DurationOfAtLeast(1)};
+  Option<std::string> on_event{
+      this,
+      {"--on-event", "PROGRAM", "Run this for each notable event, with its JSON on standard input"},
+      ParseProgram};
   Option<std::string> tls_certificate{
       this, {"--tls-certificate", "FILE", "Your own certificate chain, in PEM"}};
   Option<std::string> tls_key{this, {"--tls-key", "FILE", "Its private key, in PEM"}};
@@ -120,7 +133,15 @@ absl::Status Serve(const ServeOptions& options) {
   CoordinatorOptions opening;
   opening.ledger = folder.Ledger();
   opening.policy = settings.policy;
+  const std::time_t started = std::time(nullptr);
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
+  ASSIGN_OR_RETURN(const auto log,
+                   EventFeed::ToLog(*coordinator, started, EventFeed::Logged::kAll));
+  std::unique_ptr<EventFeed> hook;
+  if (options.on_event.given()) {
+    ASSIGN_OR_RETURN(hook,
+                     EventFeed::ToProgram(*coordinator, *options.on_event, folder.EventCursor()));
+  }
   ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(*coordinator, settings.grpc));
   ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(options, settings));
   RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));

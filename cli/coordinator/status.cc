@@ -45,13 +45,14 @@ absl::StatusOr<v1::StatusResponse> CurrentStatus(const StatusOptions& options,
 absl::Status PrintStatusCsv(const v1::StatusResponse& status) {
   TableWriter table("csv", "campaigns",
                     {"id", "kind", "state", "from", "to", "searched_to", "verified_to", "rate",
-                     "seconds_left", "active_leases", "pending_audits", "holdup"});
+                     "seconds_left", "active_leases", "pending_audits", "holdup", "priority"});
   for (const v1::Campaign& campaign : status.campaigns()) {
     const v1::CollatzProgress& progress = campaign.collatz();
     table.Row({campaign.id(), campaign.kind(), campaign.state(), progress.from(), progress.to(),
                progress.searched_to(), progress.verified_to(), campaign.rate(),
                campaign.has_seconds_left() ? Cell(campaign.seconds_left()) : Cell(),
-               campaign.active_leases(), campaign.pending_audits(), campaign.holdup()});
+               campaign.active_leases(), campaign.pending_audits(), campaign.holdup(),
+               campaign.priority()});
   }
   return table.Finish();
 }

@@ -69,6 +69,7 @@ std::string EndingText(const v1::Campaign& campaign, const v1::StatusResponse& s
   if (IsLeftToTheWalk(campaign)) return "when the backward walk does";
   if (campaign.has_seconds_left() && SecondsSinceProgress(campaign, status) <= kQuietSeconds)
     return "in about " + HumanSeconds(campaign.seconds_left());
+  if (campaign.job().benchmark().stays_open()) return "when it is cancelled";
   if (!campaign.has_collatz()) return "when each matching device has reported";
   return campaign.work_total() == 0 ? "when it is cancelled" : "unknown until it moves";
 }
@@ -129,6 +130,9 @@ std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse&
   if (running) {
     AddStatusLine(text, "moving", MovingText(campaign, status));
     AddStatusLine(text, "ends", EndingText(campaign, status));
+  }
+  if (running && campaign.priority() != 0) {
+    AddStatusLine(text, "priority", absl::StrCat(campaign.priority()));
   }
   AddStatusLine(text, "hold-up", campaign.holdup());
   if (!campaign.has_collatz()) {

@@ -13,6 +13,7 @@ struct SubmitJobOptions : GlobalOptions {
   Option<std::string> filter{
       this,
       {"--filter", "TEXT", "Only on devices with this in their model, vendor, worker or owner"}};
+  Flag stay_open{this, "--stay-open", "Also time the devices that join later, until cancelled"};
   JoinOptions join{this};
 };
 
@@ -25,6 +26,7 @@ absl::Status RunSubmitJob(const SubmitJobOptions& options) {
   v1::BenchmarkJob& job = *request.mutable_job()->mutable_benchmark();
   job.mutable_runs()->Add(runs.begin(), runs.end());
   job.set_device_filter(*options.filter);
+  job.set_stays_open(*options.stay_open);
   return SubmitAndPrint(options.join, request);
 }
 

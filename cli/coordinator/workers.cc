@@ -25,7 +25,9 @@ Fields WorkerFields(const v1::Worker& worker) {
           {"last_contact", Cell::Time(worker.last_contact_at())},
           {"standing", StandingName(standing)},
           {"confirmed_leases", standing.confirmed_leases()},
-          {"reason", standing.reason()}};
+          {"reason", standing.reason()},
+          {"state", Cell(worker.state()).ShownAs(DescribeActivity(worker))},
+          {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())}};
 }
 
 absl::Status RunWorkers(const WorkersOptions& options) {
@@ -33,8 +35,9 @@ absl::Status RunWorkers(const WorkersOptions& options) {
   FieldWriter table(
       *options.format, "workers",
       {"id", "name", "owner", "device", "vendor", "driver", "version", "live", "rate", "leases",
-       "last_contact", "standing", "confirmed_leases", "reason"},
-      {"id", "name", "owner", "device", "live", "rate", "last_contact", "standing", "reason"});
+       "last_contact", "standing", "confirmed_leases", "reason", "state", "campaign"},
+      {"id", "name", "owner", "device", "live", "rate", "last_contact", "standing", "state",
+       "reason"});
   v1::WorkersRequest request;
   request.set_campaign_id(reading.campaign_id);
   while (reading.api != nullptr) {

@@ -48,6 +48,7 @@ std::vector<Command> AllCommands() {
   // Running a fleet.
   Add(table, ServeCommand());
   Add(table, InviteCommand());
+  Add(table, SettingsCommands());
   Add(table, WorkCommand());
   Add(table, LocalCommands());
   Add(table, BackupCommands());
@@ -60,6 +61,7 @@ std::vector<Command> AllCommands() {
   Add(table, RecordsCommand());
   Add(table, WorkersCommand());
   Add(table, ResultsCommand());
+  Add(table, EventsCommand());
   Add(table, ControlCommands());
   Add(table, OwnerCommands());
   Add(table, VerifyCommand());

@@ -38,3 +38,9 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A start in campaign {{ $labels.campaign }} did not reach 1. See `hailstone records`.
+
+      - alert: HailstoneNewRecord
+        expr: hailstone_new_records > min_over_time(hailstone_new_records[1d])
+        labels: {severity: info}
+        annotations:
+          summary: A new record was found. See `hailstone events --kind record`.

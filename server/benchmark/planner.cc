@@ -117,8 +117,9 @@ class BenchmarkPlanner final : public Planner {
     if (campaign.state != CampaignState::kRunning) return;
     const Ledger& ledger = context.ledger;
     const v1::BenchmarkJob job = JobOf(ledger, campaign);
-    if (std::ranges::any_of(ledger.workers.SeenSince(context.clock.live_since_ms()),
-                            [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); })) {
+    if (std::ranges::any_of(
+            ledger.workers.SeenSince(context.clock.live_since_ms()),
+            [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); })) {
       return;
     }
     if (finished > 0 && job.stays_open()) {

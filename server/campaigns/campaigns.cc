@@ -31,8 +31,9 @@ CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRo
 void SetState(Context& context, const CampaignRow& campaign, CampaignState state) {
   if (campaign.state == state) return;
   context.ledger.campaigns.SetState(campaign, state);
-  Tell(context, campaign.id,
-       state == CampaignState::kRunning ? "runs again" : absl::StrFormat("is %s", StateName(state)));
+  Tell(
+      context, campaign.id,
+      state == CampaignState::kRunning ? "runs again" : absl::StrFormat("is %s", StateName(state)));
 }
 
 const Planner& PlannerOf(const Context& context, const CampaignRow& campaign) {

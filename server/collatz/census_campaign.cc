@@ -91,9 +91,9 @@ Exposure FileAnswer(Context& context, const RangeSearch& search, const std::vect
     const LeaseId lease = ledger.coverage.At(block, task).lease.value();
     by_lease[lease].push_back({start.n, delays});
     if (classes.frontier > 1 && start.n >= classes.frontier) {
-      AnnounceRecord(context, ledger.leases.Load(lease),
-                     absl::StrCat(ToDecimal(start.n), " is the least start with a delay of ",
-                                  start.delay));
+      AnnounceRecord(
+          context, ledger.leases.Load(lease),
+          absl::StrCat(ToDecimal(start.n), " is the least start with a delay of ", start.delay));
     }
   }
   Exposure exposure;

@@ -69,8 +69,9 @@ void Enrol(Context& context, const v1::EnrolRequest& request) {
     throw Refusal(absl::AlreadyExistsError(absl::StrCat("the name ", Quoted(name), " is taken")));
   }
   if (MixesLookAlikeScripts(FoldedName(name))) {
-    throw Refusal(absl::InvalidArgumentError(
-        "a name that mixes Latin, Greek or Cyrillic letters could pass for another's: keep to one"));
+    throw Refusal(
+        absl::InvalidArgumentError("a name that mixes Latin, Greek or Cyrillic letters could pass "
+                                   "for another's: keep to one"));
   }
   CheckRoom(context);
   const OwnerId owner = owners.AddUnapproved(name, context.clock.wall_seconds());

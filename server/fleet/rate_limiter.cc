@@ -25,7 +25,8 @@ void RateLimits::ChargeBucket(OwnerId owner, double rate, size_t request_bytes, 
   bucket = {std::fdim(bucket.debt, rate * elapsed_ms / 1000), wall_ms};
   if (bucket.debt >= 2 * rate) {
     throw Refusal(absl::ResourceExhaustedError(
-        absl::StrFormat("%s past the limit of %g requests a second", owner == OwnerId{} ? "the unapproved owners are" : "this owner is", rate)));
+        absl::StrFormat("%s past the limit of %g requests a second",
+                        owner == OwnerId{} ? "the unapproved owners are" : "this owner is", rate)));
   }
   bucket.debt += 1 + static_cast<double>(request_bytes) / 1024;
 }

@@ -8,8 +8,8 @@
 
 namespace hailstone {
 
-// A token bucket for each owner, two seconds deep. An unapproved owner's is a twentieth of the size,
-// and all strangers also share one of the full size. Thread-safe.
+// A token bucket for each owner, two seconds deep. An unapproved owner's is a twentieth of the
+// size, and all strangers also share one of the full size. Thread-safe.
 class RateLimits {
  public:
   explicit RateLimits(double requests_per_second) : rate_(requests_per_second) {}

@@ -44,8 +44,9 @@ v1::Standing DescribeStanding(const Ledger& ledger, StandingId standing) {
   description.set_trusted(row.trusted);
   description.set_quarantined(row.quarantined);
   if (row.quarantined) {
-    description.set_reason(
-        row.quarantine_reason.value_or(owner.faults > 1 ? "several devices of this owner gave wrong results" : "another device of this owner gave wrong results"));
+    description.set_reason(row.quarantine_reason.value_or(
+        owner.faults > 1 ? "several devices of this owner gave wrong results"
+                         : "another device of this owner gave wrong results"));
   }
   description.set_confirmed_leases(row.confirmed_leases);
   description.set_credit(owner.credit);

@@ -136,9 +136,11 @@ void SurveyFleet(Context& context) {
   // A lease is heard of at least once on its way.
   clock.set_call_interval_ms(std::min(wanted_ms, context.policy.lease_target_ms / 2));
   const auto ago = [&](int64_t ms) {
-    return LedgerTime{.service_ms = clock.now().service_ms - ms, .wall_ms = clock.now().wall_ms - ms};
+    return LedgerTime{.service_ms = clock.now().service_ms - ms,
+                      .wall_ms = clock.now().wall_ms - ms};
   };
-  const LedgerTime silent_since = ago(std::max(context.policy.lease_timeout_ms, kLeastSilenceToBeGoneMs));
+  const LedgerTime silent_since =
+      ago(std::max(context.policy.lease_timeout_ms, kLeastSilenceToBeGoneMs));
   for (const WorkerId worker : workers.SilentSince(silent_since, kDeparturesPerTick)) {
     workers.MarkAbsent(worker, Presence::kGone);
     TellOf(context, workers.Load(worker), EventKind::kDeparture, "has fallen silent");
@@ -169,8 +171,9 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
   const std::vector<LeaseRow> leases = ledger.leases.ActiveOf(worker);
   description.set_active_leases(leases.size());
   if (!description.live()) {
-    const bool says_it_is_paused = row.presence == Presence::kPaused &&
-                                   context.clock.wall_seconds() - row.seen_at < kLeastSilenceToBeGoneMs / 1000;
+    const bool says_it_is_paused =
+        row.presence == Presence::kPaused &&
+        context.clock.wall_seconds() - row.seen_at < kLeastSilenceToBeGoneMs / 1000;
     description.set_state(says_it_is_paused ? "paused" : "gone");
   } else if (leases.empty()) {
     description.set_state("idle");

@@ -213,12 +213,15 @@ class OperatorService final : public v1::OperatorService::CallbackService {
 
  private:
   Reactor* Operate(auto method, CallContext* context, const auto* in, auto* out) {
-    return Serve(&CoordinatorThreads::Write, &Coordinator::AuthorizeOperator, method, context, in, out);
+    return Serve(&CoordinatorThreads::Write, &Coordinator::AuthorizeOperator, method, context, in,
+                 out);
   }
   Reactor* Read(auto method, CallContext* context, const auto* in, auto* out) {
-    return Serve(&CoordinatorThreads::Read, &Coordinator::AuthorizeReader, method, context, in, out);
+    return Serve(&CoordinatorThreads::Read, &Coordinator::AuthorizeReader, method, context, in,
+                 out);
   }
-  Reactor* Serve(Queue queue, auto authorize, auto method, CallContext* context, const auto* in, auto* out) {
+  Reactor* Serve(Queue queue, auto authorize, auto method, CallContext* context, const auto* in,
+                 auto* out) {
     return Enqueue(threads_, queue, context, in->ByteSizeLong(),
                    [=](Coordinator& coordinator, const std::string& token) -> absl::Status {
                      RETURN_IF_ERROR((coordinator.*authorize)(token));

@@ -16,7 +16,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // Work is counted in floating point, but reads as an integer that can pass 2^53.
-std::string CountText(double count) { return ToDecimal(static_cast<Uint128>(std::round(count))); }
+std::string CountText(double count) {
+  return ToDecimal(static_cast<Uint128>(std::round(std::max(count, 0.0))));
+}
 
 template <typename Items, typename View>
 Json ArrayOf(const Items& items, View view) {
@@ -99,7 +101,8 @@ Json CampaignView(const v1::Campaign& campaign) {
       {"active_leases", campaign.active_leases()},
       {"audit_percent", campaign.audit_percent()},
       {"pending_audits", campaign.pending_audits()},
-      {"holdup", campaign.holdup()}};
+      {"holdup", campaign.holdup()},
+      {"priority", campaign.priority()}};
   if (campaign.has_collatz())
     view.update(CollatzView(campaign.job().collatz(), campaign.collatz()));
   return view;
@@ -111,7 +114,9 @@ Json OwnerView(const v1::Owner& owner) {
           {"trusted", owner.trusted()},
           {"credit", CountText(owner.credit())},
           {"verified_credit", CountText(owner.verified_credit())},
-          {"faults", owner.faults()}};
+          {"faults", owner.faults()},
+          {"audit_credit", CountText(owner.audit_credit())},
+          {"new_records", owner.new_records()}};
 }
 
 Json StatusView(const v1::StatusResponse& status) {
@@ -119,7 +124,9 @@ Json StatusView(const v1::StatusResponse& status) {
           {"campaigns", ArrayOf(status.campaigns(), CampaignView)},
           {"live_workers", status.live_workers()},
           {"quarantined_devices", status.quarantined_devices()},
-          {"owners", ArrayOf(status.owners(), OwnerView)}};
+          {"owners", ArrayOf(status.owners(), OwnerView)},
+          {"new_records", status.new_records()},
+          {"join", NullUnless(!status.public_join_string().empty(), status.public_join_string())}};
 }
 
 Json WorkerView(const v1::Worker& worker) {
@@ -129,6 +136,7 @@ Json WorkerView(const v1::Worker& worker) {
           {"standing", StandingName(worker.standing())},
           {"reason", Printable(worker.standing().reason())},
           {"live", worker.live()},
+          {"activity", DescribeActivity(worker)},
           {"rate", worker.rate()},
           {"last_contact_at", worker.last_contact_at()}};
 }

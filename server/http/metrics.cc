@@ -71,12 +71,16 @@ std::string MetricsText(const v1::StatusResponse& status, const std::vector<v1::
   gauges.Set("live_workers", "Workers in recent contact.", {}, status.live_workers());
   gauges.Set("quarantined_devices", "Devices barred for wrong results.", {},
              status.quarantined_devices());
+  gauges.Set("new_records", "Records found that the published tables lack.", {},
+             static_cast<double>(status.new_records()));
   for (const v1::Campaign& campaign : status.campaigns()) SetCampaignGauges(gauges, campaign);
   for (const v1::Owner& owner : status.owners()) {
     const prometheus::Labels labels = {{"owner", Printable(owner.name())}};
     gauges.Set("owner_credit", "Numbers that the owner has searched.", labels, owner.credit());
     gauges.Set("owner_verified_credit", "Those of them that are verified.", labels,
                owner.verified_credit());
+    gauges.Set("owner_audit_credit", "Numbers that it has computed again for others.", labels,
+               owner.audit_credit());
     gauges.Set("owner_faults", "Wrong results held against the owner.", labels, owner.faults());
   }
   for (const v1::Worker& worker : workers) {

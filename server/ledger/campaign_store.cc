@@ -19,7 +19,8 @@ v1::Job::KindCase FamilyNumbered(int64_t number) {
 CampaignRow CampaignStore::Load(CampaignId campaign) const {
   Cursor row = db_.Query(
       "SELECT family, kind, rule_version, priority, goes_first, state, audit_percent, created_at, "
-      "progress_at, work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns WHERE id = ?",
+      "progress_at, work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns "
+      "WHERE id = ?",
       {campaign});
   if (!row.Next()) {
     throw Failure(
@@ -30,7 +31,7 @@ CampaignRow CampaignStore::Load(CampaignId campaign) const {
           .kind = row.Text(),
           .rule_version = row.Uint32(),
           .priority = row.Int(),
-.goes_first = row.Bool(),
+          .goes_first = row.Bool(),
           .state = StateNamed<CampaignState>(row.Text()),
           .audit_percent = row.Real(),
           .created_at = row.Int(),
@@ -58,8 +59,10 @@ std::vector<CampaignRow> CampaignStore::Unsettled() const {
 
 std::vector<CampaignRow> CampaignStore::RunningAbove(const CampaignRow& campaign) const {
   return LoadEach(
-      *this, db_.Ids<CampaignId>(
-                 "SELECT id FROM campaigns WHERE state = 'running' AND (priority, goes_first) > (?, ?)", {campaign.priority, campaign.goes_first}));
+      *this,
+      db_.Ids<CampaignId>(
+          "SELECT id FROM campaigns WHERE state = 'running' AND (priority, goes_first) > (?, ?)",
+          {campaign.priority, campaign.goes_first}));
 }
 
 std::vector<MinuteOfWork> CampaignStore::Throughput(int64_t first, int64_t end) const {

@@ -135,7 +135,8 @@ std::optional<OpenSpan> CoverageStore::FindOpen(
     const std::function<bool(const OpenSpan&)>& accepts) const {
   for (Cursor row = db_.Query(
            "SELECT b.id, b.position, s.first_task, s.end_task, l.public_id, l.owner, "
-           "l.avoided_until_ms, l.second_hand OR o.unapproved FROM blocks b INDEXED BY unsearched_blocks "
+           "l.avoided_until_ms, l.second_hand OR o.unapproved FROM blocks b INDEXED BY "
+           "unsearched_blocks "
            "CROSS JOIN spans s INDEXED BY open_spans ON s.block = b.id AND s.state = 'open' "
            "LEFT JOIN leases l ON l.id = s.lease LEFT JOIN owners o ON o.id = l.owner "
            "WHERE b.campaign = ? AND b.for_worker = ? AND tasks_unreported > 0 AND NOT superseded "
@@ -148,7 +149,7 @@ std::optional<OpenSpan> CoverageStore::FindOpen(
         .tasks = {.first = row.Int(), .end = row.Int()},
         .last_lease = row.Text(),
         .abandonment = {.owner = row.OptionalId<OwnerId>(), .avoided_until_ms = row.Int()},
-.second_hand = row.Bool()};
+        .second_hand = row.Bool()};
     if (accepts(span)) return span;
   }
   return std::nullopt;

@@ -30,9 +30,9 @@ enum class EventKind {
 
 template <>
 struct StateTable<EventKind> {
-  static constexpr std::array kNames = {
-      "join",   "departure", "lapse", "enrolment",  "owner",      "settings", "campaign",
-      "import", "stall",     "fault", "conviction", "unresolved", "record"};
+  static constexpr std::array kNames = {"join",       "departure",  "lapse",  "enrolment", "owner",
+                                        "settings",   "campaign",   "import", "stall",     "fault",
+                                        "conviction", "unresolved", "record"};
 };
 
 struct EventRow {

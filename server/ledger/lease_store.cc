@@ -31,8 +31,8 @@ LeaseRow ReadLease(Cursor& row) {
                   .checksum = static_cast<uint64_t>(row.Int())},
           .findings = row.Int(),
           .working_seconds = row.Real(),
-.second_hand = row.Bool(),
-.audit_credit = row.Real()};
+          .second_hand = row.Bool(),
+          .audit_credit = row.Real()};
 }
 
 }  // namespace
@@ -167,12 +167,13 @@ LeaseRow LeaseStore::Open(const LeaseRow& lease, int64_t issued_at, int64_t dead
   return Load({db_.Insert(
       "INSERT INTO leases (public_id, origin, campaign, block, worker, owner, standing, audit, "
       "first_task, next_task, end_task, witness_steps, sequence, state, issued_at, deadline_ms, "
-      "due_ms, second_hand) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, 'active', ?13, ?14, "
+      "due_ms, second_hand) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, ?12, "
+      "'active', ?13, ?14, "
       "?15, ?16)",
       {lease.public_id, is_first ? std::nullopt : std::optional(lease.origin), lease.campaign,
        lease.block, lease.worker, lease.owner, lease.standing, lease.audit, lease.reported.end,
-       lease.end_task, lease.witness_steps, lease.sequence, issued_at, deadline_ms,
-       lease.due_ms, lease.second_hand})});
+       lease.end_task, lease.witness_steps, lease.sequence, issued_at, deadline_ms, lease.due_ms,
+       lease.second_hand})});
 }
 
 LeaseRow LeaseStore::Advance(LeaseRow lease, const v1::Progress& progress, int64_t deadline_ms) {

@@ -31,7 +31,8 @@ TokenRow ReadToken(Cursor& row) {
 
 OwnerRow OwnerStore::Load(OwnerId owner) const {
   Cursor row = db_.Query(
-      "SELECT name, trusted, revoked, quarantined, faults, max(credit, 0), max(verified_credit, 0), "
+      "SELECT name, trusted, revoked, quarantined, faults, max(credit, 0), max(verified_credit, "
+      "0), "
       "max(audit_credit, 0), enrolled_at, unapproved, banned FROM owners WHERE id = ?",
       {owner});
   return {.id = owner,
@@ -55,7 +56,9 @@ std::optional<OwnerId> OwnerStore::FindByName(const std::string& name) const {
 
 std::vector<OwnerId> OwnerStore::Leading(int limit) const {
   return db_.Ids<OwnerId>(
-      "SELECT id FROM owners ORDER BY verified_credit DESC, credit DESC, audit_credit DESC, id LIMIT ?", {limit});
+      "SELECT id FROM owners ORDER BY verified_credit DESC, credit DESC, audit_credit DESC, id "
+      "LIMIT ?",
+      {limit});
 }
 
 std::vector<OwnerId> OwnerStore::Page(OwnerId after, size_t limit) const {
@@ -151,7 +154,8 @@ void OwnerStore::AddToken(const std::string& token, OwnerId owner, Role role, in
 
 bool OwnerStore::RevokeToken(OwnerId owner, const std::string& id) {
   return db_.Run(
-             "UPDATE tokens SET revoked = 1 WHERE owner = ? AND hex(substr(sha256, 1, 4)) = upper(?)",
+             "UPDATE tokens SET revoked = 1 WHERE owner = ? AND hex(substr(sha256, 1, 4)) = "
+             "upper(?)",
              {owner, id}) > 0;
 }
 

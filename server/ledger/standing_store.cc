@@ -21,7 +21,7 @@ StandingRow StandingStore::Load(StandingId standing) const {
           .doubted_from = row.OptionalId<LeaseId>(),
           .trusted = row.Bool(),
           .quarantined = row.Bool(),
- .unapproved = row.Bool()};
+          .unapproved = row.Bool()};
 }
 
 std::optional<StandingId> StandingStore::Find(OwnerId owner, const v1::Device& device) const {

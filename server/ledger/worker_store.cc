@@ -40,9 +40,9 @@ WorkerRow WorkerStore::Load(WorkerId worker) const {
           .vendor = row.Text(),
           .owner_name = row.Text(),
           .quarantined = row.Bool(),
-.unapproved = row.Bool(),
-.presence = StateNamed<Presence>(row.Text()),
-.replaced = row.Bool()};
+          .unapproved = row.Bool(),
+          .presence = StateNamed<Presence>(row.Text()),
+          .replaced = row.Bool()};
 }
 
 std::optional<WorkerId> WorkerStore::Find(OwnerId owner, const std::string& public_id) const {
@@ -111,7 +111,8 @@ AbleWorkers WorkerStore::CountAble(int64_t since_ms, const CampaignRow& campaign
       "WHERE s.quarantine_reason IS NULL AND NOT o.quarantined "
       "AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1)",
       {campaign.id, since_ms, "," + campaign.kind + ",", campaign.rule_version});
-  return {.all = row.Expect().Int(), .approved = row.Int(), .willing = row.Int(), .free = row.Int()};
+  return {
+      .all = row.Expect().Int(), .approved = row.Int(), .willing = row.Int(), .free = row.Int()};
 }
 
 std::vector<WorkerId> WorkerStore::SilentSince(LedgerTime since, int limit) const {
@@ -151,14 +152,14 @@ bool WorkerStore::HasDeclined(WorkerId worker, CampaignId campaign) const {
 
 WorkerId WorkerStore::Add(OwnerId owner, StandingId standing, const v1::HelloRequest& hello,
                           LedgerTime now) {
-  return {db_.Insert(
-      "INSERT INTO workers (owner, public_id, standing, name, program_version, kinds, "
-      "rule_versions, memory_bytes, fp64, seen_at, seen_ms, seat, presence) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'here')",
-      {owner, hello.worker_id(), standing, hello.name(), hello.program_version(),
-       "," + absl::StrJoin(hello.kinds(), ",") + ",", RuleVersionBits(hello),
-       hello.device().memory_bytes(), hello.device().fp64(), now.wall_seconds(), now.service_ms,
-       hello.seat()})};
+  return {
+      db_.Insert("INSERT INTO workers (owner, public_id, standing, name, program_version, kinds, "
+                 "rule_versions, memory_bytes, fp64, seen_at, seen_ms, seat, presence) "
+                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'here')",
+                 {owner, hello.worker_id(), standing, hello.name(), hello.program_version(),
+                  "," + absl::StrJoin(hello.kinds(), ",") + ",", RuleVersionBits(hello),
+                  hello.device().memory_bytes(), hello.device().fp64(), now.wall_seconds(),
+                  now.service_ms, hello.seat()})};
 }
 
 void WorkerStore::ReplacePredecessor(const WorkerRow& worker, int64_t live_since_ms) {
@@ -191,7 +192,7 @@ void WorkerStore::MarkAbsent(WorkerId worker, Presence presence) {
 void WorkerStore::MarkAllGone(std::optional<OwnerId> owner) {
   db_.Run(
       "UPDATE workers SET seen_ms = NULL, presence = 'gone' WHERE owner = coalesce(?, owner) "
-"AND (seen_ms IS NOT NULL OR presence <> 'gone')",
+      "AND (seen_ms IS NOT NULL OR presence <> 'gone')",
       {owner});
 }
 

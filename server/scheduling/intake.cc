@@ -100,8 +100,8 @@ class ReportIntake {
   v1::ReportResponse Take(const std::optional<Examination>& examination) {
     // The last reports of a dead worker may come from the one that adopted its spool.
     if (lease_.active() && !request_.hand_back() && !worker_.replaced) {
-fleet::NoteContact(context_, worker_);
-}
+      fleet::NoteContact(context_, worker_);
+    }
     v1::ReportResponse response = Respond(examination);
     *response.mutable_standing() = fleet::DescribeStanding(ledger_, lease_.standing);
     if (!response.stop() && !request_.hand_back() && !lease_.remainder().empty()) {

@@ -85,8 +85,8 @@ std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campai
   return std::nullopt;
 }
 
-// No audits, and only blocks with witnesses. Tasks that have been out before are left to an approved
-// worker if there is one, or a crowd could hold them in turn for ever.
+// No audits, and only blocks with witnesses. Tasks that have been out before are left to an
+// approved worker if there is one, or a crowd could hold them in turn for ever.
 std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& campaign,
                                        const WorkerRow& worker, const std::set<std::string>& held) {
   const Ledger& ledger = context.ledger;

@@ -35,14 +35,14 @@ void TakeBack(Context& context, LeaseId lease, LeaseEnding ending) {
   WorkerStore& workers = context.ledger.workers;
   const LeaseRow row = context.ledger.leases.Load(lease);
   WorkerRow worker = workers.Load(row.worker);
-  context.Tell({.kind = EventKind::kLapse,
-                .message = absl::StrFormat("%s %s, and its tasks of campaign %d are handed on",
-                                           fleet::NameOf(worker),
-                                           ending == LeaseEnding::kLapsed ? "let a lease lapse"
-                                                                          : "is overdue with a lease",
-                                           row.campaign.value),
-                .campaign = row.campaign,
-                .owner = row.owner});
+  context.Tell(
+      {.kind = EventKind::kLapse,
+       .message = absl::StrFormat(
+           "%s %s, and its tasks of campaign %d are handed on", fleet::NameOf(worker),
+           ending == LeaseEnding::kLapsed ? "let a lease lapse" : "is overdue with a lease",
+           row.campaign.value),
+       .campaign = row.campaign,
+       .owner = row.owner});
   worker.pace.proven_work = 0;
   workers.SetPace(worker.id, worker.pace);
   hearings::EndLease(context, lease, ending, StateName(ending));
@@ -177,7 +177,8 @@ void Serve(Context& context, const CampaignRow& campaign, const WorkerRow& worke
 // Its present lease may open the campaign's next block, so it fetches nothing lesser meanwhile.
 bool IsReservedFor(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker) {
   return campaign.state == CampaignState::kRunning && !campaign.goes_first &&
-         std::ranges::count(ledger.leases.ActiveOf(worker.id), campaign.id, &LeaseRow::campaign) > 0;
+         std::ranges::count(ledger.leases.ActiveOf(worker.id), campaign.id, &LeaseRow::campaign) >
+             0;
 }
 
 uint32_t RetryAfterMs(const Context& context, const WorkerRow& worker, bool idle) {

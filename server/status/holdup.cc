@@ -21,7 +21,8 @@ std::optional<std::string> DescribeLowestLease(const Context& context, CampaignI
   const std::string tasks = open.size() == 1
                                 ? absl::StrFormat("task, %d, is", open.first)
                                 : absl::StrFormat("tasks, %d to %d, are", open.first, open.end - 1);
-  return absl::StrFormat("the lowest open %s with %s, last heard %d s ago", tasks, fleet::NameOf(worker),
+  return absl::StrFormat("the lowest open %s with %s, last heard %d s ago", tasks,
+                         fleet::NameOf(worker),
                          std::max<int64_t>(context.clock.wall_seconds() - worker.seen_at, 0));
 }
 

@@ -129,7 +129,8 @@ v1::EventsResponse ListEvents(const Ledger& ledger, const v1::EventsRequest& req
     const auto& names = StateTable<EventKind>::kNames;
     if (std::count(names.begin(), names.end(), request.kind()) == 0) {
       throw Failure(absl::InvalidArgumentError(
-          Quoted(request.kind()) + " is not one of the kinds of event: " + absl::StrJoin(names, ", ")));
+          Quoted(request.kind()) +
+          " is not one of the kinds of event: " + absl::StrJoin(names, ", ")));
     }
     kind = StateNamed<EventKind>(request.kind());
   }

@@ -1,4 +1,5 @@
-// What `status`, `results` and `events` show. The cost of a status does not grow with the finished leases.
+// What `status`, `results` and `events` show. The cost of a status does not grow with the finished
+// leases.
 #pragma once
 
 #include "hailstone/v1/operator.pb.h"

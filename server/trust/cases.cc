@@ -58,7 +58,9 @@ referee::Ruling Hear(Context& context, const referee::HearAuditNeed& hearing) {
       .lease = lease,
       .work = ledger.coverage.Load(lease.block).WorkOf(lease.reported),
       .standing = standing,
-      .count = lease.second_hand ? CountEvidence() : campaigns::PlannerOf(context, campaign).WeighCount(context, lease),
+      .count = lease.second_hand
+                   ? CountEvidence()
+                   : campaigns::PlannerOf(context, campaign).WeighCount(context, lease),
       .audit_percent = campaign.audit_percent,
       .probation_leases = context.policy.probation_leases,
       .auditor_is_connected =

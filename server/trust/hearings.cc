@@ -68,10 +68,11 @@ class Executor {
 
   Ruling operator()(const referee::AddFault& action) {
     ledger_.owners.AddFault(action.owner, action.quarantines);
-    context_.Tell({.kind = EventKind::kConviction,
-                   .message = absl::StrCat("quarantined a device of ",
-                                           ledger_.owners.Load(action.owner).name, ": ", action.reason),
-                   .owner = action.owner});
+    context_.Tell(
+        {.kind = EventKind::kConviction,
+         .message = absl::StrCat("quarantined a device of ", ledger_.owners.Load(action.owner).name,
+                                 ": ", action.reason),
+         .owner = action.owner});
     return {};
   }
 
@@ -211,12 +212,12 @@ void Pursue(Context& context, const Exposure& exposure) {
 }
 
 void Retract(Context& context, const LeaseRow& first_doubted, const std::string& reason) {
-  context.Tell(
-      {.kind = EventKind::kFault,
-       .message = absl::StrCat("a device of ", context.ledger.owners.Load(first_doubted.owner).name,
-                               " found itself faulty, and its latest work will be done again: ", reason),
-       .campaign = first_doubted.campaign,
-       .owner = first_doubted.owner});
+  context.Tell({.kind = EventKind::kFault,
+                .message = absl::StrCat(
+                    "a device of ", context.ledger.owners.Load(first_doubted.owner).name,
+                    " found itself faulty, and its latest work will be done again: ", reason),
+                .campaign = first_doubted.campaign,
+                .owner = first_doubted.owner});
   churn::Charge(context, first_doubted.owner);
   CarryOut(context, {referee::VoidUnconfirmed{.standing = first_doubted.standing,
                                               .from = first_doubted.origin,

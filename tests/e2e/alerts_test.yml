@@ -6,6 +6,7 @@ tests:
   - interval: 1m
     input_series:
       - {series: 'up{job="hailstone"}', values: 1x100 0x30}
+      - {series: hailstone_new_records, values: 2x100 3x30}
       - {series: hailstone_quarantined_devices, values: 0x100 1x30}
       - {series: 'hailstone_campaign_unresolved_starts{campaign="1",kind="collatz"}', values: 0x100 1x30}
       - {series: 'hailstone_campaign_state{campaign="1",kind="collatz",state="running"}', values: 1x130}
@@ -27,3 +28,4 @@ tests:
           - {labels: '{alertname="HailstoneAuditsStuck"}', value: 1}
           - {labels: '{alertname="HailstoneDeviceQuarantined"}', value: 1}
           - {labels: '{alertname="HailstoneUnresolvedStart"}', value: 1}
+          - {labels: '{alertname="HailstoneNewRecord"}', value: 1}

@@ -73,12 +73,22 @@ function showStaircase(data, records, steps) {
   );
 }
 
+function showJoining(join) {
+  document.getElementById("joining").hidden = !join;
+  const command = join ? `hailstone work --owner NAME --join ${join}` : "";
+  // Writing it again would undo the visitor's selection.
+  if (document.getElementById("join-command").textContent !== command) {
+    setText("join-command", command);
+  }
+}
+
 function render() {
   const searched = ["standard", "shortcut"].filter((steps) => recordsIn(latest, steps).length > 0);
   offer(stepsChoice, searched.map((steps) => [steps, `${steps} steps`]));
   stepsChoice.hidden = searched.length < 2;
   const steps = stepsChoice.value || "standard";
   const records = recordsIn(latest, steps);
+  showJoining(latest.join);
   panels.showFigures(latest, records);
   panels.showCampaigns(latest);
   panels.showBlocks(latest);

@@ -18,8 +18,8 @@ export function show(id, children, ifEmpty) {
 
 const TONES = {
   good: ["live", "running", "trusted", "confirmed", "correct", "agreed"],
-  warn: ["paused", "disputed", "declined"],
-  bad: ["quarantined", "revoked", "wrong"],
+  warn: ["paused", "disputed", "declined", "unapproved"],
+  bad: ["quarantined", "revoked", "banned", "wrong"],
 };
 
 export function badge(word) {

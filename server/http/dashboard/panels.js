@@ -116,7 +116,7 @@ function workerRow(worker, now) {
   const cells = [
     [element("div", "name", worker.name), element("div", "muted name", worker.owner)],
     [element("div", "name", worker.device), worker.reason ? muted(worker.reason) : null],
-    worker.live && worker.rate > 0 ? `${rounded(worker.rate)}/s` : "–",
+    [worker.live && worker.rate > 0 ? `${rounded(worker.rate)}/s` : "–", muted(worker.activity)],
     `${duration(now - worker.last_contact_at)} ago`,
     badge(worker.standing),
   ];
@@ -145,8 +145,8 @@ function ranked(name, value, segments, note) {
 }
 
 export function showOwners(data) {
-  const owners = data.owners.filter((owner) => owner.credit > 0);
-  const most = Math.max(...owners.map((owner) => owner.credit));
+  const owners = data.owners.filter((owner) => owner.credit > 0 || owner.audit_credit > 0);
+  const most = Math.max(1, ...owners.map((owner) => owner.credit));
   const rows = owners.map((owner, index) =>
     ranked(
       [`${index + 1}. `, element("bdi", "", owner.name), " ", owner.state !== "active" && badge(owner.state)],
@@ -155,6 +155,7 @@ export function showOwners(data) {
         ["tasks-v", owner.verified_credit / most],
         ["tasks-r", (owner.credit - owner.verified_credit) / most],
       ],
+      owner.audit_credit > 0 ? `and ${rounded(owner.audit_credit)} in audits` : "",
     ),
   );
   show("owners", rows, "No work is credited yet.");

@@ -1,0 +1,121 @@
+#include "cli/coordinator/event_feed.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/logging.h"
+#include "common/text.h"
+#include "os/files.h"
+#include "os/run_program.h"
+
+namespace hailstone::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kEventPoll{50};
+constexpr std::chrono::seconds kHookPatience{30};
+// Opening a ledger can itself make events, before any feed can read it.
+constexpr uint64_t kEventsLookedBack = 1000;
+
+bool IsTrouble(const v1::Event& event) {
+  const std::string& kind = event.kind();
+  return kind == "stall" || kind == "fault" || kind == "conviction" || kind == "unresolved";
+}
+
+void LogEvent(const v1::Event& event, EventFeed::Logged logged) {
+  if (IsTrouble(event)) {
+    Warn(event.message());
+  } else if (logged == EventFeed::Logged::kAll || event.kind() == "record") {
+    Notice(event.message());
+  }
+}
+
+std::string EventLine(const v1::Event& event) {
+  const auto member = [](std::string* out, const auto& field) {
+    absl::StrAppend(out, JsonString(field.first), ": ", field.second.Json());
+  };
+  return "{" + absl::StrJoin(EventFields(event), ", ", member) + "}\n";
+}
+
+}  // namespace
+
+Fields EventFields(const v1::Event& event) {
+  return {{"id", event.id()},
+          {"time", Cell::Time(event.time())},
+          {"kind", event.kind()},
+          {"message", event.message()},
+          {"campaign", event.campaign_id() == 0 ? Cell() : Cell(event.campaign_id())},
+          {"owner", event.owner().empty() ? Cell() : Cell(event.owner())}};
+}
+
+absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::ToLog(const Coordinator& coordinator,
+                                                            int64_t since, Logged logged) {
+  ASSIGN_OR_RETURN(std::unique_ptr<EventFeed> feed, AtLatest(coordinator));
+  feed->handled_id_ -= std::min(feed->handled_id_, kEventsLookedBack);
+  feed->Start([=](const v1::Event& event) {
+    if (event.time() >= since) LogEvent(event, logged);
+    return true;
+  });
+  return feed;
+}
+
+absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::ToProgram(
+    const Coordinator& coordinator, const std::string& program,
+    const std::filesystem::path& cursor) {
+  ASSIGN_OR_RETURN(std::unique_ptr<EventFeed> feed, AtLatest(coordinator));
+  // A restored ledger may be behind the cursor.
+  if (uint64_t stored = 0; absl::SimpleAtoi(os::ReadFile(cursor).value_or(""), &stored)) {
+    feed->handled_id_ = std::min(feed->handled_id_, stored);
+  }
+  RETURN_IF_ERROR(os::WriteFileAtomically(cursor, absl::StrCat(feed->handled_id_, "\n")));
+  feed->Start([=, &stopping = feed->stopping_](const v1::Event& event) {
+    if (!event.notable()) return true;
+    if (stopping) return false;
+    absl::Status outcome =
+        os::RunProgram(program, EventLine(event), kHookPatience, [&] { return stopping.load(); });
+    if (absl::IsCancelled(outcome)) return false;
+    outcome.Update(os::WriteFileAtomically(cursor, absl::StrCat(event.id(), "\n")));
+    if (!outcome.ok()) {
+      Warn(absl::StrCat("--on-event failed for event ", event.id(), ": ", outcome.message()));
+    }
+    return true;
+  });
+  return feed;
+}
+
+EventFeed::~EventFeed() {
+  stopping_ = true;
+  if (thread_.joinable()) thread_.join();
+}
+
+absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::AtLatest(const Coordinator& coordinator) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Coordinator> reader, coordinator.OpenReader());
+  v1::EventsRequest request;
+  request.set_limit(1);
+  ASSIGN_OR_RETURN(const v1::EventsResponse page, reader->ListEvents(request));
+  std::unique_ptr<EventFeed> feed(new EventFeed(std::move(reader)));
+  feed->handled_id_ = page.latest_id();
+  return feed;
+}
+
+void EventFeed::Start(Handler handle) {
+  thread_ = std::thread([this, handle = std::move(handle)] {
+    for (; !stopping_; std::this_thread::sleep_for(kEventPoll)) CatchUp(handle);
+    CatchUp(handle);
+  });
+}
+
+void EventFeed::CatchUp(const Handler& handle) {
+  while (true) {
+    v1::EventsRequest request;
+    request.set_after_id(handled_id_);
+    // The coordinator logs a ledger that cannot be read.
+    const absl::StatusOr<v1::EventsResponse> page = reader_->ListEvents(request);
+    if (!page.ok() || page->events().empty()) return;
+    for (const v1::Event& event : page->events()) {
+      if (!handle(event)) return;
+      handled_id_ = event.id();
+    }
+  }
+}
+
+}  // namespace hailstone::cli
