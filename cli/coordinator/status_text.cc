@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/humanize.h"
 #include "common/campaign/campaign_text.h"
+#include "common/campaign/frontiers.h"
 #include "common/questions/questions.h"
 #include "common/text.h"
 #include "common/uint128.h"
@@ -155,6 +156,10 @@ std::string StatusText(const v1::StatusResponse& status) {
     text += CampaignText(campaign, status) + "\n";
   }
   if (text.empty()) text = "No campaigns. Start one with `hailstone submit collatz --to 1e12`.\n";
+  for (const JoinedFrontier& frontier :
+       JoinFrontiers({status.campaigns().begin(), status.campaigns().end()})) {
+    if (frontier.campaigns.size() > 1) text += "Together, " + DescribeFrontier(frontier) + "\n";
+  }
   text += Counted(status.live_workers(), "live worker");
   if (status.quarantined_devices() > 0) {
     absl::StrAppend(&text, "; ", Counted(status.quarantined_devices(), "device"),

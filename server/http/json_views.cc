@@ -5,6 +5,8 @@
 
 #include "common/benchmark/job.h"
 #include "common/campaign/campaign_text.h"
+#include "common/campaign/frontiers.h"
+#include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
 #include "common/text.h"
@@ -119,12 +121,24 @@ Json OwnerView(const v1::Owner& owner) {
           {"new_records", owner.new_records()}};
 }
 
+Json FrontierView(const JoinedFrontier& frontier) {
+  return {{"find", collatz::NameOf(frontier.find)},
+          {"steps", NameOf(collatz::FromProto(frontier.steps))},
+          {"from", ToDecimal(frontier.from)},
+          {"searched_to", ToDecimal(frontier.searched_to)},
+          {"verified_to", ToDecimal(frontier.verified_to)},
+          {"campaigns", frontier.campaigns}};
+}
+
 Json StatusView(const v1::StatusResponse& status) {
+  const std::vector<JoinedFrontier> frontiers =
+      JoinFrontiers({status.campaigns().begin(), status.campaigns().end()});
   return {{"time", status.time()},
           {"campaigns", ArrayOf(status.campaigns(), CampaignView)},
           {"live_workers", status.live_workers()},
           {"quarantined_devices", status.quarantined_devices()},
           {"owners", ArrayOf(status.owners(), OwnerView)},
+          {"frontiers", ArrayOf(frontiers, FrontierView)},
           {"new_records", status.new_records()},
           {"join", NullUnless(!status.public_join_string().empty(), status.public_join_string())}};
 }
