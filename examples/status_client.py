@@ -6,7 +6,7 @@ On Debian it needs protobuf-compiler-grpc, python3-grpcio and python3-protobuf.
     mkdir stubs
     protoc -I proto --python_out=stubs --grpc_python_out=stubs \\
         --plugin=protoc-gen-grpc_python=/usr/bin/grpc_python_plugin proto/hailstone/v1/*.proto
-    HAILSTONE_JOIN=$(hailstone invite monitor --operator) PYTHONPATH=stubs \\
+    HAILSTONE_JOIN=$(hailstone invite monitor --read-only) PYTHONPATH=stubs \\
         python3 examples/status_client.py
 """
 

@@ -95,6 +95,14 @@ def test_the_dashboard_shows_the_fleet(fleet, browser):
     assert browser.get_log("browser") == []
 
 
+def test_the_dashboard_shows_how_to_join_if_asked(fleet, browser):
+    browser.get(fleet.url)
+    eventually(lambda: panel(browser, "connection") == "live")
+    assert not browser.find_element("id", "joining").is_displayed()
+    public = fleet.machine.run("invite", "--public", "--show").stdout.strip()
+    eventually(lambda: browser.find_element("id", "join-command").text.endswith(public))
+
+
 def test_the_dashboard_updates_itself_and_fits_a_phone(fleet, browser):
     phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
@@ -189,7 +197,7 @@ def test_a_client_generated_from_the_protocol_reads_status(fleet, tmp_path):
         command = [sys.executable, REPOSITORY / "examples" / "status_client.py"]
         return subprocess.run(command, env=settings, capture_output=True, text=True, check=False)
 
-    join = fleet.invite("monitor", "--operator")
+    join = fleet.invite("monitor", "--read-only")
     assert client(join).stdout.startswith("1 collatz done 1000000\n")
     assert "PERMISSION_DENIED" in client(fleet.join).stderr
     assert fleet.machine.json("revoke", "monitor")["state"] == "revoked"
