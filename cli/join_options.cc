@@ -12,9 +12,7 @@ absl::StatusOr<Invitation> ReadJoinFile(const std::filesystem::path& path) {
   return FindJoinString(text);
 }
 
-}  // namespace
-
-absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join) {
+absl::StatusOr<std::optional<Invitation>> ReadJoinString(const JoinOptions& join) {
   if (join.string.on_command_line() && join.file.on_command_line()) {
     return join.string.Refuse("cannot be given with --join-file");
   }
@@ -23,6 +21,17 @@ absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join
   }
   if (!join.file.given()) return std::nullopt;
   return join.file.Named(ReadJoinFile(*join.file));
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join) {
+  ASSIGN_OR_RETURN(std::optional<Invitation> invitation, ReadJoinString(join));
+  if (!invitation && join.address.on_command_line()) {
+    return join.address.Refuse("needs a join string too, from --join or --join-file");
+  }
+  if (invitation && join.address.given()) invitation->endpoint.address = *join.address;
+  return invitation;
 }
 
 }  // namespace hailstone::cli

@@ -22,9 +22,13 @@ struct JoinOptions : OptionSet {
       this,
       {"--join-file", "FILE",
        "A file that holds the join string, which keeps it out of process lists"}};
+  Option<Address> address{
+      this,
+      {"--address", "HOST:PORT", "Where the coordinator is, if not where the join string says"},
+      ParseRemoteAddress};
 };
 
-// The join string that was given, if any.
+// The join string that was given, if any, with --address in place of its own.
 absl::StatusOr<std::optional<Invitation>> ReadInvitation(const JoinOptions& join);
 
 }  // namespace hailstone::cli

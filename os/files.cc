@@ -69,7 +69,11 @@ absl::Status RenameDurably(const std::filesystem::path& from, const std::filesys
 
 absl::Status MakePrivateFolder(const std::filesystem::path& path) {
   std::error_code error;
-  if (std::filesystem::create_directories(path, error)) chmod(path.c_str(), S_IRWXU);
+  if (std::filesystem::create_directories(path, error)) {
+    chmod(path.c_str(), S_IRWXU);
+    // Or a power cut could take the folder, with its synced files. The parent may be unreadable.
+    SyncPath(FolderOf(path)).IgnoreError();
+  }
   return error ? FileError("create the folder", path, error.value()) : absl::OkStatus();
 }
 

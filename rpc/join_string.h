@@ -8,6 +8,7 @@
 
 #include <string>
 
+#include "common/limits.h"
 #include "common/status.h"
 #include "rpc/address.h"
 
@@ -19,12 +20,18 @@ struct Endpoint {
   std::string server_name;  // The name in its certificate.
   std::string authority;    // Who signed that certificate, as DER. Empty: the system's authorities.
 
+  // The same wherever the coordinator moves.
+  std::string Identity() const { return authority + server_name; }
+
   bool operator==(const Endpoint&) const = default;
 };
 
 struct Invitation {
   Endpoint endpoint;
   std::string token;
+
+  // Whether it serves only to enrol, and so is no secret.
+  bool IsPublic() const { return token.starts_with(kPublicTokenPrefix); }
 
   bool operator==(const Invitation&) const = default;
 };

@@ -7,6 +7,8 @@
 #include <random>
 #include <thread>
 
+#include "absl/strings/str_join.h"
+#include "common/checksum.h"
 #include "common/collatz/rule_set.h"
 #include "common/version.h"
 #include "os/process.h"
@@ -18,12 +20,20 @@ namespace {
 // About two minutes. A worker that exits when it is idle is somebody's job, which must end.
 constexpr int kLooksToEndJob = 7;
 
+std::string SeatOf(const WorkerDevice& device, const WorkerOptions& options) {
+  std::error_code ignored;
+  const std::filesystem::path spool = absolute(options.spool, ignored).lexically_normal();
+  return Checksum(
+      absl::StrJoin({os::HostName(), spool.string(), options.name, device.label}, "\n"));
+}
+
 v1::HelloRequest HelloFrom(const WorkerDevice& device, const WorkerOptions& options) {
   v1::HelloRequest hello;
   hello.set_protocol_version(kProtocolVersion);
   hello.set_program_version(ProgramVersion());
   hello.set_worker_id(os::RandomHex(16));
   hello.set_name(options.name);
+  hello.set_seat(SeatOf(device, options));
   *hello.mutable_device() = device.description;
   hello.mutable_kinds()->Add(device.kinds.begin(), device.kinds.end());
   for (const uint32_t version : collatz::KnownRuleVersions()) hello.add_rule_versions(version);

@@ -37,7 +37,7 @@ absl::Status DownloadBackup(const Invitation& remote, const std::filesystem::pat
 
 absl::StatusOr<std::optional<Invitation>> RemoteCoordinator(const JoinOptions& join) {
   if (join.global.data.on_command_line() && !join.string.on_command_line() &&
-      !join.file.on_command_line()) {
+      !join.file.on_command_line() && !join.address.on_command_line()) {
     return std::nullopt;
   }
   return ReadInvitation(join);

@@ -43,6 +43,7 @@ std::vector<Command> AllCommands() {
 
   // Devices and benchmarks.
   Add(table, BenchJobCommands());
+  Add(table, BenchAllCommand());
   Add(table, DevicesCommand());
 
   // Running a fleet.
@@ -51,6 +52,7 @@ std::vector<Command> AllCommands() {
   Add(table, SettingsCommands());
   Add(table, WorkCommand());
   Add(table, LocalCommands());
+  Add(table, AccountCommand());
   Add(table, BackupCommands());
 
   // Campaigns and their results.

@@ -11,10 +11,10 @@ std::vector<Command> AllCommands() {
     table.insert(table.end(), commands.begin(), commands.end());
   };
   add(LocalCommands());
-  add({DevicesCommand(), TaskCommand(), CheckCommand(), HuntCommand()});
+  add({AccountCommand(), DevicesCommand(), TaskCommand(), CheckCommand(), HuntCommand()});
   add({{.name = "bench", .summary = "Time one job on this machine"}, BenchCollatzCommand()});
   add(BenchJobCommands());
-  add({CompletionCommand(AllCommands)});
+  add({BenchAllCommand(), CompletionCommand(AllCommands)});
   return table;
 }
 

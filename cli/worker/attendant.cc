@@ -27,6 +27,7 @@ LocalDevice LocalDeviceOf(const Activity& activity) {
     row.owner = activity.standing->owner();
     row.standing = StandingName(*activity.standing);
     row.credit = activity.standing->credit();
+    row.audit_credit = activity.standing->audit_credit();
   }
   return row;
 }

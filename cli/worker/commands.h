@@ -14,7 +14,9 @@ Command HuntCommand();
 Command DevicesCommand();
 std::vector<Command> BenchJobCommands();
 Command BenchCollatzCommand();
+Command BenchAllCommand();
 Command WorkCommand();
+Command AccountCommand();
 std::vector<Command> LocalCommands();
 
 }  // namespace hailstone::cli

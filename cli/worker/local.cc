@@ -29,7 +29,8 @@ Fields FieldsOfLocal(const LocalDevice& device) {
           {"owner", text(device.owner)},
           {"standing", text(device.standing)},
           {"credit", amount(device.credit)},
-          {"reason", text(device.reason)}};
+          {"reason", text(device.reason)},
+          {"audit_credit", amount(device.audit_credit)}};
 }
 
 absl::Status RunLocal(const LocalOptions& options) {
@@ -43,7 +44,7 @@ absl::Status RunLocal(const LocalOptions& options) {
   FieldWriter table(
       *options.format, "local",
       {"name", "pid", "device", "model", "state", "campaign", "kind", "numbers_per_second", "owner",
-       "standing", "credit", "reason"},
+       "standing", "credit", "reason", "audit_credit"},
       {"device", "model", "state", "campaign", "numbers_per_second", "credit", "reason"});
   absl::Status outcome;
   for (const absl::StatusOr<std::vector<LocalDevice>>& answer : answers) {

@@ -30,6 +30,7 @@ struct LocalDevice {
   std::string owner;
   std::string standing;
   double credit = -1;
+  double audit_credit = -1;
 };
 
 // A worker's end.

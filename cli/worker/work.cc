@@ -7,17 +7,15 @@
 #include "cli/duty_option.h"
 #include "cli/exit.h"
 #include "cli/interruption.h"
-#include "cli/join_options.h"
 #include "cli/logging.h"
 #include "cli/worker/attendant.h"
 #include "cli/worker/commands.h"
+#include "cli/worker/membership.h"
 #include "common/data_folder.h"
 #include "common/input/quantity.h"
 #include "common/limits.h"
 #include "common/text.h"
 #include "os/files.h"
-#include "rpc/client.h"
-#include "rpc/proxy.h"
 #include "worker/devices/opencl_devices.h"
 #include "worker/worker_pool.h"
 
@@ -39,7 +37,7 @@ absl::StatusOr<std::vector<std::string>> ParseJobKinds(const std::string& text) 
 }
 
 struct WorkOptions : GlobalOptions {
-  JoinOptions join{this};
+  MembershipOptions join{this};
   Option<std::string> name{
       this,
       {"--name", "NAME", "How this machine is shown, also in public (default: its host name)"}};
@@ -86,7 +84,7 @@ absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
   worker.exit_when_idle = *options.exit_when_idle;
   ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
   worker.spool = DataFolder{root}.Spool();
-  worker.coordinator_id = endpoint.authority + endpoint.server_name;
+  worker.coordinator_id = endpoint.Identity();
   return worker;
 }
 
@@ -118,13 +116,8 @@ absl::StatusOr<WorkDevices> ChooseUnlessStopped(const WorkOptions& options, cons
 }
 
 absl::Status Work(const WorkOptions& options) {
-  ASSIGN_OR_RETURN(const std::optional<Invitation> invitation, ReadInvitation(options.join));
-  if (!invitation) {
-    return absl::InvalidArgumentError(
-        "give the join string from the operator with --join, --join-file or HAILSTONE_JOIN");
-  }
-  RETURN_IF_ERROR(ChooseProxy(invitation->endpoint.address).status());
-  ASSIGN_OR_RETURN(WorkerOptions worker, ParseWorkerOptions(options, invitation->endpoint));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Membership> membership, Membership::Read(options.join));
+  ASSIGN_OR_RETURN(WorkerOptions worker, ParseWorkerOptions(options, membership->endpoint()));
   auto deadline = Interruption::Clock::time_point::max();
   if (options.max_time.given()) deadline = Interruption::Clock::now() + *options.max_time;
   Interruption interruption;
@@ -136,14 +129,15 @@ absl::Status Work(const WorkOptions& options) {
   // A full disk may clear, and the worker can do without it until then.
   absl::Status made = os::MakePrivateFolder(worker.spool.parent_path());
   if (!made.ok() && !absl::IsResourceExhausted(made)) return made;
+  RETURN_IF_ERROR(membership->PrepareToWork());
   for (const WorkerDevice& device : devices.first) {
     Notice(absl::StrCat(device.label, ": ", device.description.model(), " joins ",
-                        invitation->endpoint.address.ToString()));
+                        membership->FirstAddress().ToString()));
   }
 
   Attendant attendant(worker.spool.parent_path(), RestWishes(options), worker);
   WorkerPool pool(
-      std::move(devices.first), [&] { return MakeWorkerClient(*invitation); }, worker,
+      std::move(devices.first), [&] { return membership->Connect(); }, worker,
       [&] { interruption.Wake(); }, std::move(devices.late));
   const bool interrupted = attendant.Attend(pool, interruption, deadline);
   const absl::Status outcome = pool.Wait();
@@ -156,17 +150,20 @@ absl::Status Work(const WorkOptions& options) {
 }  // namespace
 
 Command WorkCommand() {
-  return {.name = "work",
-          .summary = "Lend this machine's GPUs to a coordinator",
-          .details =
-              "On Ctrl-C, SIGTERM or a closed terminal it reports what is done, hands back the "
-              "rest and exits. "
-              "`hailstone local pause` or SIGUSR1 pauses the work and frees the devices; "
-              "`hailstone local resume` or SIGUSR2 resumes it.",
-          .examples = {"work --join-file invitation.txt",
-                       "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h",
-                       "work --join-file invitation.txt --hours 22:00-07:00 --rest-on-battery"},
-          .run = Work};
+  return {
+      .name = "work",
+      .summary = "Lend this machine's GPUs to a coordinator",
+      .details =
+          "With a public join string, --owner enrols you the first time, and your secret is kept "
+          "in --data. "
+          "On Ctrl-C, SIGTERM or a closed terminal it reports what is done, hands back the "
+          "rest and exits. "
+          "`hailstone local pause` or SIGUSR1 pauses the work and frees the devices; "
+          "`hailstone local resume` or SIGUSR2 resumes it.",
+      .examples = {"work --join-file invitation.txt", "work --join-file public.txt --owner alice",
+                   "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h",
+                   "work --join-file invitation.txt --hours 22:00-07:00 --rest-on-battery"},
+      .run = Work};
 }
 
 }  // namespace hailstone::cli

@@ -1,7 +1,10 @@
+import json
+import re
 import signal
 
 import pytest
-from harness import eventually, rows_of
+from harness import REPOSITORY, eventually, rows_of
+from test_failing_devices import failing
 
 SORT_DIGEST = "0x7AEC0B6C3476A14C"
 REMAP_DIGEST = "0x476D685AB5F3FEC3"
@@ -61,6 +64,42 @@ def test_a_sweep_runs_each_variant_at_each_size(machine):
 def test_bad_parameters_are_refused_by_name(machine, verb, options, cause):
     assert cause in machine.refuses(verb, *options.split())
     assert not machine.data.exists()
+
+
+def documented_h200_rate(kind):
+    page, pattern = "benchmarks.md", rf"\| `{kind}` \| \S+ ms \| (\S+) \|"
+    if kind == "collatz":
+        page, pattern = "performance.md", r"H200, at 2\^64, .* bounded engine covers (\S+) numbers"
+    rate = re.search(pattern, (REPOSITORY / "docs" / page).read_text())[1]
+    return float(rate.replace("·10^", "e"))
+
+
+def test_bench_all_sets_every_job_beside_the_documented_h200(machine):
+    result = machine.json("bench", "all", "--device", "cpu")
+    assert result["verified"] and not machine.data.exists()
+    assert {run["kind"]: run["h200_parameters"].split()[0] for run in result["runs"]} == {
+        "collatz": "at=2^64",
+        "radix-sort": f"n={2**28}",
+        "remap": f"n={2**24}",
+        "tree-search": f"queries={2**20}",
+        "energy": "n=4096",
+    }
+    for run in result["runs"]:
+        assert run["verified"] and run["rate"] > 0
+        assert run["h200_rate"] == documented_h200_rate(run["kind"])
+        assert run["ratio"] == pytest.approx(run["rate"] / run["h200_rate"])
+        assert run["shrunk"] == ("but the H200 had" in run["note"]) == (run["kind"] != "collatz")
+
+
+def test_bench_all_fails_for_a_wrong_answer_but_not_for_a_job_that_cannot_run(machine):
+    command = ["bench", "all", "--device", "cpu", "--format", "json"]
+    declined = json.loads(machine.run(*command, env=failing("no-memory")).stdout)["runs"]
+    assert len(declined) == 5
+    for run in declined:
+        assert (run["verified"], run["rate"]) == (None, None) and "memory" in run["note"]
+    wrong = json.loads(machine.run(*command, status=1, env=failing("drop")).stdout)
+    assert [(run["verified"], run["ratio"]) for run in wrong["runs"]] == [(False, None)] * 5
+    assert not wrong["verified"]
 
 
 def test_bench_can_be_interrupted(machine):

@@ -2,7 +2,12 @@
 #include "worker/leasing/coordinator_session.h"
 
 #include <gmock/gmock.h>
+#include <spdlog/sinks/ostream_sink.h>
+#include <spdlog/spdlog.h>
 
+#include <sstream>
+
+#include "absl/cleanup/cleanup.h"
 #include "tests/worker/stand_ins.h"
 
 namespace hailstone {
@@ -117,6 +122,77 @@ TEST_F(CoordinatorSessionTest, SaysWhatItIsDoingAndHowFast) {
   MakeDueCalls();
   EXPECT_EQ(session_.CurrentActivity().state, "connecting");
   EXPECT_EQ(session_.CurrentActivity().reason, "gone");
+}
+
+TEST_F(CoordinatorSessionTest, SaysThatItIsPausedOnceAllIsHandedBackAndThenEachMinute) {
+  MakeDueCalls();
+  StartAndDo(4);
+  session_.SetPaused(true, now_);
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().pause_notices, 0);
+  session_.leases().Finish(now_);
+  for (int minute = 0; minute < 3; ++minute) {
+    MakeDueCalls();
+    EXPECT_EQ(coordinator_.books().pause_notices, minute + 1);
+    EXPECT_EQ(session_.NextCallTime(), now_ + std::chrono::minutes(1));
+    now_ = session_.NextCallTime();
+  }
+  EXPECT_TRUE(coordinator_.books().issued["a"].handed_back);
+  session_.SetPaused(false, now_);
+  MakeDueCalls();
+  EXPECT_TRUE(coordinator_.books().issued.contains("b"));
+  EXPECT_EQ(coordinator_.books().pause_notices, 3);
+  EXPECT_THAT(coordinator_.books().left, testing::IsEmpty());
+}
+
+TEST_F(CoordinatorSessionTest, APauseOutlastsAnOutageAndEndsWithALastCall) {
+  session_.SetPaused(true, now_);
+  MakeDueCalls();
+  coordinator_.With([](Books& books) { books.failure = absl::UnavailableError("gone"); });
+  now_ = session_.NextCallTime();
+  MakeDueCalls();
+  ASSERT_FALSE(session_.ended());
+  coordinator_.With([](Books& books) { books.failure = absl::OkStatus(); });
+  now_ = session_.NextCallTime();
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().pause_notices, 2);
+  session_.Close(absl::OkStatus(), now_);
+  MakeDueCalls();
+  EXPECT_TRUE(session_.ended());
+  EXPECT_EQ(coordinator_.books().left.size(), 1);
+}
+
+TEST_F(CoordinatorSessionTest, TellsTheVolunteerEachPieceOfNewsOnce) {
+  std::ostringstream log;
+  const absl::Cleanup restore = [usual = spdlog::default_logger()] {
+    spdlog::set_default_logger(usual);
+  };
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>(
+      "captured", std::make_shared<spdlog::sinks::ostream_sink_mt>(log)));
+  session_ = CoordinatorSession({}, {}, "device", 1);
+  session_.SetDeviceReady(true);
+  const auto logged_after = [&](const std::function<void(Books&)>& change) {
+    coordinator_.With(change);
+    log.str("");
+    for (int poll = 0; poll < 5; ++poll, now_ += std::chrono::seconds(1)) MakeDueCalls();
+    return log.str();
+  };
+  const auto only = [](const std::string& words) {
+    return testing::MatchesRegex("[^\n]*" + words + "[^\n]*\n");
+  };
+  logged_after([](Books& books) { books.queued.clear(); });
+  EXPECT_THAT(logged_after([](Books& books) { books.unapproved = true; }),
+              only("has not approved alice"));
+  EXPECT_THAT(logged_after([](Books& books) { books.withheld = "audits lag"; }),
+              only("audits lag"));
+  EXPECT_THAT(logged_after([](Books& books) { books.withheld = "none is open"; }),
+              only("none is open"));
+  EXPECT_THAT(logged_after([](Books& books) { books.latest_record = "found 27"; }),
+              only("found 27"));
+  EXPECT_THAT(logged_after([](Books& books) { books.latest_record = "found 54"; }),
+              only("found 54"));
+  EXPECT_THAT(logged_after([](Books& books) { books.unapproved = false; }),
+              only("has approved alice"));
 }
 
 TEST_F(CoordinatorSessionTest, AFaultSparesTheLeasesBeforeTheDoubtedOne) {

@@ -49,6 +49,7 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
     return Answer<v1::HelloResponse>([&](Books& books, v1::HelloResponse& /*response*/) {
       EXPECT_EQ(std::ranges::count(request.rule_versions(), 1U), request.kinds().empty() ? 0 : 1);
       books.workers.insert(request.worker_id());
+      books.seats.insert(request.seat());
       return absl::OkStatus();
     });
   }
@@ -59,6 +60,7 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
       ++books.acquires;
       ExpectOpenLeasesListed(books, request);
       response.set_retry_after_ms(books.retry_after_ms);
+      response.set_withheld(books.withheld);
       response.set_idle(books.queued.empty() && books.idle_when_empty);
       if (books.queued.empty() || !books.quarantine_reason.empty()) return absl::OkStatus();
       *response.mutable_lease() = books.queued.front();
@@ -81,7 +83,8 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
 
   absl::StatusOr<v1::RenewResponse> Renew(const v1::RenewRequest& request) override {
     return Answer<v1::RenewResponse>([&](Books& books, v1::RenewResponse& response) {
-      if (request.leaving()) books.left.insert(request.worker_id());
+      if (request.leaving() && request.paused()) ++books.pause_notices;
+      if (request.leaving() && !request.paused()) books.left.insert(request.worker_id());
       for (const std::string& id : request.lease_ids()) {
         ++books.issued.at(id).renewals;
         if (books.to_stop.contains(id)) response.add_stop_lease_ids(id);
@@ -137,6 +140,8 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
       response.mutable_standing()->set_owner(books.owner);
       response.mutable_standing()->set_quarantined(!books.quarantine_reason.empty());
       response.mutable_standing()->set_reason(books.quarantine_reason);
+      response.mutable_standing()->set_unapproved(books.unapproved);
+      response.mutable_standing()->set_latest_record(books.latest_record);
       RETURN_IF_ERROR(answer(books, response));
       return response;
     });

@@ -36,6 +36,9 @@ class BookkeepingCoordinator {
     bool hangs = false;    // Calls return only when they are cancelled.
     int replies_to_lose = 0;
     std::string quarantine_reason;
+    bool unapproved = false;
+    std::string withheld;
+    std::string latest_record;
     std::set<std::string> to_stop;
     std::set<std::string> to_refuse;
 
@@ -51,7 +54,9 @@ class BookkeepingCoordinator {
     std::map<std::string, Issued> issued;
     std::vector<v1::DeviceFault> faults;
     std::set<std::string> workers;
+    std::set<std::string> seats;
     std::set<std::string> left;
+    int pause_notices = 0;
     int acquires = 0;
     int failures_served = 0;
     size_t most_held = 0;

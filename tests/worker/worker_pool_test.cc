@@ -456,6 +456,21 @@ TEST_F(WorkerPoolTest, APauseHandsBackAndFreesTheDevice) {
   EXPECT_EQ(runner_.openings, 2);
 }
 
+TEST_F(WorkerPoolTest, KeepsItsSeatAcrossRestartsButSharesItWithNoOther) {
+  Must(Start().Wait());
+  Must(Start().Wait());
+  EXPECT_EQ(coordinator_.books().workers.size(), 2);
+  EXPECT_EQ(coordinator_.books().seats.size(), 1);
+  options_.name = "another name";
+  Must(Start().Wait());
+  options_.spool /= "another folder";
+  Must(Start().Wait());
+  WorkerDevice other = DeviceRunning(runner_);
+  other.label = "another device";
+  Must(StartWith({other}).Wait());
+  EXPECT_EQ(coordinator_.books().seats.size(), 4);
+}
+
 TEST_F(WorkerPoolTest, RestsToKeepItsDuty) {
   Queue(4, 5);
   runner_.task_time = milliseconds(2);

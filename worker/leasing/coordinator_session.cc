@@ -43,7 +43,7 @@ Instant CoordinatorSession::NextCallTime() const {
   const Instant allowed = retry_at_.value_or(kAtOnce);
   if (!leases_.outbox().reports().empty() || (!known_ && !outcome_)) return allowed;
   if (outcome_) return kNever;
-  Instant due = AcquireTime();
+  Instant due = std::min(AcquireTime(), PauseNoticeTime());
   for (const LeaseQueue::HeldLease& held : leases_.held()) due = std::min(due, held.contact_due);
   return std::max(due, allowed);
 }
@@ -60,7 +60,7 @@ bool CoordinatorSession::Receive(const CallResult& result, Instant now) {
   const CallRequest request = *std::exchange(in_flight_, std::nullopt);
   const CallResult answer = WithRefusalAsAnswer(request, result);
   if (const auto* renewal = std::get_if<v1::RenewRequest>(&request);
-      renewal != nullptr && renewal->leaving()) {
+      renewal != nullptr && renewal->leaving() && !renewal->paused()) {
     if (answer.ok() && std::get<v1::RenewResponse>(*answer).has_standing()) {
       standing_ = std::get<v1::RenewResponse>(*answer).standing();
     }
@@ -74,6 +74,7 @@ bool CoordinatorSession::Receive(const CallResult& result, Instant now) {
   retry_at_.reset();
   retry_limit_ = options_.timing.first_retry;
   log_.Succeeded();
+  pause_notice_at_ = kAtOnce;  // Any other call makes the coordinator count on the worker again.
   const bool is_hello = std::holds_alternative<v1::HelloRequest>(request);
   known_ = known_ || is_hello;
   std::visit(
@@ -104,6 +105,7 @@ void CoordinatorSession::SetDeviceFailing(std::string cause) {
 
 void CoordinatorSession::SetPaused(bool paused, Instant now) {
   paused_ = paused;
+  pause_notice_at_ = kAtOnce;
   ask_at_once_ = true;
   if (paused) WithdrawAll(now);
 }
@@ -158,6 +160,10 @@ Instant CoordinatorSession::AcquireTime() const {
   return std::max(allowed, leases_.expected_end() - options_.timing.fetch_ahead);
 }
 
+Instant CoordinatorSession::PauseNoticeTime() const {
+  return paused_ && leases_.held().empty() ? pause_notice_at_ : kNever;
+}
+
 // Something is due. Nothing means that the session is over.
 std::optional<CallRequest> CoordinatorSession::ChooseCall(Instant now) {
   if (!known_ && !outcome_) return hello_;
@@ -170,6 +176,11 @@ std::optional<CallRequest> CoordinatorSession::ChooseCall(Instant now) {
     // Without this the coordinator would count on the device until it had been silent for a while.
     renewal.set_leaving(true);
     return known_ ? std::optional<CallRequest>(renewal) : std::nullopt;
+  }
+  if (now >= PauseNoticeTime()) {
+    renewal.set_leaving(true);
+    renewal.set_paused(true);
+    return renewal;
   }
   v1::AcquireRequest request;
   request.set_worker_id(hello_.worker_id());
@@ -205,6 +216,7 @@ void CoordinatorSession::TakeOffer(const v1::AcquireRequest& request,
   ask_at_ = now + std::chrono::milliseconds(
                       std::clamp(response.retry_after_ms(), kShortestPollMs, kLongestPollMs));
   if (!request.held_lease_ids().empty()) return;
+  if (!response.withheld().empty()) log_.Withheld(response.withheld(), now);
   if (options_.exit_when_idle && standing_->quarantined()) {
     Close(absl::PermissionDeniedError(QuarantineNotice(*standing_)), now);
   } else if (options_.exit_when_idle && response.idle()) {
@@ -225,6 +237,7 @@ bool CoordinatorSession::TakeVerdict(const SealedReport& report, const v1::Repor
 
 void CoordinatorSession::TakeRenewal(const v1::RenewRequest& request,
                                      const v1::RenewResponse& response, Instant now) {
+  if (request.paused()) pause_notice_at_ = now + options_.timing.pause_notice_interval;
   for (const std::string& id : request.lease_ids()) leases_.NoteRenewed(id, now);
   for (const std::string& id : response.stop_lease_ids()) leases_.Withdraw(id, now);
 }

@@ -5,7 +5,8 @@
 //
 // The device works through leases() meanwhile, even while a call is out. Calls go one at a time, in
 // this order of urgency: Hello until the worker is known, reports, renewals, and a request for the
-// next lease. One that fails is tried again for as long as it takes.
+// next lease, or in its place a notice that the worker is paused. One that fails is tried again for
+// as long as it takes.
 //
 // Closing withdraws every lease. The session has ended once their reports are answered and the
 // coordinator is told, or once a last try at that has failed.
@@ -69,6 +70,7 @@ class CoordinatorSession {
  private:
   bool IsRunning() const { return leases_.First(LeaseQueue::HeldLease::kRunning) != nullptr; }
   Instant AcquireTime() const;
+  Instant PauseNoticeTime() const;
   std::optional<CallRequest> ChooseCall(Instant now);
   void WithdrawAll(Instant now);
   void End(Instant now);
@@ -95,6 +97,7 @@ class CoordinatorSession {
   bool device_ready_ = false;
   std::optional<std::string> device_failure_;
   bool paused_ = false;
+  Instant pause_notice_at_;
   bool ask_at_once_ = false;
   Instant ask_at_;
 

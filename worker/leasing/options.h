@@ -19,6 +19,7 @@ struct WorkerTiming {
   Duration first_retry = std::chrono::milliseconds(100);
   Duration longest_retry = std::chrono::seconds(30);
   Duration self_test_interval = std::chrono::hours(1);
+  Duration pause_notice_interval = std::chrono::minutes(1);
   Duration adoption_interval = std::chrono::seconds(10);
   // Once told to stop, how long the device has to return, and the coordinator to take the reports.
   Duration device_grace = std::chrono::milliseconds(1500);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "common/campaign/campaign_text.h"
 
 namespace hailstone {
@@ -14,6 +15,14 @@ constexpr std::chrono::minutes kStandingLogInterval{15};
 constexpr std::chrono::seconds kShortestProgressGap{5};
 constexpr std::chrono::minutes kLongestProgressGap{5};
 constexpr std::chrono::minutes kOutageLogInterval{5};
+
+std::string CreditText(const v1::Standing& standing) {
+  std::string text = absl::StrFormat("credit %.4g numbers", standing.credit());
+  if (standing.audit_credit() > 0) {
+    absl::StrAppendFormat(&text, ", audit credit %.4g", standing.audit_credit());
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -35,6 +44,15 @@ void SessionLog::Idle() {
   if (!std::exchange(idle_, true)) spdlog::info("{}: waiting for work", label_);
 }
 
+void SessionLog::Withheld(const std::string& why, Instant now) {
+  // Rationed leases come and go, and the same reason between each two is no news.
+  if (why == withheld_ && (idle_ || now < log_withheld_at_)) return;
+  withheld_ = why;
+  idle_ = true;
+  log_withheld_at_ = now + kStandingLogInterval;
+  spdlog::info("{}: waiting for work: {}", label_, why);
+}
+
 void SessionLog::Answered(const v1::ReportRequest& report,
                           const v1::ReportResponse& response) const {
   if (response.outcome() != v1::ReportResponse::OUTCOME_REFUSED) {
@@ -51,11 +69,28 @@ void SessionLog::Quarantined(const v1::Standing& standing) const {
 }
 
 void SessionLog::Standing(const v1::Standing& standing, bool news, Instant now) {
-  if (!logs_standing_ || (!news && now < log_standing_at_)) return;
+  if (!logs_standing_) return;
+  Changes(standing);
+  if (!news && now < log_standing_at_) return;
   log_standing_at_ = now + kStandingLogInterval;
-  spdlog::info("{}: owner {}, standing {}, {} leases confirmed, credit {:.4g} numbers", label_,
-               standing.owner(), StandingName(standing), standing.confirmed_leases(),
-               standing.credit());
+  spdlog::info("{}: owner {}, standing {}, {} leases confirmed, {}", label_, standing.owner(),
+               StandingName(standing), standing.confirmed_leases(), CreditText(standing));
+}
+
+void SessionLog::Changes(const v1::Standing& standing) {
+  const bool was_unapproved = std::exchange(unapproved_, standing.unapproved());
+  if (unapproved_ && !was_unapproved) {
+    spdlog::info(
+        "{}: the operator has not approved {} yet. You earn credit meanwhile, but get only work "
+        "that carries witnesses, which counts as verified once an approved owner has audited it",
+        label_, standing.owner());
+  } else if (was_unapproved && !unapproved_) {
+    spdlog::info("{}: the operator has approved {}", label_, standing.owner());
+  }
+  if (!standing.latest_record().empty() && standing.latest_record() != latest_record_) {
+    latest_record_ = standing.latest_record();
+    spdlog::info("{}: {}", label_, latest_record_);
+  }
 }
 
 void SessionLog::Progress(const Activity& activity, Instant now) {
@@ -65,8 +100,8 @@ void SessionLog::Progress(const Activity& activity, Instant now) {
   progress_gap_ =
       std::clamp<Instant::duration>(2 * progress_gap_, kShortestProgressGap, kLongestProgressGap);
   log_progress_at_ = now + progress_gap_;
-  spdlog::info("{}: {:.3g} numbers/s on campaign {}, credit {:.4g} numbers", label_,
-               *activity.numbers_per_second, activity.campaign_id, activity.standing->credit());
+  spdlog::info("{}: {:.3g} numbers/s on campaign {}, {}", label_, *activity.numbers_per_second,
+               activity.campaign_id, CreditText(*activity.standing));
 }
 
 void SessionLog::FailedAgain(const absl::Status& failure, Instant now) {

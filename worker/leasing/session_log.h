@@ -24,6 +24,7 @@ class SessionLog {
 
   void Leased(const v1::Lease& lease);
   void Idle();
+  void Withheld(const std::string& why, Instant now);
   void Answered(const v1::ReportRequest& report, const v1::ReportResponse& response) const;
   void Quarantined(const v1::Standing& standing) const;
   // Logs it if it is `news`, and otherwise only now and then.
@@ -34,9 +35,15 @@ class SessionLog {
   void Succeeded();
 
  private:
+  void Changes(const v1::Standing& standing);
+
   std::string label_;
   bool logs_standing_;
   bool idle_ = false;
+  bool unapproved_ = false;
+  std::string latest_record_;
+  std::string withheld_;
+  Instant log_withheld_at_;
   Instant log_standing_at_;
   Instant log_progress_at_;
   Instant::duration progress_gap_{};

@@ -1,0 +1,83 @@
+#include <cmath>
+
+#include "cli/humanize.h"
+#include "cli/output.h"
+#include "cli/worker/commands.h"
+#include "cli/worker/membership.h"
+#include "common/campaign/campaign_text.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct AccountOptions : GlobalOptions {
+  MembershipOptions join{this};
+};
+
+Fields AccountOwnerFields(const v1::Owner& owner) {
+  const auto credit = [](double numbers) {
+    return Cell::Wide(static_cast<Uint128>(std::round(std::fmax(numbers, 0))))
+        .ShownAs(HumanCount(numbers));
+  };
+  return {{"owner", owner.name()},
+          {"owner_state", owner.state()},
+          {"trusted", owner.trusted()},
+          {"credit", credit(owner.credit())},
+          {"verified_credit", credit(owner.verified_credit())},
+          {"audit_credit", credit(owner.audit_credit())},
+          {"faults", owner.faults()},
+          {"new_records", owner.new_records()}};
+}
+
+Fields AccountWorkerFields(const v1::Worker& worker) {
+  const v1::Standing& standing = worker.standing();
+  return {{"name", worker.name()},
+          {"device", worker.device().model()},
+          {"driver", worker.device().driver()},
+          {"state", Cell(worker.state()).ShownAs(DescribeActivity(worker))},
+          {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())},
+          {"rate", worker.rate()},
+          {"last_contact", Cell::Time(worker.last_contact_at())},
+          {"standing", StandingName(standing)},
+          {"confirmed_leases", standing.confirmed_leases()},
+          {"reason", standing.reason()}};
+}
+
+absl::Status RunAccount(const AccountOptions& options) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Membership> membership, Membership::Read(options.join));
+  ASSIGN_OR_RETURN(const v1::Account account, membership->GetAccount());
+  const std::string& format = *options.format;
+  const Fields owner = AccountOwnerFields(account.owner());
+  if (format == "table") {
+    RETURN_IF_ERROR(PrintFields(format, owner));
+    RETURN_IF_ERROR(Print("\n"));
+  }
+  // CSV has no other place for the owner than in each row.
+  const auto row_of = [&](const Fields& worker) {
+    Fields row = format == "csv" ? owner : Fields();
+    row.insert(row.end(), worker.begin(), worker.end());
+    return row;
+  };
+  std::vector<Column> columns;
+  for (const auto& field : row_of(AccountWorkerFields({})))
+    columns.emplace_back(field.first.c_str());
+  FieldWriter table(format, "workers", columns,
+                    {"name", "device", "state", "rate", "last_contact", "standing", "reason"});
+  for (const v1::Worker& worker : account.workers()) table.Row(row_of(AccountWorkerFields(worker)));
+  if (format == "csv" && account.workers().empty()) table.Row(owner);
+  return table.Finish(owner);
+}
+
+}  // namespace
+
+Command AccountCommand() {
+  return {.name = "account",
+          .summary = "Show your machines, credit and standing",
+          .details =
+              "It asks the coordinator, with the join string that you give to `work`. Credit is in "
+              "numbers, and a rate in numbers a second.",
+          .examples = {"account --join-file invitation.txt",
+                       "account --join-file public.txt --owner alice --format json"},
+          .run = RunAccount};
+}
+
+}  // namespace hailstone::cli

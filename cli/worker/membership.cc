@@ -1,0 +1,136 @@
+#include "cli/worker/membership.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "cli/logging.h"
+#include "common/checksum.h"
+#include "common/text.h"
+#include "rpc/enrolling_client.h"
+#include "rpc/moving_client.h"
+#include "rpc/proxy.h"
+
+namespace hailstone::cli {
+namespace {
+
+// The coordinator has more rules, and says which one a name breaks.
+bool CouldBeOwnerName(const std::string& name) {
+  return name.size() <= kMaxNameBytes && IsUtf8(name) && !FoldedName(name).empty() &&
+         std::ranges::none_of(name, absl::ascii_iscntrl);
+}
+
+absl::StatusOr<std::optional<OwnerSecret>> ChooseSecret(const Option<std::string>& owner,
+                                                        const std::filesystem::path& data,
+                                                        const Invitation& given) {
+  if (!given.IsPublic()) {
+    if (!owner.given()) return std::nullopt;
+    return owner.Refuse("goes only with a public join string, and this one has its owner already");
+  }
+  if (owner.given()) {
+    if (CouldBeOwnerName(*owner)) return OwnerSecret(data, given.endpoint, *owner);
+    return owner.Refuse(absl::StrCat("a name is 1 to ", kMaxNameBytes,
+                                     " bytes of visible UTF-8 text, without control characters"));
+  }
+  const std::vector<OwnerSecret> saved = OwnerSecret::SavedFor(data, given.endpoint);
+  if (saved.size() == 1) return saved.front();
+  if (saved.empty()) {
+    return absl::InvalidArgumentError(
+        "this join string is public: give the name to work under with --owner NAME");
+  }
+  return absl::InvalidArgumentError(absl::StrCat(saved.size(), " owners are saved in ",
+                                                 saved.front().path().parent_path().string(),
+                                                 ": choose one with --owner NAME"));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Membership>> Membership::Read(const MembershipOptions& options) {
+  ASSIGN_OR_RETURN(const std::optional<Invitation> given, ReadInvitation(options));
+  if (!given) {
+    return absl::InvalidArgumentError(
+        "give the join string from the operator with --join, --join-file or HAILSTONE_JOIN");
+  }
+  RETURN_IF_ERROR(ChooseProxy(given->endpoint.address).status());
+  ASSIGN_OR_RETURN(const std::filesystem::path data, options.global.DataFolder());
+  ASSIGN_OR_RETURN(std::optional<OwnerSecret> secret, ChooseSecret(options.owner, data, *given));
+  const AddressBook::First first =
+      options.address.given() ? AddressBook::First::kGiven : AddressBook::First::kRemembered;
+  return std::unique_ptr<Membership>(new Membership(data, *given, first, std::move(secret)));
+}
+
+Membership::Membership(const std::filesystem::path& data, Invitation given,
+                       AddressBook::First first, std::optional<OwnerSecret> secret)
+    : given_(std::move(given)),
+      secret_(std::move(secret)),
+      addresses_(data / "addresses" / Checksum(endpoint().Identity()), endpoint().address, first),
+      token_(given_.token) {}
+
+absl::Status Membership::PrepareToWork() {
+  if (!secret_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(token_, secret_->LoadOrCreateToken());
+  return absl::OkStatus();
+}
+
+std::unique_ptr<WorkerApi> Membership::Connect() {
+  if (!secret_ || secret_->name().empty()) return ConnectWith(token_);
+  v1::EnrolRequest request;
+  request.set_owner(secret_->name());
+  request.set_token(token_);
+  return MakeEnrollingClient(
+      ConnectWith(token_),
+      {.request = request,
+       .connect = [this] { return ConnectWith(given_.token); },
+       .on_known = [this] { std::call_once(secret_kept_, &Membership::KeepSecret, this); },
+       .on_refused = [this] { DropSecret(); }});
+}
+
+absl::StatusOr<v1::Account> Membership::GetAccount() {
+  const absl::StatusOr<std::string> token = secret_ ? secret_->LoadToken() : token_;
+  if (absl::IsNotFound(token.status())) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "no secret of ", Quoted(secret_->name()),
+        " is saved in this data folder: enrol with `hailstone work`, or give the owner's .join "
+        "file with --join-file"));
+  }
+  RETURN_IF_ERROR(token.status());
+  absl::StatusOr<v1::Account> account;
+  RETURN_IF_ERROR(addresses_.Call([&](const Address& address) {
+    account = MakeOperatorClient(InvitationAt(address, *token))->GetAccount();
+    if (!absl::IsUnimplemented(account.status())) return account.status();
+    return absl::UnimplementedError(
+        "the coordinator is too old to show an account: `hailstone local status` has your credit");
+  }));
+  return account;
+}
+
+Invitation Membership::InvitationAt(const Address& address, const std::string& token) const {
+  Invitation invitation{given_.endpoint, token};
+  invitation.endpoint.address = address;
+  return invitation;
+}
+
+std::unique_ptr<WorkerClient> Membership::ConnectWith(const std::string& token) {
+  return MakeMovingClient(addresses_, [this, token](const Address& address) {
+    return MakeWorkerClient(InvitationAt(address, token));
+  });
+}
+
+void Membership::KeepSecret() const {
+  if (const absl::Status kept = secret_->Confirm(token_); !kept.ok()) {
+    Warn(std::string(kept.message()));
+  }
+  Notice(absl::StrCat("enrolled as ", Quoted(secret_->name()), ", whose secret is in ",
+                      absolute(secret_->path()).string(),
+                      ": keep a copy. To add a machine, copy that file to it and run `hailstone "
+                      "work --join-file FILE`"));
+}
+
+void Membership::DropSecret() const {
+  if (const absl::Status dropped = secret_->Discard(token_); !dropped.ok()) {
+    Warn(std::string(dropped.message()));
+  }
+}
+
+}  // namespace hailstone::cli

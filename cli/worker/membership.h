@@ -1,0 +1,55 @@
+// A volunteer's way to a coordinator: which token to show, and at which address.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "cli/join_options.h"
+#include "cli/worker/owner_secret.h"
+#include "rpc/address_book.h"
+#include "rpc/client.h"
+
+namespace hailstone::cli {
+
+struct MembershipOptions : JoinOptions {
+  using JoinOptions::JoinOptions;
+
+  Option<std::string> owner{
+      this, {"--owner", "NAME", "With a public join string: your name, which others will see"}};
+};
+
+class Membership {
+ public:
+  // Checks the options, and writes nothing.
+  static absl::StatusOr<std::unique_ptr<Membership>> Read(const MembershipOptions& options);
+
+  const Endpoint& endpoint() const { return given_.endpoint; }
+  Address FirstAddress() const { return addresses_.Addresses().front(); }
+
+  // With a public string, loads the owner's secret or saves a new one. Call it before Connect.
+  absl::Status PrepareToWork();
+  // Any thread may call it. The client enrols if need be, follows moves, and must not outlive this.
+  std::unique_ptr<WorkerApi> Connect();
+
+  absl::StatusOr<v1::Account> GetAccount();
+
+ private:
+  Membership(const std::filesystem::path& data, Invitation given, AddressBook::First first,
+             std::optional<OwnerSecret> secret);
+
+  Invitation InvitationAt(const Address& address, const std::string& token) const;
+  std::unique_ptr<WorkerClient> ConnectWith(const std::string& token);
+  void KeepSecret() const;
+  void DropSecret() const;
+
+  const Invitation given_;
+  const std::optional<OwnerSecret> secret_;  // If the given string is public.
+  AddressBook addresses_;
+  std::string token_;  // The owner's.
+  std::once_flag secret_kept_;
+};
+
+}  // namespace hailstone::cli
