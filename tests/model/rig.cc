@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "absl/strings/str_format.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/published.h"
@@ -54,7 +55,18 @@ Member Rig::Join(const std::string& owner, bool trusted, const std::string& vend
   v1::InviteRequest invitation;
   invitation.set_owner(owner);
   invitation.set_trusted(trusted);
-  Member member{owner, Must(coordinator_->Invite(invitation)).token(), {}};
+  return Introduce(owner, Must(coordinator_->Invite(invitation)).token(), vendor);
+}
+
+Member Rig::Enrol(const std::string& owner) {
+  const v1::EnrolRequest request = EnrolmentOf(owner);
+  Must(coordinator_->Enrol(PublicToken(), request));
+  return Introduce(owner, request.token(), "Acme");
+}
+
+Member Rig::Introduce(const std::string& owner, const std::string& token,
+                      const std::string& vendor) {
+  Member member{owner, token, {}};
   member.hello.set_protocol_version(kProtocolVersion);
   member.hello.set_name(owner + "-host");
   member.hello.mutable_device()->set_vendor(vendor);
@@ -69,6 +81,19 @@ Member Rig::Sibling(Member member) {
   member.hello.set_worker_id(std::to_string(++workers_));
   Must(coordinator_->Hello(member.token, member.hello));
   return member;
+}
+
+std::string Rig::PublicToken() {
+  v1::InviteRequest invitation;
+  invitation.set_for_public(true);
+  return Must(coordinator_->Invite(invitation)).token();
+}
+
+v1::Owner Rig::Change(const std::string& owner, v1::OwnerChange::Action action) {
+  v1::OwnerChange change;
+  change.set_owner(owner);
+  change.set_action(action);
+  return Must(coordinator_->ChangeOwner(change));
 }
 
 v1::Campaign Rig::Submit(const v1::CollatzJob& job, double audit_percent, bool reuse) {
@@ -145,7 +170,39 @@ std::vector<v1::Result> Rig::Results() {
   return {page.results().begin(), page.results().end()};
 }
 
+v1::Owner Rig::Owner(const std::string& name) {
+  v1::OwnersRequest request;
+  do {
+    const v1::OwnersResponse page = Must(coordinator_->ListOwners(request));
+    for (const v1::Owner& owner : page.owners()) {
+      if (owner.name() == name) return owner;
+    }
+    request.set_page_token(page.next_page_token());
+  } while (request.page_token() != 0);
+  throw std::runtime_error("there is no owner named " + name);
+}
+
+std::vector<std::string> Rig::Events(const std::string& kind) {
+  v1::EventsRequest request;
+  request.set_kind(kind);
+  const v1::EventsResponse page = Must(coordinator_->ListEvents(request));
+  std::vector<std::string> messages;
+  for (const v1::Event& event : page.events()) messages.push_back(event.message());
+  return messages;
+}
+
 std::vector<std::string> Rig::Problems() const { return Must(CheckLedger(ledger())).problems; }
+
+int64_t Rig::CountRows(const std::string& table_and_condition) const {
+  return Database(ledger(), /*create=*/false).Int("SELECT count(*) FROM " + table_and_condition);
+}
+
+v1::EnrolRequest EnrolmentOf(const std::string& owner) {
+  v1::EnrolRequest request;
+  request.set_owner(owner);
+  request.set_token(absl::StrFormat("%064x", std::hash<std::string>()(owner)));
+  return request;
+}
 
 v1::CollatzJob RangeJob(Uint128 from, Uint128 to) {
   v1::CollatzJob job;
@@ -173,6 +230,14 @@ v1::ReportRequest HandBack(const v1::Lease& lease, const std::string& declined) 
   report.clear_progress();
   report.set_hand_back(true);
   report.set_declined(declined);
+  return report;
+}
+
+v1::ReportRequest FaultIn(const v1::Lease& lease, const v1::Lease& first_doubted) {
+  v1::ReportRequest report = ReportOf(lease, 0, {});
+  report.clear_progress();
+  report.mutable_fault()->set_reason("a spot check failed");
+  report.mutable_fault()->set_first_doubted_lease_id(first_doubted.id());
   return report;
 }
 

@@ -38,8 +38,13 @@ class Rig {
 
   // Invites the owner, and introduces a new worker of it that does every job.
   Member Join(const std::string& owner, bool trusted = false, const std::string& vendor = "Acme");
+  // The same for an owner who enrols itself. Enrolment is opened the first time.
+  Member Enrol(const std::string& owner);
   // The same owner and device in a new process.
   Member Sibling(Member member);
+
+  std::string PublicToken();
+  v1::Owner Change(const std::string& owner, v1::OwnerChange::Action action);
 
   v1::Campaign Submit(const v1::CollatzJob& job, double audit_percent = 5, bool reuse = false);
   v1::Campaign Control(uint64_t campaign, v1::ControlRequest::Action action, Uint128 to = 0);
@@ -55,11 +60,17 @@ class Rig {
   std::vector<Uint128> Records(uint64_t campaign = 1, v1::Find find = v1::FIND_DELAY);
   std::vector<v1::Record> Answer(uint64_t campaign = 1, v1::Find find = v1::FIND_DELAY);
   std::vector<v1::Result> Results();
+  v1::Owner Owner(const std::string& name);
+  // The messages of the first page.
+  std::vector<std::string> Events(const std::string& kind);
   std::vector<std::string> Problems() const;
+  int64_t CountRows(const std::string& table_and_condition) const;
   // Runs SQL on the ledger, as an older release or an accident might have left it.
   void Alter(const std::string& sql) const;
 
  private:
+  Member Introduce(const std::string& owner, const std::string& token, const std::string& vendor);
+
   ScratchFolder folder_;
   Policy policy_;
   std::mt19937_64 random_;
@@ -68,10 +79,13 @@ class Rig {
   std::unique_ptr<Coordinator> coordinator_;
 };
 
+// With a token that follows from the name.
+v1::EnrolRequest EnrolmentOf(const std::string& owner);
 v1::CollatzJob RangeJob(Uint128 from, Uint128 to);
 TaskRange TasksOf(const v1::Lease& lease);
 v1::ReportRequest ReportOf(const v1::Lease& lease, uint32_t sequence, const v1::Progress& progress);
 v1::ReportRequest HandBack(const v1::Lease& lease, const std::string& declined = "");
+v1::ReportRequest FaultIn(const v1::Lease& lease, const v1::Lease& first_doubted);
 
 // What a job should give, from the delay of every start and, below them, the published records.
 std::vector<Uint128> NaiveAnswer(const v1::CollatzJob& job);

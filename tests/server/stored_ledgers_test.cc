@@ -18,11 +18,15 @@ constexpr const char* kAnnsToken =
 
 class StoredLedgerTest : public CoordinatorFixture, public testing::WithParamInterface<int64_t> {
  protected:
-  StoredLedgerTest() {
+  StoredLedgerTest() { Load(); }
+
+  // `change` is SQL in the dump's own schema.
+  void Load(const std::string& change = "") {
     rig_.Restart([&] {
       std::filesystem::remove(rig_.ledger());
       Database(rig_.ledger(), /*create=*/true)
-          .Script(Must(os::ReadFile(absl::StrFormat("tests/server/ledgers/%d.sql", GetParam()))));
+          .Script(Must(os::ReadFile(absl::StrFormat("tests/server/ledgers/%d.sql", GetParam()))) +
+                  change);
     });
   }
 };
@@ -51,6 +55,23 @@ TEST_P(StoredLedgerTest, CarriesOnWithItsTokens) {
   EXPECT_EQ(rig_.Campaign(2).collatz().verified_to(), ToDecimal(kBlockTo));
   EXPECT_THAT(rig_.Records(2), ElementsAre(14'934'241));
   EXPECT_EQ(Must(rig_->GetStatus({})).quarantined_devices(), 1);
+}
+
+TEST_P(StoredLedgerTest, KeepsEachTokensRole) {
+  EXPECT_FALSE(rig_->AuthorizeReader(kAnnsToken).ok());
+  Load(GetParam() < 4 ? "UPDATE tokens SET operator = 1 WHERE owner = 1"
+                      : "UPDATE tokens SET role = 'operator' WHERE owner = 1");
+  EXPECT_TRUE(rig_->AuthorizeOperator(kAnnsToken).ok());
+  EXPECT_EQ(rig_.CountRows("tokens WHERE role = 'operator'"), 1);
+}
+
+TEST_P(StoredLedgerTest, CreditsPastAuditsAndKeepsTheOrderOfItsCampaigns) {
+  const double audited = rig_.Campaign(1).work_computed_twice();
+  EXPECT_GT(audited, 0);
+  EXPECT_NEAR(rig_.Owner("ann").audit_credit() + rig_.Owner("bob").audit_credit(), audited, 1e-6);
+  EXPECT_EQ(rig_.Owner("ann").state(), "active");
+  EXPECT_EQ(rig_.Campaign(3).priority(), 0);
+  EXPECT_EQ(rig_.CountRows("campaigns WHERE goes_first AND kind = 'radix-sort'"), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(, StoredLedgerTest, testing::Range<int64_t>(1, kSchemaVersion + 1));

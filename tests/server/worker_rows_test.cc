@@ -1,0 +1,116 @@
+// What `workers` shows of each device, and how a device hears of a move.
+#include "tests/server/fixture.h"
+
+namespace hailstone {
+namespace {
+
+using testing::ElementsAre;
+
+class WorkerRowsTest : public CoordinatorFixture {
+ protected:
+  WorkerRowsTest() { rig_.Submit(RangeJob(kBlockFrom, kBlockTo)); }
+
+  // Newest first.
+  std::vector<std::string> States(uint64_t campaign = 0) {
+    v1::WorkersRequest request;
+    request.set_campaign_id(campaign);
+    const v1::WorkersResponse page = Must(rig_->ListWorkers(request));
+    std::vector<std::string> states;
+    for (const v1::Worker& worker : page.workers()) states.push_back(worker.state());
+    return states;
+  }
+
+  void Leave(const Member& member, bool paused = false) {
+    v1::RenewRequest request;
+    request.set_worker_id(member.hello.worker_id());
+    request.set_leaving(true);
+    request.set_paused(paused);
+    Must(rig_->Renew(member.token, request));
+  }
+
+  Member StartInSeat(const std::string& seat) {
+    Member member = ann_;
+    member.hello.set_seat(seat);
+    return rig_.Sibling(member);
+  }
+
+  Member ann_ = rig_.Join("ann");
+};
+
+TEST_F(WorkerRowsTest, AWorkerIsIdleWorkingPausedOrGone) {
+  EXPECT_THAT(States(), ElementsAre("idle"));
+  const v1::Lease lease = rig_.Take(ann_);
+  EXPECT_THAT(States(), ElementsAre("working"));
+  EXPECT_EQ(Must(rig_->ListWorkers({})).workers(0).campaign_id(), 1);
+  rig_.Send(ann_, HandBack(lease));
+  for (int minute = 0; minute < 3; ++minute) {
+    Leave(ann_, /*paused=*/true);
+    rig_.Wait(60);
+    EXPECT_THAT(States(), ElementsAre("paused"));
+  }
+  EXPECT_THAT(rig_.Events("departure"), testing::IsEmpty());
+  rig_.Wait(100);
+  EXPECT_THAT(States(), ElementsAre("gone"));
+  rig_.Renew(ann_);
+  EXPECT_THAT(States(), ElementsAre("idle"));
+  Leave(ann_);
+  EXPECT_THAT(States(), ElementsAre("gone"));
+}
+
+TEST_F(WorkerRowsTest, ARestartTakesTheRowOfItsSeatEvenAfterAKill) {
+  Leave(ann_);
+  DoOne(StartInSeat("first"));
+  StartInSeat("first");
+  StartInSeat("first");
+  EXPECT_THAT(States(), ElementsAre("idle"));
+  EXPECT_THAT(States(/*campaign=*/1), ElementsAre("idle"));
+  EXPECT_EQ(rig_.Results().front().worker(), "ann-host");
+}
+
+TEST_F(WorkerRowsTest, TwinCardsKeepARowEach) {
+  Leave(ann_);
+  for (int start = 0; start < 2; ++start) {
+    StartInSeat("first");
+    StartInSeat("second");
+    EXPECT_THAT(States(), ElementsAre("idle", "idle"));
+  }
+}
+
+TEST_F(WorkerRowsTest, AnOlderWorkerTakesOnlyARowThatIsNotLive) {
+  rig_.Sibling(ann_);
+  EXPECT_THAT(States(), ElementsAre("idle", "idle"));
+  rig_.Wait(21);
+  rig_.Sibling(ann_);
+  EXPECT_THAT(States(), ElementsAre("idle", "gone"));
+}
+
+TEST_F(WorkerRowsTest, ARowComesBackIfItsWorkerWasOnlyOutOfReach) {
+  rig_.Wait(21);
+  rig_.Sibling(ann_);
+  rig_.Take(ann_);
+  EXPECT_THAT(States(), ElementsAre("idle", "working"));
+}
+
+TEST_F(WorkerRowsTest, AnotherOwnerCannotTakeARow) {
+  Leave(ann_);
+  StartInSeat("first");
+  Member copy = rig_.Enrol("sam");
+  copy.hello = ann_.hello;
+  copy.hello.set_seat("first");
+  rig_.Sibling(copy);
+  EXPECT_THAT(States(), ElementsAre("idle", "idle", "idle"));
+}
+
+TEST_F(WorkerRowsTest, OffersAndRenewalsTellOfAMoveUntilItIsTakenBack) {
+  v1::SettingsChange change;
+  for (const char* address : {"new.example:7427", ""}) {
+    change.set_new_address(address);
+    Must(rig_->Configure(change));
+    rig_.Restart();
+    EXPECT_EQ(rig_.Ask(ann_).new_address(), address);
+    EXPECT_EQ(rig_.Renew(ann_).new_address(), address);
+  }
+}
+
+}  // namespace
+}  // namespace hailstone
