@@ -82,7 +82,7 @@ class BenchmarkPlanner final : public Planner {
     };
     const auto is_awaited = [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); };
     return std::ranges::any_of(ledger.coverage.Reserved(campaign.id), has_all) &&
-           std::ranges::none_of(ledger.workers.SeenSince(context.clock.live_since_ms()),
+           std::ranges::none_of(ledger.workers.ApprovedSeenSince(context.clock.live_since_ms()),
                                 is_awaited);
   }
 
@@ -118,7 +118,7 @@ class BenchmarkPlanner final : public Planner {
     const Ledger& ledger = context.ledger;
     const v1::BenchmarkJob job = JobOf(ledger, campaign);
     if (std::ranges::any_of(
-            ledger.workers.SeenSince(context.clock.live_since_ms()),
+            ledger.workers.ApprovedSeenSince(context.clock.live_since_ms()),
             [&](WorkerId worker) { return Awaits(ledger, job, campaign, worker); })) {
       return;
     }

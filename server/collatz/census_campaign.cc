@@ -147,7 +147,9 @@ Exposure SettleCensus(Context& context, const RangeSearch& search) {
       StartWalk(context, search.id, row.census, row.settled_to, end);
       break;
     }
-    if (end > ReadyTo(ledger, search) || !CheckSettledAnswer(context, search)) break;
+    // A root that is withheld until its block is settled has every block below done again.
+    if (end > ReadyTo(ledger, search) || ledger.coverage.HasUnauditedWorkOfUnapproved(block)) break;
+    if (!CheckSettledAnswer(context, search)) break;
     const LeastStarts least = ledger.censuses.Least(search.id);
     if (const auto lost = FindLostExample(curve, *ExamplesOf(context, row.census), least, end)) {
       RedoLostWork(context, search, row, *lost);

@@ -11,5 +11,7 @@ void Charge(Context& context, OwnerId owner);
 void CheckAllowance(Context& context, OwnerId owner);
 // Both, for a new worker. The unapproved owners also share one owner's allowance of these.
 void ChargeNewWorker(Context& context, OwnerId owner);
+// For each time that an unapproved worker comes or goes. False if the log has had enough of that.
+bool ChargeNewsOfUnapproved(Context& context);
 
 }  // namespace hailstone::churn

@@ -18,6 +18,23 @@ int64_t EnrolledToday(const Context& context) {
   return context.ledger.owners.CountEnrolledSince(context.clock.wall_seconds() - 86'400);
 }
 
+void CheckNameIsDistinct(const OwnerStore& owners, const std::string& name) {
+  if (owners.AnyLooksLike(name)) {
+    throw Refusal(absl::AlreadyExistsError(
+        absl::StrCat("the name ", Quoted(name), " is taken",
+                     owners.FindByName(name) ? "" : ", or one that looks like it is")));
+  }
+  if (MixesLookAlikeScripts(FoldedName(name))) {
+    throw Refusal(
+        absl::InvalidArgumentError("a name that mixes Latin, Greek or Cyrillic letters could pass "
+                                   "for another's: keep to one"));
+  }
+  if (Printable(name) != name) {
+    throw Refusal(absl::InvalidArgumentError(
+        absl::StrCat("the name ", Quoted(name), " has a control character")));
+  }
+}
+
 void CheckRoom(const Context& context) {
   const SettingsRow settings = context.ledger.settings.Load();
   if (!settings.enrolment_open) {
@@ -62,17 +79,11 @@ void Enrol(Context& context, const v1::EnrolRequest& request) {
   if (request.token().size() != 64 || !std::ranges::all_of(request.token(), absl::ascii_isxdigit)) {
     throw Refusal(absl::InvalidArgumentError("an owner's token is 64 hexadecimal digits"));
   }
-  const std::optional<OwnerId> namesake = owners.FindByName(name);
-  const std::optional<TokenRow> token = owners.FindToken(request.token());
-  if (token && token->owner == namesake) return;
-  if (namesake || token) {
-    throw Refusal(absl::AlreadyExistsError(absl::StrCat("the name ", Quoted(name), " is taken")));
+  if (const std::optional<TokenRow> token = owners.FindToken(request.token())) {
+    if (token->owner == owners.FindByName(name)) return;
+    throw Refusal(absl::InvalidArgumentError("this token is already another owner's"));
   }
-  if (MixesLookAlikeScripts(FoldedName(name))) {
-    throw Refusal(
-        absl::InvalidArgumentError("a name that mixes Latin, Greek or Cyrillic letters could pass "
-                                   "for another's: keep to one"));
-  }
+  CheckNameIsDistinct(owners, name);
   CheckRoom(context);
   const OwnerId owner = owners.AddUnapproved(name, context.clock.wall_seconds());
   owners.AddToken(request.token(), owner, Role::kWorker, context.clock.wall_seconds());

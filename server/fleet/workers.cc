@@ -73,6 +73,7 @@ void CheckRoomForWorker(const Context& context, OwnerId owner) {
 }
 
 void TellOf(Context& context, const WorkerRow& worker, EventKind kind, const std::string& deed) {
+  if (worker.unapproved && !churn::ChargeNewsOfUnapproved(context)) return;
   context.Tell({.kind = kind, .message = NameOf(worker) + " " + deed, .owner = worker.owner});
 }
 

@@ -130,6 +130,14 @@ bool CoverageStore::Holds(const LeaseRow& lease, SpanState state) const {
   return !HeldBy(lease, state).empty();
 }
 
+bool CoverageStore::HasUnauditedWorkOfUnapproved(BlockId block) const {
+  return db_.Exists(
+      "SELECT 1 FROM spans s CROSS JOIN leases l ON l.id = s.lease "
+      "CROSS JOIN owners o ON o.id = l.owner "
+      "WHERE s.block = ? AND s.state = 'reported' AND unapproved",
+      {block});
+}
+
 std::optional<OpenSpan> CoverageStore::FindOpen(
     CampaignId campaign, std::optional<WorkerId> reserved_for,
     const std::function<bool(const OpenSpan&)>& accepts) const {
@@ -203,6 +211,12 @@ void CoverageStore::Set(const BlockRow& block, Span span) {
 
 void CoverageStore::Move(const LeaseRow& lease, SpanState from, SpanState to) {
   for (const Span& span : HeldBy(lease, from)) Set(Load(lease.block), {span.tasks, to, lease.id});
+}
+
+void CoverageStore::LeaseOpenTasks(const BlockRow& block, const LeaseRow& lease) {
+  for (const Span& span : Within(block.id, lease.remainder())) {
+    if (span.state == SpanState::kOpen) Set(block, {span.tasks, SpanState::kLeased, lease.id});
+  }
 }
 
 int64_t CoverageStore::Claim(const BlockRow& block, TaskRange tasks, LeaseId lease) {

@@ -87,6 +87,7 @@ class CoverageStore {
   std::vector<Span> Within(BlockId block, TaskRange tasks) const;
   Span At(BlockId block, int64_t task) const;
   bool Holds(const LeaseRow& lease, SpanState state) const;
+  bool HasUnauditedWorkOfUnapproved(BlockId block) const;
   // The lowest that `accepts` takes, among the blocks reserved for that worker, or for none.
   std::optional<OpenSpan> FindOpen(CampaignId campaign, std::optional<WorkerId> reserved_for,
                                    const std::function<bool(const OpenSpan&)>& accepts) const;
@@ -99,6 +100,8 @@ class CoverageStore {
   void Set(const BlockRow& block, Span span);
   // Moves a lease's spans in state `from` to state `to`.
   void Move(const LeaseRow& lease, SpanState from, SpanState to);
+  // Gives an active lease those of its remaining tasks that are open.
+  void LeaseOpenTasks(const BlockRow& block, const LeaseRow& lease);
   // Credits `lease` with those of `tasks` that nobody has reported. Returns how many there were.
   int64_t Claim(const BlockRow& block, TaskRange tasks, LeaseId lease);
 

@@ -103,6 +103,13 @@ std::optional<LeaseId> LeaseStore::LowestOfUnapproved(CampaignId campaign) const
       {campaign});
 }
 
+bool LeaseStore::FollowsUnapproved(const LeaseRow& lease) const {
+  return db_.Exists(
+      "SELECT 1 FROM leases l NOT INDEXED CROSS JOIN owners o ON o.id = l.owner "
+      "WHERE l.id BETWEEN ?1 - 64 AND ?1 AND block = ?2 AND owner <> ?3 AND unapproved",
+      {lease.origin, lease.block, lease.owner});
+}
+
 std::string LeaseStore::LastDecline(CampaignId campaign) const {
   Cursor row = db_.Query(
       "SELECT note FROM leases WHERE campaign = ? AND ending = 'declined' ORDER BY id DESC",
@@ -125,6 +132,12 @@ std::vector<LeaseId> LeaseStore::Overdue(int64_t now_ms, WorkerId except, int li
 std::vector<LeaseRow> LeaseStore::PiecesOf(AuditId audit) const {
   return LoadEach(*this, db_.Ids<LeaseId>("SELECT id FROM leases WHERE audit = ? "
                                           "AND state = 'closed' AND next_task > first_task",
+                                          {audit}));
+}
+
+std::vector<LeaseRow> LeaseStore::ActivePiecesOf(AuditId audit) const {
+  return LoadEach(*this, db_.Ids<LeaseId>("SELECT id FROM leases INDEXED BY leases_by_audit "
+                                          "WHERE audit = ? AND state = 'active'",
                                           {audit}));
 }
 

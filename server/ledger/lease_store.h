@@ -79,6 +79,8 @@ class LeaseStore {
   // Audits aside.
   std::optional<LeaseId> LowestActive(CampaignId campaign, BlockId block) const;
   std::optional<LeaseId> LowestOfUnapproved(CampaignId campaign) const;
+  // Whether another owner who is unapproved had one of the last leases of its block before it.
+  bool FollowsUnapproved(const LeaseRow& lease) const;
   // Why the campaign's work was last declined, or empty.
   std::string LastDecline(CampaignId campaign) const;
   std::vector<LeaseId> Lapsed(int64_t now_ms, int limit) const;
@@ -86,6 +88,7 @@ class LeaseStore {
 
   // The ended leases of an audit that reported something and still count.
   std::vector<LeaseRow> PiecesOf(AuditId audit) const;
+  std::vector<LeaseRow> ActivePiecesOf(AuditId audit) const;
   // Oldest first.
   std::vector<LeaseId> Within(const PendingVoid& pending, size_t limit) const;
   // The worker's last lease before this one that counted any start, or else its first.

@@ -3,6 +3,7 @@
 #include <openssl/sha.h>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "common/text.h"
 
 namespace hailstone {
@@ -14,6 +15,18 @@ Blob HashOf(const std::string& token) {
   SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(),
          reinterpret_cast<unsigned char*>(digest.data()));
   return {digest};
+}
+
+// Gives one letter for all the Latin, Greek and Cyrillic ones that look like it in either case.
+std::string ShapeOf(const std::string& name) {
+  return absl::StrReplaceAll(
+      FoldedName(name),
+      {{"i", "l"}, {"1", "l"}, {"|", "l"}, {"0", "o"}, {"а", "a"}, {"в", "b"}, {"с", "c"},
+       {"ԁ", "d"}, {"е", "e"}, {"н", "h"}, {"һ", "h"}, {"і", "l"}, {"ј", "j"}, {"к", "k"},
+       {"ӏ", "l"}, {"м", "m"}, {"о", "o"}, {"р", "p"}, {"ԛ", "q"}, {"ѕ", "s"}, {"т", "t"},
+       {"ԝ", "w"}, {"х", "x"}, {"у", "y"}, {"α", "a"}, {"β", "b"}, {"ε", "e"}, {"η", "h"},
+       {"ι", "l"}, {"κ", "k"}, {"μ", "m"}, {"ν", "n"}, {"ο", "o"}, {"ρ", "p"}, {"τ", "t"},
+       {"χ", "x"}, {"υ", "y"}, {"ζ", "z"}, {"ı", "l"}});
 }
 
 constexpr char kSelectToken[] =
@@ -54,6 +67,10 @@ std::optional<OwnerId> OwnerStore::FindByName(const std::string& name) const {
                               {FoldedName(name), name});
 }
 
+bool OwnerStore::AnyLooksLike(const std::string& name) const {
+  return db_.Exists("SELECT 1 FROM owners WHERE name_shape = ?", {ShapeOf(name)});
+}
+
 std::vector<OwnerId> OwnerStore::Leading(int limit) const {
   return db_.Ids<OwnerId>(
       "SELECT id FROM owners ORDER BY verified_credit DESC, credit DESC, audit_credit DESC, id "
@@ -74,8 +91,9 @@ int64_t OwnerStore::CountUnapproved() const {
 }
 
 OwnerId OwnerStore::Add(const std::string& name) {
-  return {db_.Insert("INSERT INTO owners (name, folded_name, trusted) VALUES (?, ?, 0)",
-                     {name, FoldedName(name)})};
+  return {
+      db_.Insert("INSERT INTO owners (name, folded_name, name_shape, trusted) VALUES (?, ?, ?, 0)",
+                 {name, FoldedName(name), ShapeOf(name)})};
 }
 
 OwnerId OwnerStore::AddUnapproved(const std::string& name, int64_t enrolled_at) {
@@ -127,8 +145,9 @@ void OwnerStore::Pardon(OwnerId owner) {
 
 void OwnerStore::FoldNames() {
   for (const OwnerId owner : db_.Ids<OwnerId>("SELECT id FROM owners")) {
-    db_.Run("UPDATE owners SET folded_name = ? WHERE id = ?",
-            {FoldedName(Load(owner).name), owner});
+    const std::string name = Load(owner).name;
+    db_.Run("UPDATE owners SET folded_name = ?, name_shape = ? WHERE id = ?",
+            {FoldedName(name), ShapeOf(name), owner});
   }
 }
 

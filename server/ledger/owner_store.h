@@ -47,6 +47,8 @@ class OwnerStore {
   OwnerRow Load(OwnerId owner) const;
   // The owner of exactly this name, or else the first whose name folds alike.
   std::optional<OwnerId> FindByName(const std::string& name) const;
+  // Also by letters of one shape, such as I and l.
+  bool AnyLooksLike(const std::string& name) const;
   // By verified credit.
   std::vector<OwnerId> Leading(int limit) const;
   // Oldest first.

@@ -2,10 +2,16 @@
 
 #include <limits>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 namespace hailstone {
 namespace {
+
+// It starts from the owners, so that it costs no more for a crowd of unapproved ones.
+constexpr char kApprovedAndSeen[] =
+    "FROM owners o INDEXED BY approved_owners CROSS JOIN workers w ON w.owner = o.id "
+    "WHERE NOT unapproved AND seen_ms > ?";
 
 uint32_t RuleVersionBits(const v1::HelloRequest& hello) {
   // Everyone can do work that has no rules, and the first workers named none.
@@ -82,8 +88,8 @@ std::vector<WorkerId> WorkerStore::Page(std::optional<WorkerId> below,
       {below.value_or(WorkerId{std::numeric_limits<int64_t>::max()}), campaign, limit});
 }
 
-std::vector<WorkerId> WorkerStore::SeenSince(int64_t since_ms) const {
-  return db_.Ids<WorkerId>("SELECT id FROM workers WHERE seen_ms > ?", {since_ms});
+std::vector<WorkerId> WorkerStore::ApprovedSeenSince(int64_t since_ms) const {
+  return db_.Ids<WorkerId>(absl::StrCat("SELECT w.id ", kApprovedAndSeen), {since_ms});
 }
 
 int64_t WorkerStore::CountSeenSince(int64_t since_ms) const {
@@ -95,10 +101,7 @@ int64_t WorkerStore::CountSeenSince(int64_t since_ms, OwnerId owner) const {
 }
 
 int64_t WorkerStore::CountApprovedSeenSince(int64_t since_ms) const {
-  return db_.Int(
-      "SELECT count(*) FROM workers w JOIN owners o ON o.id = w.owner "
-      "WHERE seen_ms > ? AND NOT unapproved",
-      {since_ms});
+  return db_.Int(absl::StrCat("SELECT count(*) ", kApprovedAndSeen), {since_ms});
 }
 
 AbleWorkers WorkerStore::CountAble(int64_t since_ms, const CampaignRow& campaign) const {
@@ -126,7 +129,7 @@ bool WorkerStore::AnySeenSince(int64_t since_ms, const CampaignRow& campaign,
                                const Excluded& excluded) const {
   // Standings are far fewer than workers, and rule most of them out.
   return db_.Exists(
-      "SELECT 1 FROM standings s CROSS JOIN owners o ON o.id = s.owner "
+      "SELECT 1 FROM owners o INDEXED BY approved_owners CROSS JOIN standings s ON s.owner = o.id "
       "CROSS JOIN workers w ON w.owner = s.owner AND w.standing = s.id "
       "WHERE o.folded_name NOT IN (SELECT folded_name FROM owners WHERE id IN (?, ?)) "
       "AND s.vendor IS NOT ? AND s.quarantine_reason IS NULL AND NOT o.quarantined "

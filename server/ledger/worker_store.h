@@ -76,7 +76,7 @@ class WorkerStore {
   std::vector<WorkerId> Page(std::optional<WorkerId> below, std::optional<CampaignId> campaign,
                              size_t limit) const;
 
-  std::vector<WorkerId> SeenSince(int64_t since_ms) const;
+  std::vector<WorkerId> ApprovedSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms, OwnerId owner) const;
   int64_t CountApprovedSeenSince(int64_t since_ms) const;

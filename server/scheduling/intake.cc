@@ -140,6 +140,16 @@ class ReportIntake {
     const std::optional<LeaseRow> doubted = ledger_.leases.Find(fault.first_doubted_lease_id());
     const bool is_earlier =
         doubted && doubted->worker == lease_.worker && doubted->origin < lease_.origin;
+    // A repeat finds the lease void, or confirmed.
+    if (!lease_.voided() && !ledger_.audits.Has(lease_.id, AuditState::kAgreed)) {
+      context_.Tell({.kind = EventKind::kFault,
+                     .message = absl::StrFormat(
+                         "a device of %s found itself faulty, and its latest work will be done "
+                         "again: %s",
+                         worker_.owner_name, fault.reason()),
+                     .campaign = lease_.campaign,
+                     .owner = lease_.owner});
+    }
     hearings::Retract(context_, is_earlier ? *doubted : lease_, fault.reason());
     return Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
   }
@@ -177,11 +187,7 @@ class ReportIntake {
     if (lease_.due_ms && !regains_tasks) lease_.due_ms = NewDueTime(context_);
     lease_.audit.reset();
     lease_ = ledger_.leases.Open(lease_, context_.clock.wall_seconds(), NewDeadline(context_));
-    if (!regains_tasks) return;
-    for (const Span& span : ledger_.coverage.Within(block_.id, lease_.remainder())) {
-      if (span.state != SpanState::kOpen) continue;
-      ledger_.coverage.Set(block_, {span.tasks, SpanState::kLeased, lease_.id});
-    }
+    if (regains_tasks) ledger_.coverage.LeaseOpenTasks(block_, lease_);
   }
 
   void Credit(TaskRange tasks) {

@@ -76,10 +76,11 @@ std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campai
   if (campaign.open_audits == 0) return std::nullopt;
   Alternatives alternatives(context, campaign, worker);
   for (const AuditPiece& piece : context.ledger.audits.QueuedFor(campaign.id, worker.owner)) {
-    if (!alternatives.PrefersAnotherOwner(piece.abandonment, piece.audited_owner) &&
-        !alternatives.PrefersAnotherVendor(piece)) {
-      return Offer{piece.block, piece.position, piece.tasks, piece,
-                   context.ledger.owners.Load(piece.audited_owner).unapproved};
+    if (alternatives.PrefersAnotherOwner(piece.abandonment, piece.audited_owner)) continue;
+    // An unapproved owner could name the vendor that makes its audits wait.
+    const bool second_hand = context.ledger.owners.Load(piece.audited_owner).unapproved;
+    if (second_hand || !alternatives.PrefersAnotherVendor(piece)) {
+      return Offer{piece.block, piece.position, piece.tasks, piece, second_hand};
     }
   }
   return std::nullopt;

@@ -51,8 +51,21 @@ referee::Ruling Hear(Context& context, const referee::HearComparisons& hearing) 
 referee::Ruling Hear(Context& context, const referee::HearAuditNeed& hearing) {
   const Ledger& ledger = context.ledger;
   const LeaseRow lease = ledger.leases.Load(hearing.lease);
-  if (!ledger.coverage.Holds(lease, SpanState::kReported)) return {};
   const CampaignRow campaign = ledger.campaigns.Load(lease.campaign);
+  const auto has_auditor = [&] {
+    return fleet::HasWorkerFor(context, campaign, {.owner = lease.owner});
+  };
+  // An unapproved owner may be its auditor under another name, so that audit is sampled in its
+  // turn.
+  const bool stands_alone =
+      ledger.coverage.Holds(lease, SpanState::kReported) ||
+      (lease.second_hand && !lease.voided() && ledger.audits.IsOpen(lease.audit) && has_auditor());
+  if (!stands_alone) return {};
+  // Such an audit is heard again if it takes its target's place.
+  if (ledger.audits.Has(lease.id, AuditState::kAgreed)) {
+    return {referee::MoveTasks{lease.id, SpanState::kReported, SpanState::kConfirmed}};
+  }
+  if (ledger.audits.Has(lease.id, AuditState::kOpen)) return {};
   const StandingRow standing = ledger.standings.Load(lease.standing);
   return Judge(referee::AuditNeed{
       .lease = lease,
@@ -61,10 +74,10 @@ referee::Ruling Hear(Context& context, const referee::HearAuditNeed& hearing) {
       .count = lease.second_hand
                    ? CountEvidence()
                    : campaigns::PlannerOf(context, campaign).WeighCount(context, lease),
+      .may_be_steered = ledger.leases.FollowsUnapproved(lease),
       .audit_percent = campaign.audit_percent,
       .probation_leases = context.policy.probation_leases,
-      .auditor_is_connected =
-          standing.trusted && fleet::HasWorkerFor(context, campaign, {.owner = lease.owner}),
+      .auditor_is_connected = standing.trusted && has_auditor(),
       .dice = context.RandomShare()});
 }
 

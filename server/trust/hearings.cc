@@ -108,11 +108,13 @@ class Executor {
       if (span.lease != lease.id) continue;
       ledger_.coverage.Set(block, {span.tasks, SpanState::kOpen, lease.id});
     }
+    Ruling ruling;
     for (const AuditId audit : ledger_.audits.OfTarget(lease.id, AuditState::kOpen)) {
       ledger_.audits.SetState(audit, AuditState::kCancelled);
+      if (ledger_.owners.Load(lease.owner).unapproved) ruling = PassToAuditors(block, audit);
     }
-    if (!lease.audit) return {};
-    return {referee::HearWithdrawal{*lease.audit, action.reason}};
+    if (lease.audit) ruling.emplace_back(referee::HearWithdrawal{*lease.audit, action.reason});
+    return ruling;
   }
 
   Ruling operator()(const referee::VoidUnconfirmed& action) {
@@ -157,6 +159,20 @@ class Executor {
   }
 
  private:
+  // The auditors keep what they have done. Otherwise anyone could waste it, by taking back each
+  // large lease when its audit is nearly through.
+  Ruling PassToAuditors(const BlockRow& block, AuditId audit) {
+    Ruling ruling;
+    for (const LeaseRow& piece : ledger_.leases.ActivePiecesOf(audit)) {
+      ledger_.coverage.LeaseOpenTasks(block, piece);
+      ruling.emplace_back(referee::ClaimTasks{piece.id});
+    }
+    for (const LeaseRow& piece : ledger_.leases.PiecesOf(audit)) {
+      referee::Append(ruling, {referee::ClaimTasks{piece.id}, referee::HearAuditNeed{piece.id}});
+    }
+    return ruling;
+  }
+
   Context& context_;
   Ledger& ledger_;
 };
@@ -212,12 +228,6 @@ void Pursue(Context& context, const Exposure& exposure) {
 }
 
 void Retract(Context& context, const LeaseRow& first_doubted, const std::string& reason) {
-  context.Tell({.kind = EventKind::kFault,
-                .message = absl::StrCat(
-                    "a device of ", context.ledger.owners.Load(first_doubted.owner).name,
-                    " found itself faulty, and its latest work will be done again: ", reason),
-                .campaign = first_doubted.campaign,
-                .owner = first_doubted.owner});
   churn::Charge(context, first_doubted.owner);
   CarryOut(context, {referee::VoidUnconfirmed{.standing = first_doubted.standing,
                                               .from = first_doubted.origin,

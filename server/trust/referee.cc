@@ -18,6 +18,8 @@ constexpr double kExpectedShare = 0.95;
 constexpr double kShortfallToAudit = 40;
 constexpr double kShortfallToAuditTrusted = 90;
 constexpr double kShortfallToConvict = 260;
+// Tasks that an enemy may have picked for their few witnesses raise it no further.
+constexpr double kMostSteeredShortfall = 100;
 
 constexpr int64_t kStrikesToConvict = 2;
 
@@ -33,8 +35,10 @@ Shortfall ShortfallAfter(const AuditNeed& evidence) {
   const double carried = before.campaign == campaign
                              ? before.witnesses
                              : std::min(before.witnesses, kShortfallToAudit);
-  return {std::fdim(carried + kExpectedShare * evidence.count.expected, evidence.count.seen),
-          campaign};
+  const double after =
+      std::fdim(carried + kExpectedShare * evidence.count.expected, evidence.count.seen);
+  if (!evidence.may_be_steered) return {after, campaign};
+  return {std::min(after, std::max(carried, kMostSteeredShortfall)), campaign};
 }
 
 // Confirmed work vouches for leases of its own size, so small ones buy no trust for large ones.

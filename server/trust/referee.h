@@ -132,12 +132,14 @@ struct TwoAttempts {
   std::optional<std::string> other_left_out = {};
 };
 
-// A lease that stands, and holds tasks that nobody else has reported.
+// A lease that stands, for tasks that nobody else has reported, or only an unapproved owner.
 struct AuditNeed {
   LeaseRow lease;
   double work = 0;
   StandingRow standing;
   CountEvidence count = {};
+  // By the size of its own leases, an unapproved owner may have chosen where this one begins.
+  bool may_be_steered = false;
   double audit_percent = 0;
   int64_t probation_leases = 0;
   bool auditor_is_connected = false;  // Asked only of a trusted owner.

@@ -103,7 +103,8 @@ v1::Progress Crowd::Falsified(const v1::Lease& lease, Tactic tactic) {
   const bool heads = random_() % 2 == 0;
   Conduct conduct = Conduct::kHonest;
   if (tactic == Tactic::kSkip) conduct = heads ? Conduct::kSkipsATenth : Conduct::kFindsNothing;
-  if (tactic == Tactic::kForge) conduct = heads ? Conduct::kForgesARecord : Conduct::kInventsResults;
+  if (tactic == Tactic::kForge)
+    conduct = heads ? Conduct::kForgesARecord : Conduct::kInventsResults;
   v1::Progress progress = device_.Compute(lease, TasksOf(lease), conduct, random_);
   if (conduct != Conduct::kHonest || progress.collatz().witnesses().empty()) return progress;
 

@@ -1,6 +1,6 @@
 // Self-enrolled owners who mean harm. They compute in no time, so only the coordinator's rules hold
-// them back. A few at the front call all the time, and the next steps in for one that is caught; the
-// rest call in turn.
+// them back. A few at the front call all the time, and the next steps in for one that is caught;
+// the rest call in turn.
 #pragma once
 
 #include <deque>

@@ -76,8 +76,8 @@ TEST_F(EnrolmentTest, AnInvitationNeverGoesToWhoeverTookTheNameFirst) {
 
 TEST_F(EnrolmentTest, NamesAreTextWithinLimits) {
   for (const std::string& name :
-       std::vector<std::string>{"", " ", "a\nb", "a\u009bb", "a\xe2\x80\xa8z", "Local", "x (import 1)",
-                                std::string(kMaxNameBytes + 1, 'x')}) {
+       std::vector<std::string>{"", " ", "a\nb", "a\u009bb", "a\xe2\x80\xa8z", "Local",
+                                "x (import 1)", std::string(kMaxNameBytes + 1, 'x')}) {
     EXPECT_EQ(TryToEnrol(name).code(), Code::kInvalidArgument) << name;
   }
   const std::string odd = "'); DROP TABLE owners; <b>%s{}";

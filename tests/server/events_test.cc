@@ -92,8 +92,9 @@ TEST_F(EventsTest, ANewRecordIsToldOnceToTheOperatorAndToItsFinder) {
   SubmitBlock();
   DoAll({ann_});
   const std::vector<std::string> told = rig_.Events("record");
-  EXPECT_THAT(told, Contains(StartsWith(
-                        "ann found a new record in campaign 1: 14934241 has a delay of 691")));
+  EXPECT_THAT(
+      told,
+      Contains(StartsWith("ann found a new record in campaign 1: 14934241 has a delay of 691")));
   const Member bob = rig_.Join("bob");
   DoAll({bob});
   ASSERT_EQ(rig_.Events("record"), told);

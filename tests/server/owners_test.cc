@@ -31,7 +31,8 @@ TEST_F(OwnersTest, OneStringIsWithdrawnWithoutTheOthers) {
   EXPECT_TRUE(rig_->Hello(second.token(), ann_.hello).ok());
   change.set_owner("ann");
   EXPECT_EQ(Must(rig_->ChangeOwner(change)).state(), "active");
-  EXPECT_THAT(rig_->Hello(second.token(), ann_.hello), FailsWith(Code::kUnauthenticated, "revoked"));
+  EXPECT_THAT(rig_->Hello(second.token(), ann_.hello),
+              FailsWith(Code::kUnauthenticated, "revoked"));
   EXPECT_TRUE(rig_.Ask(ann_).has_lease());
 
   v1::OwnerRequest request;

@@ -124,10 +124,11 @@ TEST_F(UnapprovedTest, AnInvitedCheatCannotEscapeAuditsByConfirmingANameOfItsOwn
 }
 
 TEST(SteeredLeaseTest, AShortfallCallsForAnAuditAndNeverConvicts) {
-  referee::AuditNeed evidence{.lease = {.campaign = {1}},
-                              .work = 1,
-                              .standing = {.shortfall = {250, CampaignId{1}}},
-                              .count = {.expected = 100, .seen = 60}};
+  referee::AuditNeed evidence;
+  evidence.lease.campaign = {1};
+  evidence.work = 1;
+  evidence.standing.shortfall = {250, evidence.lease.campaign};
+  evidence.count = {.expected = 100, .seen = 60};
   const auto convicts = [&] {
     return std::ranges::any_of(Judge(evidence), [](const referee::Action& action) {
       return std::holds_alternative<referee::Convict>(action);
@@ -207,7 +208,8 @@ class StrangersLimitsTest : public UnapprovedTest {
     if (!rig_->Hello(member.token, member.hello).ok()) member = sam_;
     v1::AcquireRequest request;
     request.set_worker_id(member.hello.worker_id());
-    const v1::Lease lease = rig_->Acquire(member.token, request).value_or(v1::AcquireResponse()).lease();
+    const v1::Lease lease =
+        rig_->Acquire(member.token, request).value_or(v1::AcquireResponse()).lease();
     v1::RenewRequest leaving;
     leaving.set_worker_id(request.worker_id());
     leaving.set_leaving(true);

@@ -3,6 +3,10 @@ ALTER TABLE owners ADD COLUMN enrolled_at INTEGER;
 ALTER TABLE owners ADD COLUMN unapproved INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE owners ADD COLUMN banned INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE owners ADD COLUMN audit_credit REAL NOT NULL DEFAULT 0;
+-- Names of one shape look alike. The program fills it in.
+ALTER TABLE owners ADD COLUMN name_shape TEXT NOT NULL DEFAULT '';
+CREATE INDEX owners_by_shape ON owners (name_shape);
+CREATE INDEX approved_owners ON owners (id) WHERE NOT unapproved;
 CREATE INDEX owners_by_enrolment ON owners (enrolled_at) WHERE enrolled_at IS NOT NULL;
 
 ALTER TABLE tokens ADD COLUMN role TEXT NOT NULL DEFAULT 'worker';
