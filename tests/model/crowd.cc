@@ -8,7 +8,9 @@ namespace hailstone {
 namespace {
 
 constexpr size_t kFront = 16;
-constexpr int kTurnsPerSecond = 2;
+constexpr int kTurnsPerSecond = 4;
+// The ration builds up meanwhile, so the crowd loses nothing by it.
+constexpr int64_t kSecondsAfterARefusal = 5;
 constexpr double kSmallLeaseTasks = 4;
 constexpr double kLargeLeaseTasks = 1e6;
 constexpr int64_t kSecondsToHoard = 200;
@@ -39,9 +41,9 @@ Crowd::Crowd(Rig& rig, ModelDevice& device, int size, const std::vector<Tactic>&
 
 void Crowd::ActForASecond() {
   ++now_;
-  for (int turn = 0; turn < kTurnsPerSecond && !rogues_.empty(); ++turn) {
-    Act(rogues_[random_() % std::min(kFront, rogues_.size())]);
-    Act(rogues_[++turn_ % rogues_.size()]);
+  for (int turn = 0; turn < kTurnsPerSecond && now_ >= next_call_ && !rogues_.empty(); ++turn) {
+    const bool at_the_front = random_() % 4 != 0;
+    Act(rogues_[(at_the_front ? random_() % kFront : ++turn_) % rogues_.size()]);
     std::erase_if(rogues_, [](const Rogue& rogue) { return rogue.caught; });
   }
 }
@@ -60,6 +62,7 @@ void Crowd::Act(Rogue& rogue) {
   if (absl::IsResourceExhausted(answer.status())) return;
   const v1::AcquireResponse offer = Must(answer);
   rogue.caught = offer.standing().quarantined();
+  if (!offer.withheld().empty()) next_call_ = now_ + kSecondsAfterARefusal;
   if (!offer.has_lease()) return;
 
   ++leases_;

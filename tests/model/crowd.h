@@ -60,6 +60,7 @@ class Crowd {
   std::deque<Rogue> rogues_;  // Those not yet caught.
   size_t turn_ = 0;
   int64_t now_ = 0;
+  int64_t next_call_ = 0;
   int64_t leases_ = 0;
   int64_t misdeeds_ = 0;
   std::set<std::string> false_leases_;

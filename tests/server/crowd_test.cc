@@ -24,6 +24,7 @@ constexpr double kTasksPerSecond = 4;
 constexpr int64_t kTasksPerReport = 40;
 // What a lease costs an honest device beyond its tasks, however small it is.
 constexpr double kSecondsToStartALease = 0.5;
+constexpr double kSecondsWithheld = 10;
 constexpr int kSecondsPerCommit = 10;
 constexpr int64_t kLongestSiegeSeconds = 7200;
 
@@ -50,7 +51,7 @@ class SteadyWorker {
   bool TakeLease() {
     const v1::AcquireResponse offer = rig_.Ask(member_);
     if (!offer.has_lease()) {
-      busy_until_ += offer.retry_after_ms() / 1000.0;
+      busy_until_ += offer.withheld().empty() ? offer.retry_after_ms() / 1000.0 : kSecondsWithheld;
       return false;
     }
     lease_ = offer.lease();
@@ -130,7 +131,9 @@ class Siege {
     }
     EXPECT_EQ(rig_.Records(), records);
     for (const SteadyWorker& worker : fleet_) {
-      EXPECT_EQ(rig_.Owner(worker.owner()).faults(), 0) << worker.owner();
+      const v1::Owner owner = rig_.Owner(worker.owner());
+      EXPECT_EQ(owner.faults(), 0) << owner.name();
+      EXPECT_GT(owner.verified_credit() + owner.audit_credit(), 0) << owner.name();
     }
     EXPECT_THAT(rig_.Problems(), testing::IsEmpty());
     EXPECT_LE(crowd_->leases(), 257 + 16 * kApprovedWorkers * now_ / 60);
