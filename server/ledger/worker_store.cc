@@ -174,7 +174,7 @@ void WorkerStore::ReplacePredecessor(const WorkerRow& worker, int64_t live_since
       "ORDER BY same_seat DESC, seen_ms, w.id DESC",
       {worker.id, worker.owner, worker.name, worker.model, live_since_ms});
   if (!old) return;
-  db_.Run("UPDATE workers SET replaced = 1, presence = 'gone' WHERE id = ?", {old});
+  db_.Run("UPDATE workers SET replaced = 1, presence = 'gone', seen_ms = NULL WHERE id = ?", {old});
   db_.Run(
       "UPDATE workers SET line = (SELECT coalesce(line, iif(employed, id, NULL)) FROM workers "
       "WHERE id = ?) WHERE id = ?",

@@ -64,6 +64,7 @@ TEST_F(WorkerRowsTest, ARestartTakesTheRowOfItsSeatEvenAfterAKill) {
   StartInSeat("first");
   EXPECT_THAT(States(), ElementsAre("idle"));
   EXPECT_THAT(States(/*campaign=*/1), ElementsAre("idle"));
+  EXPECT_EQ(Must(rig_->GetStatus({})).live_workers(), 1);
   EXPECT_EQ(rig_.Results().front().worker(), "ann-host");
 }
 
