@@ -15,6 +15,11 @@ hailstone_library(hailstone_grpc_server
   FOLDERS grpc
   LINK hailstone_data_folder gRPC::grpc++_reflection)
 
+# Takes in what another ledger has exported.
+hailstone_library(hailstone_import
+  FOLDERS import
+  LINK hailstone_server nlohmann_json::nlohmann_json)
+
 # What people and programs read: the dashboard, the metrics and the exported evidence.
 file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)
 hailstone_embed(hailstone_dashboard DashboardFile FILES ${dashboard} ${CHART_JS})

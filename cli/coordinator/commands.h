@@ -24,5 +24,6 @@ std::vector<Command> SettingsCommands();
 Command EventsCommand();
 Command VerifyCommand();
 Command ExportCommand();
+Command ImportCommand();
 
 }  // namespace hailstone::cli

@@ -68,6 +68,7 @@ std::vector<Command> AllCommands() {
   Add(table, OwnerCommands());
   Add(table, VerifyCommand());
   Add(table, ExportCommand());
+  Add(table, ImportCommand());
   Add(table, CompletionCommand(AllCommands));
 
   return table;

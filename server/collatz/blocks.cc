@@ -50,21 +50,6 @@ RecordsBelow KnownForPlan(Context& context, const RangeSearch& search, Uint128 l
   return known;
 }
 
-void AddBlock(Context& context, CampaignId campaign,
-              const std::shared_ptr<const FrozenPlan>& frozen, int64_t revision) {
-  const Plan& plan = frozen->plan;
-  OrFail(ValidatePlan(plan));
-  const uint64_t tasks = plan.geometry.TaskCount();
-  const BlockRow block{
-      .campaign = campaign,
-      .position = plan.lo,
-      .key = context.RandomHex(1),
-      .tasks = frozen->question->ChosenTasks().value_or(TaskRange{0, static_cast<int64_t>(tasks)}),
-      .task_work = static_cast<double>(plan.hi - plan.lo) / static_cast<double>(tasks)};
-  context.ledger.searches.AddPlan(context.ledger.coverage.Add(block), plan, revision);
-  KeepFrozenPlan(context, block, frozen);
-}
-
 void ReviseContradictedBlocks(Context& context, CampaignId campaign, const ScoredStart& record) {
   for (const BlockId block : context.ledger.coverage.BlocksAbove(campaign, record.n)) {
     const Plan plan = LoadPlan(context.ledger, block);
@@ -76,6 +61,23 @@ void ReviseContradictedBlocks(Context& context, CampaignId campaign, const Score
 }
 
 }  // namespace
+
+BlockId AddBlock(Context& context, CampaignId campaign,
+                 const std::shared_ptr<const FrozenPlan>& frozen, int64_t revision) {
+  const Plan& plan = frozen->plan;
+  OrFail(ValidatePlan(plan));
+  const uint64_t tasks = plan.geometry.TaskCount();
+  const BlockRow block{
+      .campaign = campaign,
+      .position = plan.lo,
+      .key = context.RandomHex(1),
+      .tasks = frozen->question->ChosenTasks().value_or(TaskRange{0, static_cast<int64_t>(tasks)}),
+      .task_work = static_cast<double>(plan.hi - plan.lo) / static_cast<double>(tasks)};
+  const BlockId id = context.ledger.coverage.Add(block);
+  context.ledger.searches.AddPlan(id, plan, revision);
+  KeepFrozenPlan(context, block, frozen);
+  return id;
+}
 
 bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
   Ledger& ledger = context.ledger;

@@ -2,10 +2,15 @@
 // staircase proves low.
 #pragma once
 
+#include "server/collatz/frozen_plan.h"
 #include "server/collatz/range_search.h"
 #include "server/core/context.h"
 
 namespace hailstone::collatz {
+
+// With all its tasks open.
+BlockId AddBlock(Context& context, CampaignId campaign,
+                 const std::shared_ptr<const FrozenPlan>& frozen, int64_t revision);
 
 // False at the campaign's end, while the staircase is too far behind, or if it is refuted.
 bool PlanNextBlock(Context& context, const CampaignRow& campaign);

@@ -1,0 +1,121 @@
+#include "server/import/import.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/coordinator/commands.h"
+#include "cli/global_options.h"
+#include "cli/logging.h"
+#include "cli/output.h"
+#include "common/campaign/campaign_text.h"
+#include "common/campaign/frontiers.h"
+#include "common/collatz/codec.h"
+#include "common/questions/question.h"
+#include "server/data_folder/folder_check.h"
+
+namespace hailstone::cli {
+namespace {
+
+struct ImportOptions : GlobalOptions {
+  Flag trusted{this, "--trusted", "What the evidence has verified needs no audit here"};
+  Option<std::string> dir{this, Positional("DIR", "What another ledger's `export` wrote")};
+};
+
+const char* NameOfOutcome(importing::Outcome outcome) {
+  static constexpr std::array kNames = {"imported", "already imported", "already verified",
+                                        "left out", "left out"};
+  return kNames.at(static_cast<size_t>(outcome));
+}
+
+// `here` is null unless it has a campaign in this ledger.
+Fields ImportRow(const importing::ImportedCampaign& imported, const v1::Campaign* here) {
+  Fields row = {{"exported_campaign", imported.exported_id},
+                {"outcome", NameOfOutcome(imported.outcome)}};
+  if (!imported.job.has_collatz()) return row;
+  row.insert(row.end(), {{"from", Cell::Wide(imported.job.collatz().from())},
+                         {"to", Cell::Wide(imported.job.collatz().to())},
+                         {"description", DescribeJob(imported.job)}});
+  if (here == nullptr) return row;
+  row.insert(row.end(), {{"campaign", here->id()},
+                         {"searched_to", Cell::Wide(here->collatz().searched_to())},
+                         {"verified_to", Cell::Wide(here->collatz().verified_to())},
+                         {"pending_audits", here->pending_audits()}});
+  return row;
+}
+
+void ExplainImport(const importing::ImportedCampaign& imported, const v1::Campaign* here) {
+  using enum importing::Outcome;
+  if (imported.outcome == kChosenTasks || imported.outcome == kNoWork) {
+    Notice(absl::StrCat(
+        "campaign ", imported.exported_id, " of the evidence is left out, since ",
+        imported.outcome == kNoWork ? "it has no work yet" : "its chosen tasks settle no range"));
+  }
+  if (imported.outcome != kImported || here == nullptr) return;
+  if (here->pending_audits() > 0) {
+    Notice(absl::StrCat("campaign ", here->id(), " is verified once this fleet has audited it"));
+  }
+  if (here->state() == "running") {
+    Notice(absl::StrCat("campaign ", here->id(), " is unfinished, and goes on in this fleet"));
+  }
+}
+
+Fields JoinedFrontierFields(const JoinedFrontier& frontier) {
+  return {{"find", collatz::NameOf(frontier.find)},
+          {"steps", collatz::NameOf(collatz::FromProto(frontier.steps))},
+          {"from", Cell::Wide(frontier.from)},
+          {"searched_to", Cell::Wide(frontier.searched_to)},
+          {"verified_to", Cell::Wide(frontier.verified_to)},
+          {"campaigns", absl::StrJoin(frontier.campaigns, " ")}};
+}
+
+absl::Status RunImport(const ImportOptions& options) {
+  if (options.dir->empty()) return options.dir.Refuse("the name is empty");
+  DataFolder folder;
+  ASSIGN_OR_RETURN(folder.root, options.DataFolder());
+  ASSIGN_OR_RETURN(const auto work, importing::Import::Prepare(*options.dir, *options.trusted));
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kWrite));
+  CoordinatorOptions opening;
+  opening.ledger = folder.Ledger();
+  opening.mode = AccessMode::kWrite;
+  ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
+  ASSIGN_OR_RETURN(const auto imports, work.Into(*coordinator));
+  ASSIGN_OR_RETURN(const v1::StatusResponse status, coordinator->GetStatus({}));
+  const std::vector<v1::Campaign> all(status.campaigns().begin(), status.campaigns().end());
+
+  FieldWriter table(*options.format, "import",
+                    {"exported_campaign", "outcome", "campaign", "from", "to", "searched_to",
+                     "verified_to", "pending_audits", "description"},
+                    {"outcome", "campaign", "pending_audits", "description"});
+  for (const importing::ImportedCampaign& imported : imports) {
+    const auto found =
+        std::ranges::find(all, static_cast<uint64_t>(imported.campaign_id), &v1::Campaign::id);
+    const v1::Campaign* here = found == all.end() ? nullptr : &*found;
+    ExplainImport(imported, here);
+    table.Row(ImportRow(imported, here));
+  }
+  const std::vector<JoinedFrontier> frontiers = JoinFrontiers(all);
+  std::vector<Fields> joined(frontiers.size());
+  std::ranges::transform(frontiers, joined.begin(), JoinedFrontierFields);
+  RETURN_IF_ERROR(table.Finish({{"digest", "sha256:" + work.digest()},
+                                {"trusted", *options.trusted},
+                                {"frontiers", Cell::List(joined)}}));
+  for (const JoinedFrontier& frontier : frontiers) Notice(DescribeFrontier(frontier));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command ImportCommand() {
+  return {.name = "import",
+          .summary = "Check another ledger's export, and add its work to this one",
+          .details =
+              "This fleet audits all of it, unless it is --trusted. A folder that is damaged, or\n"
+              "that disagrees with the ledger, changes nothing. It works on --data, even while\n"
+              "serving, and runs nothing that is in the folder.",
+          .examples = {"import evidence", "import evidence --trusted"},
+          .run = RunImport};
+}
+
+}  // namespace hailstone::cli

@@ -1,0 +1,43 @@
+// Takes another ledger's export into this one (docs/importing.md). The folder is a stranger's word,
+// so it is first entered into a scratch ledger and verified there, and only then into the real one.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/coordinator.h"
+
+namespace hailstone::importing {
+
+struct ExportedEvidence;
+
+enum class Outcome { kImported, kImportedBefore, kVerifiedHere, kChosenTasks, kNoWork };
+
+struct ImportedCampaign {
+  int64_t exported_id = 0;
+  Outcome outcome = Outcome::kImported;
+  int64_t campaign_id = 0;  // Here, if it is imported now or was verified here.
+  v1::Job job = {};         // Unless it is left out.
+};
+
+class Import {
+ public:
+  // Reads the folder and checks it, with no need of the ledger. kInvalidArgument if it is refused.
+  static absl::StatusOr<Import> Prepare(const std::filesystem::path& folder, bool trusted);
+
+  const std::string& digest() const;
+
+  // All or nothing. kDataLoss if it disagrees with the ledger.
+  absl::StatusOr<std::vector<ImportedCampaign>> Into(Coordinator& coordinator) const;
+
+ private:
+  Import(std::shared_ptr<const ExportedEvidence> evidence, bool trusted);
+
+  std::shared_ptr<const ExportedEvidence> evidence_;
+  bool trusted_;
+};
+
+}  // namespace hailstone::importing
