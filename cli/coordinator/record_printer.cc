@@ -61,9 +61,11 @@ std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Recor
 }
 
 RecordPrinter::RecordPrinter(const std::string& format, uint64_t campaign_id,
-                             std::shared_ptr<const collatz::Question> question)
+                             std::shared_ptr<const collatz::Question> question,
+                             std::vector<EarlierPart> earlier_parts)
     : legacy_(format == "legacy"),
       campaign_id_(campaign_id),
+      earlier_parts_(std::move(earlier_parts)),
       question_(std::move(question)),
       next_(question_->scope().lo),
       table_(format, "records",
@@ -80,12 +82,11 @@ absl::Status RecordPrinter::PrintRest(OperatorApi& api) {
 absl::StatusOr<bool> RecordPrinter::StillStands(OperatorApi& api) const {
   if (next_ == question_->scope().lo) return true;
   size_t hash = 0;
-  RETURN_IF_ERROR(ForEachRecordPage(api, RequestFor(question_->scope().lo, next_),
-                                    [&](const v1::RecordsResponse& page) {
-                                      for (const v1::Record& record : page.records())
-                                        hash += HashOf(record);
-                                      return absl::OkStatus();
-                                    }));
+  RETURN_IF_ERROR(
+      ForEachPage(api, question_->scope().lo, next_, [&](const v1::RecordsResponse& page) {
+        for (const v1::Record& record : page.records()) hash += HashOf(record);
+        return absl::OkStatus();
+      }));
   return hash == printed_hash_;
 }
 
@@ -113,11 +114,23 @@ v1::RecordsRequest RecordPrinter::RequestFor(Uint128 from, Uint128 to) const {
   return request;
 }
 
+absl::Status RecordPrinter::ForEachPage(
+    OperatorApi& api, Uint128 from, Uint128 to,
+    const std::function<absl::Status(const v1::RecordsResponse&)>& visit) const {
+  for (const auto& [campaign_id, end] : earlier_parts_) {
+    if (from >= std::min(end, to)) continue;
+    v1::RecordsRequest request = RequestFor(from, std::min(end, to));
+    request.set_campaign_id(campaign_id);
+    RETURN_IF_ERROR(ForEachRecordPage(api, request, visit));
+    from = end;
+  }
+  return from < to ? ForEachRecordPage(api, RequestFor(from, to), visit) : absl::OkStatus();
+}
+
 absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
   if (end <= next_) return absl::OkStatus();
-  RETURN_IF_ERROR(
-      ForEachRecordPage(api, RequestFor(next_, end),
-                        [this](const v1::RecordsResponse& page) { return PrintPage(page); }));
+  RETURN_IF_ERROR(ForEachPage(api, next_, end,
+                              [this](const v1::RecordsResponse& page) { return PrintPage(page); }));
   next_ = end;
   return absl::OkStatus();
 }

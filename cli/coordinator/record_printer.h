@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "cli/coordinator/earlier_parts.h"
 #include "cli/output.h"
 #include "common/questions/question.h"
 #include "rpc/api.h"
@@ -32,7 +34,8 @@ class RecordPrinter {
  public:
   // Prints the records in the question's range only, which may be part of its campaign's.
   RecordPrinter(const std::string& format, uint64_t campaign_id,
-                std::shared_ptr<const collatz::Question> question);
+                std::shared_ptr<const collatz::Question> question,
+                std::vector<EarlierPart> earlier_parts = {});
 
   // Prints at once the records below `frontier` that are not yet printed.
   absl::Status PrintBelow(OperatorApi& api, const std::string& frontier);
@@ -49,11 +52,15 @@ class RecordPrinter {
 
  private:
   v1::RecordsRequest RequestFor(Uint128 from, Uint128 to) const;
+  absl::Status ForEachPage(
+      OperatorApi& api, Uint128 from, Uint128 to,
+      const std::function<absl::Status(const v1::RecordsResponse&)>& visit) const;
   absl::Status PrintUpTo(OperatorApi& api, Uint128 end);
   absl::Status PrintPage(const v1::RecordsResponse& page);
 
   bool legacy_;
   uint64_t campaign_id_;
+  std::vector<EarlierPart> earlier_parts_;
   std::shared_ptr<const collatz::Question> question_;
   Uint128 next_;
   bool has_printed_ = false;

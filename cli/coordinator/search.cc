@@ -36,12 +36,13 @@ struct SearchOptions : GlobalOptions {
 class LocalSearch {
  public:
   LocalSearch(const SearchOptions& options, Interruption& interruption, v1::CollatzJob job,
-              v1::Campaign campaign)
+              v1::Campaign campaign, std::vector<EarlierPart> earlier_parts)
       : interruption_(interruption),
         duty_(*options.duty),
         job_(std::move(job)),
         campaign_(std::move(campaign)),
-        printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_)),
+        printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_),
+                 std::move(earlier_parts)),
         progress_(job_, campaign_,
                   os::ErrorsGoToTerminal() && *options.log_format == "text" &&
                       *options.log_level == "info") {
@@ -211,9 +212,16 @@ absl::Status RunSearch(const SearchOptions& options) {
   ASSIGN_OR_RETURN(auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(auto log,
                    EventFeed::ToLog(*coordinator, started, EventFeed::Logged::kFindsAndFaults));
+  v1::CollatzJob job = request.job().collatz();
+  ASSIGN_OR_RETURN(const v1::StatusResponse held, coordinator->GetStatus({}));
+  std::vector<EarlierPart> earlier_parts = FindEarlierParts(job, held);
+  if (!earlier_parts.empty()) {
+    request.mutable_job()->mutable_collatz()->set_from(ToDecimal(earlier_parts.back().end));
+  }
   ASSIGN_OR_RETURN(v1::Campaign campaign, coordinator->Submit(request));
 
-  LocalSearch search(options, interruption, request.job().collatz(), std::move(campaign));
+  LocalSearch search(options, interruption, std::move(job), std::move(campaign),
+                     std::move(earlier_parts));
   if (search.IsAnswered()) return search.Finish(*coordinator);
   if (devices.empty()) RETURN_IF_ERROR(choose_devices());
   absl::Status outcome = search.Compute(*coordinator, folder, std::move(devices));

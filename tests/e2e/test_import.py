@@ -106,6 +106,17 @@ def test_two_ledgers_that_never_met_verify_to_2e9(elsewhere, machine, here, ther
     assert answer["digest"] in event and "as trusted" in event
 
 
+def test_a_search_goes_on_from_the_joined_frontier(elsewhere, machine):
+    for name in ("high", "low"):
+        machine.run("import", evidence_of(elsewhere[name]), "--trusted")
+    for end, more in ((2 * 10**9, 0), (2_300_000_000, 300_000_000)):
+        run = machine.run("search", "--to", end, "--format", "csv")
+        assert delays_of(run.stdout) == published_records(end)
+        ((credit,),) = query(machine.data, "SELECT total(credit) FROM owners WHERE name = 'local'")
+        assert credit == pytest.approx(more)
+    assert len(machine.json("status")["campaigns"]) == 2
+
+
 def test_twice_is_the_same_as_once_however_the_files_are_saved(elsewhere, machine, copy_of):
     machine.run("import", evidence_of(elsewhere["high"]))
     before = contents_of(machine)
