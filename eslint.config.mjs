@@ -1,4 +1,5 @@
-const browser = ["AbortSignal", "Option", "document", "fetch", "getComputedStyle", "setTimeout"];
+const browser = `AbortSignal URLSearchParams addEventListener clearTimeout document fetch
+  getComputedStyle location reportError scrollTo setInterval setTimeout`.split(/\s+/);
 
 export default [
   { ignores: ["build*/"] },

@@ -20,7 +20,7 @@ hailstone_library(hailstone_import
   FOLDERS import
   LINK hailstone_server nlohmann_json::nlohmann_json)
 
-# What people and programs read: the dashboard, the metrics and the exported evidence.
+# What people and programs read: the lists, the site, the metrics and the exported evidence.
 file(GLOB dashboard CONFIGURE_DEPENDS http/dashboard/*)
 hailstone_embed(hailstone_dashboard DashboardFile FILES ${dashboard} ${CHART_JS})
 set(checker bounded_rules.py census_rules.py check_blocks.py check_census.py check_counts.py
@@ -29,6 +29,6 @@ set(checker bounded_rules.py census_rules.py check_blocks.py check_census.py che
 list(TRANSFORM checker PREPEND ${PROJECT_SOURCE_DIR}/scripts/)
 hailstone_embed(hailstone_checker CheckerFile FILES ${checker})
 hailstone_library(hailstone_monitoring
-  FOLDERS http export
+  FOLDERS reports http export
   LINK hailstone_server hailstone_dashboard hailstone_checker nlohmann_json::nlohmann_json
        PkgConfig::MICROHTTPD PkgConfig::PROMETHEUS)

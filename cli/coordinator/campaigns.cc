@@ -77,6 +77,10 @@ absl::StatusOr<v1::StatusResponse> ReadStatus(const Reading& reading) {
   return reading.api->GetStatus(request);
 }
 
+reports::Destination Terminal(const GlobalOptions& options) {
+  return {.format = *options.format, .notice = Notice, .warn = Warn};
+}
+
 absl::StatusOr<std::unique_ptr<OperatorApi>> ConnectIfAny(const JoinOptions& join) {
   absl::StatusOr<std::unique_ptr<OperatorApi>> api = Connect(join, AccessMode::kRead);
   if (!absl::IsNotFound(api.status())) return api;

@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/logging.h"
-#include "common/text.h"
 #include "os/files.h"
 #include "os/run_program.h"
+#include "server/reports/report.h"
 
 namespace hailstone::cli {
 namespace {
@@ -31,21 +31,12 @@ void LogEvent(const v1::Event& event, EventFeed::Logged logged) {
 
 std::string EventLine(const v1::Event& event) {
   const auto member = [](std::string* out, const auto& field) {
-    absl::StrAppend(out, JsonString(field.first), ": ", field.second.Json());
+    *out += JsonMember(field.first, field.second);
   };
-  return "{" + absl::StrJoin(EventFields(event), ", ", member) + "}\n";
+  return "{" + absl::StrJoin(reports::EventFields(event), ", ", member) + "}\n";
 }
 
 }  // namespace
-
-Fields EventFields(const v1::Event& event) {
-  return {{"id", event.id()},
-          {"time", Cell::Time(event.time())},
-          {"kind", event.kind()},
-          {"message", event.message()},
-          {"campaign", event.campaign_id() == 0 ? Cell() : Cell(event.campaign_id())},
-          {"owner", event.owner().empty() ? Cell() : Cell(event.owner())}};
-}
 
 absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::ToLog(const Coordinator& coordinator,
                                                             int64_t since, Logged logged) {

@@ -9,13 +9,9 @@
 #include <string>
 #include <thread>
 
-#include "cli/output.h"
 #include "server/coordinator.h"
 
 namespace hailstone::cli {
-
-// As `events` prints it.
-Fields EventFields(const v1::Event& event);
 
 class EventFeed {
  public:

@@ -2,7 +2,6 @@
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
-#include "cli/humanize.h"
 #include "cli/logging.h"
 #include "cli/output.h"
 
@@ -33,37 +32,9 @@ struct BanOptions : OwnerOptions {
   Flag voids{this, "--void", "Also have its work done again, unless an audit has confirmed it"};
 };
 
-Cell CreditCell(double numbers) {
-  return Cell::Wide(static_cast<Uint128>(std::max(numbers + 0.5, 0.0)))
-      .ShownAs(HumanCount(numbers));
-}
-
-Fields OwnerFields(const v1::Owner& owner) {
-  return {{"name", owner.name()},
-          {"state", owner.state()},
-          {"trusted", owner.trusted()},
-          {"credit", CreditCell(owner.credit())},
-          {"verified_credit", CreditCell(owner.verified_credit())},
-          {"audit_credit", CreditCell(owner.audit_credit())},
-          {"faults", owner.faults()},
-          {"new_records", owner.new_records()},
-          {"enrolled", Cell::Time(owner.enrolled_at())}};
-}
-
 absl::Status RunOwners(const OwnersOptions& options) {
   ASSIGN_OR_RETURN(const auto api, ConnectIfAny(options.join));
-  const std::vector<Column> columns = {"name",   "state",           "trusted",
-                                       "credit", "verified_credit", "audit_credit",
-                                       "faults", "new_records",     "enrolled"};
-  FieldWriter table(*options.format, "owners", columns, columns);
-  v1::OwnersRequest request;
-  while (api != nullptr) {
-    ASSIGN_OR_RETURN(const v1::OwnersResponse page, api->ListOwners(request));
-    for (const v1::Owner& owner : page.owners()) table.Row(OwnerFields(owner));
-    if (page.next_page_token() == 0) break;
-    request.set_page_token(page.next_page_token());
-  }
-  return table.Finish();
+  return reports::WriteOwners(api.get(), {}, Terminal(options));
 }
 
 absl::Status RunStrings(const OwnerOptions& options) {

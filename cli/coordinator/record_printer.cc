@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "cli/legacy_lines.h"
-#include "common/campaign/campaign_text.h"
 #include "common/collatz/codec.h"
+#include "server/reports/answer_rows.h"
 
 namespace hailstone::cli {
 namespace {
@@ -14,51 +13,6 @@ namespace {
 size_t HashOf(const v1::Record& record) { return std::hash<std::string>()(record.n()); }
 
 }  // namespace
-
-absl::Status ForEachRecordPage(
-    OperatorApi& api, v1::RecordsRequest request,
-    const std::function<absl::Status(const v1::RecordsResponse&)>& visit) {
-  while (true) {
-    ASSIGN_OR_RETURN(const v1::RecordsResponse page, api.ListRecords(request));
-    RETURN_IF_ERROR(visit(page));
-    if (page.next_from().empty()) return absl::OkStatus();
-    request.set_from(page.next_from());
-  }
-}
-
-Cell ScoreCell(collatz::Quantity quantity, const mpz_class& score) {
-  return quantity == collatz::Quantity::kPeak ? Cell::Wide(score.get_str()) : Cell(score.get_ui());
-}
-
-std::string DescribeToBeat(collatz::Quantity quantity, const v1::RecordsResponse& page) {
-  const absl::StatusOr<collatz::ScoredStart> best = collatz::FromProto(page.to_beat());
-  if (!best.ok()) return "";
-  return absl::StrCat(": the ", absl::StrReplaceAll(NameOf(quantity), {{"_", " "}}), " to beat is ",
-                      best->score.get_str(), ", that of ", ToDecimal(best->n));
-}
-
-std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width) {
-  std::vector<Column> columns = {{"n", n_width}};
-  for (const collatz::Quantity quantity : question.Columns()) {
-    // A record's peak is about the square of its start.
-    columns.emplace_back(NameOf(quantity),
-                         quantity == collatz::Quantity::kPeak ? 2 * n_width + 1 : 0);
-  }
-  columns.emplace_back("status");
-  return columns;
-}
-
-std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record) {
-  std::vector<Cell> cells = {Cell::Wide(record.n())};
-  for (const collatz::Quantity quantity : question.Columns()) {
-    cells.push_back(
-        record.status() == "unresolved" ? Cell() : ScoreCell(quantity, ScoreIn(record, quantity)));
-  }
-  const std::string wait = DescribeWait(record);
-  cells.push_back(
-      Cell(record.status()).ShownAs(record.status() + (wait.empty() ? "" : " (" + wait + ")")));
-  return cells;
-}
 
 RecordPrinter::RecordPrinter(const std::string& format, uint64_t campaign_id,
                              std::shared_ptr<const collatz::Question> question,
@@ -69,7 +23,7 @@ RecordPrinter::RecordPrinter(const std::string& format, uint64_t campaign_id,
       question_(std::move(question)),
       next_(question_->scope().lo),
       table_(format, "records",
-             AnswerColumns(*question_, ToDecimal(question_->scope().hi - 1).size())) {}
+             reports::AnswerColumns(*question_, ToDecimal(question_->scope().hi - 1).size())) {}
 
 absl::Status RecordPrinter::PrintBelow(OperatorApi& api, const std::string& frontier) {
   return PrintUpTo(api, std::min(question_->scope().hi, FromDecimal(frontier).value_or(0)));
@@ -102,7 +56,7 @@ absl::StatusOr<std::string> RecordPrinter::DescribeEmptyAnswer(OperatorApi& api)
   }
   ASSIGN_OR_RETURN(const v1::RecordsResponse page, api.ListRecords(RequestFor(scope.lo, scope.hi)));
   return absl::StrCat("found no ", collatz::NameOf(question_->find()), " record ", range,
-                      DescribeToBeat(scope.quantity(), page));
+                      reports::DescribeToBeat(scope.quantity(), page));
 }
 
 v1::RecordsRequest RecordPrinter::RequestFor(Uint128 from, Uint128 to) const {
@@ -121,10 +75,10 @@ absl::Status RecordPrinter::ForEachPage(
     if (from >= std::min(end, to)) continue;
     v1::RecordsRequest request = RequestFor(from, std::min(end, to));
     request.set_campaign_id(campaign_id);
-    RETURN_IF_ERROR(ForEachRecordPage(api, request, visit));
+    RETURN_IF_ERROR(reports::ForEachRecordPage(api, request, visit));
     from = end;
   }
-  return from < to ? ForEachRecordPage(api, RequestFor(from, to), visit) : absl::OkStatus();
+  return from < to ? reports::ForEachRecordPage(api, RequestFor(from, to), visit) : absl::OkStatus();
 }
 
 absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {
@@ -142,7 +96,7 @@ absl::Status RecordPrinter::PrintPage(const v1::RecordsResponse& page) {
       lines += record.status() == "unresolved" ? LegacyUnresolvedLine(record.n())
                                                : LegacyHitLine(record.n(), record.shortcut_delay());
     } else {
-      table_.Row(AnswerCells(*question_, record));
+      table_.Row(reports::AnswerCells(*question_, record));
     }
     has_printed_ = true;
     printed_hash_ += HashOf(record);

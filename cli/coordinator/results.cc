@@ -1,16 +1,5 @@
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <optional>
-#include <tuple>
-
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "cli/coordinator/campaigns.h"
 #include "cli/coordinator/commands.h"
-#include "cli/humanize.h"
-#include "cli/output.h"
-#include "common/benchmark/job.h"
 
 namespace hailstone::cli {
 namespace {
@@ -19,132 +8,11 @@ struct ResultsOptions : GlobalOptions {
   ReadingOptions reading{this};
 };
 
-// Both kinds of row share one header, so that CSV stays one table.
-std::vector<Column> ResultColumns() {
-  return {"id", "campaign", "kind", "owner", "worker", "device", "driver", "version", "issued",
-          "verdict", "note", "rate", "unit", "seconds", "build_seconds",
-          // Collatz.
-          "block_start", "task_id_kernel2", "first_task", "end_task", "numbers", "sieve_seconds",
-          "lookup_seconds", "test_seconds", "host_seconds",
-          // Benchmarks.
-          "parameters", "relative", "fastest_seconds", "slowest_seconds", "transfer_seconds",
-          "digest", "energy"};
-}
-
-Fields AttemptFields(const v1::Result& result, Fields particular) {
-  particular.insert(particular.end(), {{"id", result.id()},
-                                       {"campaign", result.campaign_id()},
-                                       {"kind", result.kind()},
-                                       {"owner", result.owner()},
-                                       {"worker", result.worker()},
-                                       {"device", result.device().model()},
-                                       {"driver", result.device().driver()},
-                                       {"version", result.program_version()},
-                                       {"issued", Cell::Time(result.issued_at())},
-                                       {"verdict", result.verdict()},
-                                       {"note", result.note()}});
-  return particular;
-}
-
-Fields TimingFields(const v1::Result& result) {
-  const v1::StageTimings& timings = result.timings();
-  return AttemptFields(result,
-                       {{"task_id_kernel2", Cell::Wide(result.task_id_kernel2())},
-                        {"block_start", Cell::Wide(result.block_start())},
-                        {"first_task", result.first_task()},
-                        {"end_task", result.end_task()},
-                        {"numbers", Cell::Wide(static_cast<Uint128>(std::round(result.numbers())))},
-                        {"rate", result.numbers() / timings.working_seconds()},
-                        {"unit", "numbers/s"},
-                        {"seconds", Cell::Seconds(timings.working_seconds())},
-                        {"build_seconds", Cell::Seconds(timings.build_seconds())},
-                        {"sieve_seconds", Cell::Seconds(timings.sieve_seconds())},
-                        {"lookup_seconds", Cell::Seconds(timings.lookup_seconds())},
-                        {"test_seconds", Cell::Seconds(timings.test_seconds())},
-                        {"host_seconds", Cell::Seconds(timings.host_seconds())}});
-}
-
-// A wrong answer's speed is worth nothing.
-double CreditedRate(const v1::Result& result) {
-  const bool doubted = result.verdict() == "wrong" || result.verdict() == "disputed";
-  return doubted ? 0 : result.benchmark().rate();
-}
-
-Fields BenchmarkFields(const v1::Result& result, double best_rate) {
-  const v1::BenchmarkResult& run = result.benchmark();
-  Fields fields = {{"parameters", benchmark::Describe(run.ran())}};
-  if (run.answer_case() == v1::BenchmarkResult::ANSWER_NOT_SET) {
-    return AttemptFields(result, fields);
-  }
-  const double relative = CreditedRate(result) / best_rate;
-  fields.insert(
-      fields.end(),
-      {{"rate", run.rate()},
-       {"unit", benchmark::MeritUnit(run.ran())},
-       {"relative",
-        relative > 0 ? Cell(relative).ShownAs(HumanCount(100 * relative) + "%") : Cell()},
-       {"seconds", Cell::Seconds(run.seconds())},
-       {"fastest_seconds", run.fastest_seconds()},
-       {"slowest_seconds", run.slowest_seconds()},
-       {"build_seconds", run.build_seconds()},
-       {"transfer_seconds", run.transfer_seconds()},
-       {"digest", run.has_digest() ? Cell(absl::StrFormat("0x%016X", run.digest())) : Cell()},
-       {"energy", run.has_energy() ? Cell(run.energy()) : Cell()}});
-  return AttemptFields(result, fields);
-}
-
-// Runs of the same job, parameters and variant stand together, the fastest first.
-void WriteComparison(const std::vector<v1::Result>& results, FieldWriter& table) {
-  std::map<std::tuple<std::string, double, std::string>, std::vector<const v1::Result*>> groups;
-  for (const v1::Result& result : results) {
-    const v1::Benchmark ran = benchmark::WithDefaults(result.benchmark().ran());
-    groups[{result.kind(), benchmark::WorkOf(ran), benchmark::Describe(ran)}].push_back(&result);
-  }
-  for (auto& [key, group] : groups) {
-    std::ranges::stable_sort(group, std::greater(),
-                             [](const v1::Result* result) { return CreditedRate(*result); });
-    for (const v1::Result* result : group) {
-      table.Row(BenchmarkFields(*result, CreditedRate(*group.front())));
-    }
-  }
-}
-
 absl::Status RunResults(const ResultsOptions& options) {
   ASSIGN_OR_RETURN(const Reading reading, StartReading(options.reading));
-  FieldWriter timings(
-      *options.format, "results", ResultColumns(),
-      {"campaign", "block_start", "task_id_kernel2", "first_task", "end_task", "worker",
-       "sieve_seconds", "lookup_seconds", "test_seconds", "rate", "verdict"});
-  bool has_timings = false;
-  std::vector<v1::Result> benchmarks;
   v1::ResultsRequest request;
   request.set_campaign_id(reading.campaign_id);
-  while (reading.api != nullptr) {
-    ASSIGN_OR_RETURN(const v1::ResultsResponse page, reading.api->ListResults(request));
-    for (const v1::Result& result : page.results()) {
-      if (result.kind() == "collatz") {
-        timings.Row(TimingFields(result));
-        has_timings = true;
-      } else {
-        benchmarks.push_back(result);
-      }
-    }
-    if (page.next_page_token() == 0) break;
-    request.set_page_token(page.next_page_token());
-  }
-  if (*options.format != "table" || benchmarks.empty()) {
-    WriteComparison(benchmarks, timings);
-    return timings.Finish();
-  }
-  if (has_timings) {
-    RETURN_IF_ERROR(timings.Finish());
-    RETURN_IF_ERROR(Print("\n"));
-  }
-  FieldWriter comparison("table", "results", {},
-                         {"kind", "parameters", "worker", "device", "seconds", "rate", "unit",
-                          "relative", "verdict", "note"});
-  WriteComparison(benchmarks, comparison);
-  return comparison.Finish();
+  return reports::WriteResults(reading.api.get(), request, Terminal(options));
 }
 
 }  // namespace

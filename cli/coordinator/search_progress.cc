@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "cli/humanize.h"
 #include "cli/logging.h"
 #include "common/campaign/campaign_text.h"
+#include "common/humanize.h"
 #include "common/uint128.h"
 
 namespace hailstone::cli {

@@ -4,9 +4,9 @@
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
 #include "cli/coordinator/status_text.h"
-#include "cli/humanize.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "common/humanize.h"
 #include "common/input/quantity.h"
 #include "common/text.h"
 #include "os/terminal.h"
@@ -37,6 +37,7 @@ absl::StatusOr<v1::StatusResponse> CurrentStatus(const StatusOptions& options,
     if (campaign.state() != "running") continue;
     campaign.set_rate(0);
     campaign.clear_seconds_left();
+    campaign.clear_handed_on_in_seconds();
     campaign.set_holdup("no coordinator is running: start `hailstone serve`, or `search` again");
   }
   return status;

@@ -5,9 +5,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "cli/humanize.h"
+#include "common/campaign/activity.h"
 #include "common/campaign/campaign_text.h"
 #include "common/campaign/frontiers.h"
+#include "common/humanize.h"
 #include "common/questions/questions.h"
 #include "common/text.h"
 #include "common/uint128.h"
@@ -17,7 +18,6 @@ namespace {
 
 // Workers report every few seconds, but a slow device may take a minute or two over one task.
 constexpr double kQuietSeconds = 15;
-constexpr double kStallSeconds = 120;
 constexpr int kShownBlocks = 4;
 constexpr size_t kBlockMapWidth = 32;
 
@@ -46,21 +46,16 @@ double SecondsSinceProgress(const v1::Campaign& campaign, const v1::StatusRespon
   return std::fdim(status.time(), campaign.last_progress_at());
 }
 
-bool IsLeftToTheWalk(const v1::Campaign& campaign) {
-  const v1::CensusProgress& census = campaign.collatz().census();
-  return census.walk_pieces() > 0 && census.blocks_searched_to() == campaign.collatz().to();
-}
-
 std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& status) {
   const bool started = campaign.has_last_progress_at();
   const double silence = SecondsSinceProgress(campaign, status);
   const std::string last =
       started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
+  if (ActivityOf(campaign, status) == "stalled") return "stalled" + last;
   if (IsLeftToTheWalk(campaign) && silence <= kQuietSeconds) return "yes, by the walk" + last;
   if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
   const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
   if (!started) return "starting" + leases;
-  if (silence > kStallSeconds) return "stalled" + leases;
   if (silence > kQuietSeconds) return "not lately," + leases;
   if (!campaign.has_collatz() || campaign.rate() == 0) return "yes," + leases;
   return "yes, " + HumanCount(campaign.rate()) + " numbers/s" + leases;
@@ -135,7 +130,7 @@ std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse&
   if (running && campaign.priority() != 0) {
     AddStatusLine(text, "priority", absl::StrCat(campaign.priority()));
   }
-  AddStatusLine(text, "hold-up", campaign.holdup());
+  AddStatusLine(text, "hold-up", TroubleOf(campaign, status));
   if (!campaign.has_collatz()) {
     AddStatusLine(text, "done", Counted(static_cast<uint64_t>(campaign.work_done()), "run"));
     return text;

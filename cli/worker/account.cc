@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "cli/humanize.h"
+#include "common/humanize.h"
 #include "cli/output.h"
 #include "cli/worker/commands.h"
 #include "cli/worker/membership.h"

@@ -1,8 +1,8 @@
-#include "cli/humanize.h"
 #include "cli/logging.h"
 #include "cli/output.h"
 #include "cli/worker/commands.h"
 #include "cli/worker/local_channel.h"
+#include "common/humanize.h"
 
 namespace hailstone::cli {
 namespace {

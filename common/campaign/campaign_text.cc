@@ -126,6 +126,11 @@ std::string DescribeActivity(const v1::Worker& worker) {
   return absl::StrCat(worker.state(), " on campaign ", worker.campaign_id());
 }
 
+std::string StandingName(const v1::Worker& worker) {
+  const std::string& state = worker.owner_state();
+  return state == "revoked" || state == "banned" ? state : StandingName(worker.standing());
+}
+
 const char* StandingName(const v1::Standing& standing) {
   if (standing.quarantined()) return "quarantined";
   if (standing.unapproved()) return "unapproved";

@@ -39,6 +39,8 @@ std::string DescribeActivity(const v1::Worker& worker);
 
 // "quarantined", "unapproved", "trusted", "confirmed" (an audit has agreed with it) or "new".
 const char* StandingName(const v1::Standing& standing);
+// The same, unless its owner is "revoked" or "banned".
+std::string StandingName(const v1::Worker& worker);
 
 // Exact, and short where it can be: 1e16, 4.65e19, 9*2^47, 2^64+2^40, or else the digits.
 std::string CompactNumber(const std::string& digits);

@@ -51,13 +51,6 @@ Role RoleAskedFor(const v1::InviteRequest& request) {
   throw Failure(absl::InvalidArgumentError("--read-only does not go with --operator or --trusted"));
 }
 
-const char* StateOf(const OwnerRow& owner) {
-  if (owner.banned) return "banned";
-  if (owner.revoked) return "revoked";
-  if (owner.quarantined) return "quarantined";
-  return owner.unapproved ? "unapproved" : "active";
-}
-
 }  // namespace
 
 TokenRow Authenticate(const Ledger& ledger, const std::string& token) {
@@ -115,6 +108,13 @@ OwnerId OwnerNamed(const Ledger& ledger, const std::string& name) {
   throw Failure(absl::InvalidArgumentError("there is no owner named " + name));
 }
 
+const char* StateOf(const OwnerRow& owner) {
+  if (owner.banned) return "banned";
+  if (owner.revoked) return "revoked";
+  if (owner.quarantined) return "quarantined";
+  return owner.unapproved ? "unapproved" : "active";
+}
+
 v1::Owner DescribeOwner(const Ledger& ledger, OwnerId owner) {
   const OwnerRow row = ledger.owners.Load(owner);
   v1::Owner description;
@@ -131,12 +131,13 @@ v1::Owner DescribeOwner(const Ledger& ledger, OwnerId owner) {
 }
 
 v1::OwnersResponse ListOwners(const Ledger& ledger, const v1::OwnersRequest& request) {
-  const size_t limit = PageSize(request.limit(), 1'000);
-  const std::vector<OwnerId> ids =
-      ledger.owners.Page({static_cast<int64_t>(request.page_token())}, limit);
+  const bool by_credit = request.most_credit_first();
   v1::OwnersResponse response;
-  for (const OwnerId id : ids) *response.add_owners() = DescribeOwner(ledger, id);
-  if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  for (const OwnerId id :
+       CutPage(ledger.directory.Owners(request.name(), request.search(), by_credit), request,
+               by_credit ? Order::kOther : Order::kRising, response)) {
+    *response.add_owners() = DescribeOwner(ledger, id);
+  }
   return response;
 }
 

@@ -166,7 +166,7 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
   v1::Worker description = ledger.workers.LoadIntroduction(worker);
   description.set_id(worker.value);
   *description.mutable_standing() = DescribeStanding(ledger, row.standing);
-  description.set_rate(row.pace.rate);
+  description.set_owner_state(access::StateOf(ledger.owners.Load(row.owner)));
   description.set_last_contact_at(row.seen_at);
   description.set_live(IsLive(context, row));
   const std::vector<LeaseRow> leases = ledger.leases.ActiveOf(worker);
@@ -180,6 +180,7 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
     description.set_state("idle");
   } else {
     description.set_state("working");
+    description.set_rate(row.pace.rate);
     description.set_campaign_id(leases.front().campaign.value);
   }
   return description;
@@ -196,13 +197,15 @@ v1::Account DescribeAccount(const Context& context, OwnerId owner) {
 }
 
 v1::WorkersResponse List(const Context& context, const v1::WorkersRequest& request) {
-  const size_t limit = PageSize(request.limit(), 1'000);
-  const std::vector<WorkerId> ids =
-      context.ledger.workers.Page(IdUnlessZero<WorkerId>(request.page_token()),
-                                  IdUnlessZero<CampaignId>(request.campaign_id()), limit);
+  DirectoryStore::WorkerFilter filter{IdUnlessZero<CampaignId>(request.campaign_id()),
+                                      request.owner(), request.search(), std::nullopt};
+  if (request.busiest_first()) filter.live_since_ms = context.clock.live_since_ms();
   v1::WorkersResponse response;
-  for (const WorkerId id : ids) *response.add_workers() = Describe(context, id);
-  if (ids.size() == limit) response.set_next_page_token(ids.back().value);
+  for (const WorkerId id :
+       CutPage(context.ledger.directory.Workers(filter), request,
+               request.busiest_first() ? Order::kOther : Order::kFalling, response)) {
+    *response.add_workers() = Describe(context, id);
+  }
   return response;
 }
 

@@ -141,13 +141,23 @@ class HttpServer::EventLoop {
     MoveTo(loop.waiting_, visit);
     MHD_suspend_connection(connection);
     ++loop.suspended_;
-    loop.site_->Get(path, [&loop, &visit, connection](SharedPage page) {
+    loop.site_->Get({path, QueryOf(connection)}, [&loop, &visit, connection](SharedPage page) {
       visit.page = std::move(page);
       --loop.suspended_;
       MHD_resume_connection(connection);
       loop.waker_.Wake();  // The library wakes only a loop of its own.
     });
     return MHD_YES;
+  }
+
+  static std::map<std::string, std::string> QueryOf(MHD_Connection* connection) {
+    std::map<std::string, std::string> query;
+    const auto add = [](void* to, MHD_ValueKind /*kind*/, const char* name, const char* value) {
+      (*static_cast<decltype(query)*>(to))[name] = value == nullptr ? "" : value;
+      return MHD_YES;
+    };
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add, &query);
+    return query;
   }
 
   static void MoveTo(std::list<Visit>& stage, Visit& visit) {
@@ -215,16 +225,17 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::filesys
   CoordinatorOptions options;
   options.ledger = ledger;
   options.mode = AccessMode::kRead;
-  ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> reader, Coordinator::Open(options));
-  ASSIGN_OR_RETURN(std::unique_ptr<OperatorApi> health_reader, Coordinator::Open(options));
+  Site::Readers readers;
+  for (auto* reader : {&readers.pages, &readers.lists, &readers.health}) {
+    ASSIGN_OR_RETURN(*reader, Coordinator::Open(options));
+  }
   const auto refusal = [&](absl::string_view cause) {
     return absl::UnavailableError(
         absl::StrCat("cannot serve HTTP on ", host, ":", port, ": ", cause, "; see --http"));
   };
   const absl::StatusOr<os::Listener> listener = os::Listen(host, static_cast<uint16_t>(port));
   if (!listener.ok()) return refusal(listener.status().message());
-  auto loop = std::make_unique<EventLoop>(
-      std::make_unique<Site>(std::move(reader), std::move(health_reader)));
+  auto loop = std::make_unique<EventLoop>(std::make_unique<Site>(std::move(readers)));
   if (!loop->Start(listener->socket)) return refusal("libmicrohttpd cannot start");
   return std::unique_ptr<HttpServer>(new HttpServer(std::move(loop), listener->port));
 }

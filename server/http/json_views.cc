@@ -3,13 +3,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "common/benchmark/job.h"
+#include "common/campaign/activity.h"
 #include "common/campaign/campaign_text.h"
 #include "common/campaign/frontiers.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
-#include "common/text.h"
 #include "common/version.h"
 
 namespace hailstone {
@@ -86,7 +85,7 @@ Json CollatzView(const v1::CollatzJob& job, const v1::CollatzProgress& progress)
           {"converges_given_below", NullUnless(!given.empty(), given)}};
 }
 
-Json CampaignView(const v1::Campaign& campaign) {
+Json CampaignView(const v1::Campaign& campaign, const v1::StatusResponse& status) {
   Json view = {
       {"id", campaign.id()},
       {"kind", campaign.kind()},
@@ -104,7 +103,8 @@ Json CampaignView(const v1::Campaign& campaign) {
       {"audit_percent", campaign.audit_percent()},
       {"pending_audits", campaign.pending_audits()},
       {"holdup", campaign.holdup()},
-      {"priority", campaign.priority()}};
+      {"priority", campaign.priority()},
+      {"activity", ActivityOf(campaign, status)}};
   if (campaign.has_collatz())
     view.update(CollatzView(campaign.job().collatz(), campaign.collatz()));
   return view;
@@ -134,7 +134,9 @@ Json StatusView(const v1::StatusResponse& status) {
   const std::vector<JoinedFrontier> frontiers =
       JoinFrontiers({status.campaigns().begin(), status.campaigns().end()});
   return {{"time", status.time()},
-          {"campaigns", ArrayOf(status.campaigns(), CampaignView)},
+          {"campaigns",
+           ArrayOf(status.campaigns(),
+                   [&](const v1::Campaign& campaign) { return CampaignView(campaign, status); })},
           {"live_workers", status.live_workers()},
           {"quarantined_devices", status.quarantined_devices()},
           {"owners", ArrayOf(status.owners(), OwnerView)},
@@ -143,37 +145,21 @@ Json StatusView(const v1::StatusResponse& status) {
           {"join", NullUnless(!status.public_join_string().empty(), status.public_join_string())}};
 }
 
-Json WorkerView(const v1::Worker& worker) {
-  return {{"name", Printable(worker.name())},
-          {"owner", Printable(worker.standing().owner())},
-          {"device", Printable(worker.device().model())},
-          {"standing", StandingName(worker.standing())},
-          {"reason", Printable(worker.standing().reason())},
-          {"live", worker.live()},
-          {"activity", DescribeActivity(worker)},
-          {"rate", worker.rate()},
-          {"last_contact_at", worker.last_contact_at()}};
-}
-
-Json RecordView(const v1::Record& record) {
-  return {{"n", record.n()},
-          {"standard", record.delay()},
-          {"shortcut", record.shortcut_delay()},
-          {"status", record.status()},
-          {"finder", Printable(record.finder())},
-          {"awaits", NullUnless(!record.awaits().empty(), record.awaits())}};
-}
-
-Json BenchmarkView(const v1::Result& result) {
-  const v1::Benchmark& ran = result.benchmark().ran();
-  return {{"kind", result.kind()},
-          {"run", benchmark::Describe(ran)},
-          {"unit", benchmark::MeritUnit(ran)},
-          {"worker", Printable(result.worker())},
-          {"device", Printable(result.device().model())},
-          {"verdict", result.verdict()},
-          {"note", Printable(result.note())},
-          {"rate", result.benchmark().rate()}};
+Json QuestionView(const reports::QuestionRecords& question) {
+  Json best;
+  size_t count = 0;
+  for (const reports::HeldRecord& row : question.held.rows) {
+    if (row.record.status() == "unresolved") continue;
+    ++count;
+    best = {{"n", row.record.n()},
+            {"score", row.stair.score.get_str()},
+            {"status", row.record.status()}};
+  }
+  return {{"find", collatz::NameOf(question.find)},
+          {"steps", NameOf(collatz::FromProto(question.steps))},
+          {"records", count},
+          {"last", best},
+          {"published_below", ToDecimal(question.held.published.frontier)}};
 }
 
 Json PublishedView(collatz::Steps steps) {
@@ -190,23 +176,29 @@ std::string StatusJson(const v1::StatusResponse& status) {
 
 std::string DashboardJson(const Overview& overview) {
   Json view = StatusView(overview.status);
-  for (Json& owner : view["owners"]) owner["name"] = Printable(owner["name"].get<std::string>());
+  view.erase("owners");
+  const v1::StatusResponse& status = overview.status;
+  for (int i = 0; i < status.campaigns_size(); ++i) {
+    const v1::Campaign& campaign = status.campaigns(i);
+    Json& shown = view["campaigns"][i];
+    shown["trouble"] = TroubleOf(campaign, status);
+    shown["assumes"] = DescribeBasis(campaign);
+    shown["shows"] = DescribeConvergence(campaign);
+    shown["is_listing"] = campaign.has_collatz() && !IsRecordSearch(campaign);
+    if (const auto finds = overview.listings.find(campaign.id());
+        finds != overview.listings.end()) {
+      shown["finds"] = {{"count", finds->second.count}, {"has_more", finds->second.has_more}};
+    }
+  }
+  view["numbers_searched"] = reports::CountNumbersSearched(status);
+  view["questions"] = ArrayOf(overview.records, QuestionView);
   view["version"] = ProgramVersion();
   view["throughput"] =
       ArrayOf(overview.status.throughput(), [](const v1::ThroughputSample& sample) {
         return Json::array({sample.time(), sample.rate()});
       });
-  view["workers"] = ArrayOf(overview.workers, WorkerView);
-  view["records"] = Json::object();
-  for (const auto& [id, records] : overview.records) {
-    view["records"][std::to_string(id)] = ArrayOf(records, RecordView);
-  }
   view["published"] = {{"standard", PublishedView(collatz::Steps::kStandard)},
                        {"shortcut", PublishedView(collatz::Steps::kShortcut)}};
-  view["benchmarks"] = Json::array();
-  for (const v1::Result& result : overview.benchmarks) {
-    if (result.benchmark().has_ran()) view["benchmarks"].push_back(BenchmarkView(result));
-  }
   return Serialized(view, -1);
 }
 

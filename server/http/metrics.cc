@@ -65,7 +65,7 @@ void SetCampaignGauges(Gauges& gauges, const v1::Campaign& campaign) {
 
 }  // namespace
 
-std::string MetricsText(const v1::StatusResponse& status, const std::vector<v1::Worker>& workers) {
+std::string MetricsText(const v1::StatusResponse& status, const v1::WorkersResponse& workers) {
   Gauges gauges;
   gauges.Set("build_info", "The coordinator's version.", {{"version", ProgramVersion()}}, 1);
   gauges.Set("live_workers", "Workers in recent contact.", {}, status.live_workers());
@@ -83,7 +83,7 @@ std::string MetricsText(const v1::StatusResponse& status, const std::vector<v1::
                owner.audit_credit());
     gauges.Set("owner_faults", "Wrong results held against the owner.", labels, owner.faults());
   }
-  for (const v1::Worker& worker : workers) {
+  for (const v1::Worker& worker : workers.workers()) {
     if (!worker.live()) continue;
     gauges.Set("worker_numbers_per_second", "The rate of each of the 100 fastest live workers.",
                {{"worker", std::to_string(worker.id())},

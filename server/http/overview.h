@@ -1,24 +1,25 @@
-// What the dashboard shows, cut to a size that does not grow with the fleet or the ledger.
+// What the site's front page shows.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <vector>
 
-#include "rpc/api.h"
+#include "server/reports/achievements.h"
 
 namespace hailstone {
 
+struct FindsCounted {
+  int count = 0;
+  bool has_more = false;
+};
+
 struct Overview {
   v1::StatusResponse status;  // With its history.
-  std::vector<v1::Worker> workers;
-  std::map<uint64_t, std::vector<v1::Record>> records;  // Of the newest record searches, by id.
-  std::vector<v1::Result> benchmarks;                   // Of the newest benchmark campaigns.
+  std::vector<reports::QuestionRecords> records;
+  std::map<uint64_t, FindsCounted> listings;  // Of the newest, by campaign.
 };
 
 absl::StatusOr<Overview> ReadOverview(OperatorApi& api);
-
-// At most 100: the live before the absent, and the fast before the slow.
-absl::StatusOr<std::vector<v1::Worker>> ReadLeadingWorkers(OperatorApi& api);
 
 }  // namespace hailstone

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
 namespace hailstone {
+
+struct PageRequest {
+  std::string path;
+  std::map<std::string, std::string> query = {};
+
+  auto operator<=>(const PageRequest&) const = default;
+};
 
 struct Page {
   unsigned status = 200;

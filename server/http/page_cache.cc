@@ -13,13 +13,13 @@ SharedPage StoppingPage() { return PlainPage(503, "the coordinator is stopping")
 PageCache::PageCache(Builder build)
     : build_(std::move(build)), thread_([this] { BuildWantedPages(); }) {}
 
-void PageCache::Get(const std::string& path, Receiver receive) {
+void PageCache::Get(const PageRequest& request, Receiver receive) {
   SharedPage page;
   {
     const MutexLock lock(mutex_);
-    Entry& entry = entries_[path];
+    Entry& entry = entries_[request];
     if (!closed_ && Clock::now() >= entry.fresh_until) {
-      if (entry.waiting.empty()) wanted_.push_back(path);
+      if (entry.waiting.empty()) wanted_.push_back(request);
       entry.waiting.push_back(std::move(receive));
       return changed_.NotifyAll();
     }
@@ -39,26 +39,29 @@ void PageCache::Close() {
 
 void PageCache::BuildWantedPages() {
   while (true) {
-    std::string path;
+    PageRequest request;
     bool closed = false;
     {
       const MutexLock lock(mutex_);
       while (!closed_ && wanted_.empty()) changed_.Wait(mutex_);
       if (wanted_.empty()) return;
-      path = std::move(wanted_.front());
+      request = std::move(wanted_.front());
       wanted_.pop_front();
       closed = closed_;
     }
     const Clock::time_point begun = Clock::now();
-    const SharedPage page = closed ? StoppingPage() : build_(path);
-    for (const Receiver& receive : Store(path, page, begun)) receive(page);
+    const SharedPage page = closed ? StoppingPage() : build_(request);
+    for (const Receiver& receive : Store(request, page, begun)) receive(page);
   }
 }
 
-std::vector<PageCache::Receiver> PageCache::Store(const std::string& path, SharedPage page,
+std::vector<PageCache::Receiver> PageCache::Store(const PageRequest& request, SharedPage page,
                                                   Clock::time_point begun) {
   const MutexLock lock(mutex_);
-  Entry& entry = entries_[path];
+  std::erase_if(entries_, [now = Clock::now()](const auto& cached) {
+    return cached.second.waiting.empty() && now >= cached.second.fresh_until;
+  });
+  Entry& entry = entries_[request];
   entry.page = std::move(page);
   entry.fresh_until =
       begun + std::max<Clock::duration>(std::chrono::seconds(1), 10 * (Clock::now() - begun));

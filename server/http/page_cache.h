@@ -4,7 +4,6 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -17,7 +16,7 @@ namespace hailstone {
 // built once a second at most, and for a tenth of the time at most. Thread-safe.
 class PageCache {
  public:
-  using Builder = std::function<SharedPage(const std::string& path)>;
+  using Builder = std::function<SharedPage(const PageRequest& request)>;
   using Receiver = std::function<void(SharedPage)>;
 
   explicit PageCache(Builder build);
@@ -25,7 +24,7 @@ class PageCache {
 
   // Never waits for a build. Calls `receive` exactly once: at once if the page is fresh, and
   // otherwise from the cache's thread.
-  void Get(const std::string& path, Receiver receive);
+  void Get(const PageRequest& request, Receiver receive);
 
   // Finishes the build that is under way. All who still wait, or ask later, get a 503.
   void Close();
@@ -41,12 +40,12 @@ class PageCache {
 
   void BuildWantedPages();
   // Gives those who waited for it.
-  std::vector<Receiver> Store(const std::string& path, SharedPage page, Clock::time_point begun);
+  std::vector<Receiver> Store(const PageRequest& request, SharedPage page, Clock::time_point begun);
 
   const Builder build_;
   Mutex mutex_;
-  std::map<std::string, Entry> entries_ ABSL_GUARDED_BY(mutex_);
-  std::deque<std::string> wanted_ ABSL_GUARDED_BY(mutex_);
+  std::map<PageRequest, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  std::deque<PageRequest> wanted_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   ConditionVariable changed_;
   std::thread thread_;

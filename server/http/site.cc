@@ -7,8 +7,10 @@
 #include <string_view>
 
 #include "server/http/json_views.h"
+#include "server/http/list_routes.h"
 #include "server/http/metrics.h"
 #include "server/http/overview.h"
+#include "server/http/record_feed.h"
 
 namespace hailstone {
 
@@ -41,8 +43,17 @@ absl::StatusOr<std::string> RenderDashboard(OperatorApi& api) {
 
 absl::StatusOr<std::string> RenderMetrics(OperatorApi& api) {
   ASSIGN_OR_RETURN(const v1::StatusResponse status, api.GetStatus({}));
-  ASSIGN_OR_RETURN(const std::vector<v1::Worker> workers, ReadLeadingWorkers(api));
+  v1::WorkersRequest request;
+  request.set_limit(100);
+  request.set_busiest_first(true);
+  ASSIGN_OR_RETURN(const v1::WorkersResponse workers, api.ListWorkers(request));
   return MetricsText(status, workers);
+}
+
+absl::StatusOr<std::string> RenderFeed(OperatorApi& api) {
+  ASSIGN_OR_RETURN(const v1::StatusResponse status, api.GetStatus({}));
+  ASSIGN_OR_RETURN(const auto questions, reports::CollectAllRecords(api, status));
+  return RecordFeed(questions);
 }
 
 struct LiveRoute {
@@ -56,6 +67,7 @@ constexpr LiveRoute kLiveRoutes[] = {
     {"/api/status", "application/json", RenderStatus},
     {"/api/dashboard", "application/json", RenderDashboard},
     {"/metrics", "text/plain; version=0.0.4; charset=utf-8", RenderMetrics},
+    {"/records.atom", "application/atom+xml; charset=utf-8", RenderFeed},
 };
 
 const LiveRoute* FindLiveRoute(const std::string& path) {
@@ -63,39 +75,48 @@ const LiveRoute* FindLiveRoute(const std::string& path) {
   return route == std::end(kLiveRoutes) ? nullptr : route;
 }
 
-SharedPage RenderRoute(const LiveRoute& route, OperatorApi& api) {
-  absl::StatusOr<std::string> body;
-  try {
-    body = route.render(api);
-  } catch (const std::exception& error) {
-    // No page is worth the coordinator's life.
-    body = absl::InternalError(error.what());
-  }
-  if (body.ok()) return std::make_shared<Page>(Page{200, route.content_type, *std::move(body)});
-  // The cause names a path on this host, which is not for visitors.
-  spdlog::warn("cannot answer {}: {}", route.path, std::string(body.status().message()));
-  return PlainPage(503, "the ledger cannot be read");
+absl::StatusOr<Page> RenderRoute(OperatorApi& api, const PageRequest& request) try {
+  const LiveRoute* route = FindLiveRoute(request.path);
+  if (route == nullptr) return RenderList(api, request);
+  ASSIGN_OR_RETURN(std::string body, route->render(api));
+  return Page{200, route->content_type, std::move(body)};
+} catch (const std::exception& error) {
+  // No page is worth the coordinator's life.
+  return absl::InternalError(error.what());
 }
 
 PageCache::Builder BuilderOn(OperatorApi& api) {
-  return [&api](const std::string& path) { return RenderRoute(*FindLiveRoute(path), api); };
+  return [&api](const PageRequest& request) -> SharedPage {
+    absl::StatusOr<Page> page = RenderRoute(api, request);
+    if (page.ok()) return std::make_shared<Page>(*std::move(page));
+    const std::string why(page.status().message());
+    if (IsListRoute(request.path) && absl::IsInvalidArgument(page.status())) {
+      return PlainPage(400, why);
+    }
+    // The cause names a path on this host, which is not for visitors.
+    spdlog::warn("cannot answer {}: {}", request.path, why);
+    return PlainPage(503, "the ledger cannot be read");
+  };
 }
 
 }  // namespace
 
-Site::Site(std::unique_ptr<OperatorApi> reader, std::unique_ptr<OperatorApi> health_reader)
-    : reader_(std::move(reader)),
-      health_reader_(std::move(health_reader)),
-      live_pages_(BuilderOn(*reader_)),
-      health_(BuilderOn(*health_reader_)) {}
+Site::Site(Readers readers)
+    : readers_(std::move(readers)),
+      live_pages_(BuilderOn(*readers_.pages)),
+      lists_(BuilderOn(*readers_.lists)),
+      health_(BuilderOn(*readers_.health)) {}
 
-void Site::Get(const std::string& path, PageCache::Receiver receive) {
+void Site::Get(const PageRequest& request, PageCache::Receiver receive) {
+  const std::string& path = request.path;
+  if (IsListRoute(path)) return lists_.Get(request, std::move(receive));
   if (FindLiveRoute(path) == nullptr) return receive(StaticPage(path));
-  (IsHealthCheck(path) ? health_ : live_pages_).Get(path, std::move(receive));
+  (IsHealthCheck(path) ? health_ : live_pages_).Get({path}, std::move(receive));
 }
 
 void Site::Close() {
   health_.Close();
+  lists_.Close();
   live_pages_.Close();
 }
 

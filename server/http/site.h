@@ -12,11 +12,18 @@ namespace hailstone {
 
 class Site {
  public:
-  // The health check has a thread and a reader of its own, so it waits for no other page.
-  Site(std::unique_ptr<OperatorApi> reader, std::unique_ptr<OperatorApi> health_reader);
+  // Each has a thread of its own. So the health check waits for no other page, and the status for
+  // no list, of which visitors can ask for ever new ones.
+  struct Readers {
+    std::unique_ptr<OperatorApi> pages;
+    std::unique_ptr<OperatorApi> lists;
+    std::unique_ptr<OperatorApi> health;
+  };
+
+  explicit Site(Readers readers);
 
   // These two are as PageCache's. Call them from one thread.
-  void Get(const std::string& path, PageCache::Receiver receive);
+  void Get(const PageRequest& request, PageCache::Receiver receive);
   void Close();
 
   static bool IsHealthCheck(const std::string& path);
@@ -24,10 +31,10 @@ class Site {
  private:
   SharedPage StaticPage(const std::string& path);
 
-  const std::unique_ptr<OperatorApi> reader_;
-  const std::unique_ptr<OperatorApi> health_reader_;
+  const Readers readers_;
   std::map<std::string, SharedPage> static_pages_;
   PageCache live_pages_;
+  PageCache lists_;
   PageCache health_;
 };
 

@@ -1,14 +1,18 @@
 #include "server/ledger/event_store.h"
 
+#include "absl/strings/str_cat.h"
+
 namespace hailstone {
 
-std::vector<EventRow> EventStore::After(int64_t id, std::optional<EventKind> kind,
-                                        size_t limit) const {
+std::vector<EventRow> EventStore::After(int64_t id, const Filter& filter, size_t limit) const {
+  const std::string query = absl::StrCat(
+      "SELECT kind, message, campaign, owner, at, id FROM events "
+      "WHERE kind = coalesce(?2, kind) AND (?3 IS NULL OR campaign = ?3) AND ",
+      filter.newest_first ? "id < iif(?1, ?1, 1 << 62) ORDER BY id DESC" : "id > ?1 ORDER BY id",
+      " LIMIT ?4");
+  const SqlValue kind = filter.kind ? SqlValue(StateName(*filter.kind)) : std::nullopt;
   std::vector<EventRow> events;
-  for (Cursor row = db_.Query("SELECT kind, message, campaign, owner, at, id FROM events "
-                              "WHERE id > ? AND kind = coalesce(?, kind) ORDER BY id LIMIT ?",
-                              {id, kind ? SqlValue(StateName(*kind)) : std::nullopt, limit});
-       row.Next();) {
+  for (Cursor row = db_.Query(query, {id, kind, filter.campaign, limit}); row.Next();) {
     events.push_back({.kind = StateNamed<EventKind>(row.Text()),
                       .message = row.Text(),
                       .campaign = row.OptionalId<CampaignId>(),

@@ -48,8 +48,14 @@ class EventStore {
  public:
   explicit EventStore(Database& db) : db_(db) {}
 
-  // Oldest first.
-  std::vector<EventRow> After(int64_t id, std::optional<EventKind> kind, size_t limit) const;
+  struct Filter {
+    std::optional<EventKind> kind;
+    std::optional<CampaignId> campaign;
+    bool newest_first = false;
+  };
+
+  // Those that follow `id` in that order, or from the start if it is 0.
+  std::vector<EventRow> After(int64_t id, const Filter& filter, size_t limit) const;
   int64_t LatestId() const;
   // With those that are no longer kept.
   int64_t Count(EventKind kind) const;

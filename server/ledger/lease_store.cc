@@ -96,6 +96,17 @@ std::optional<LeaseId> LeaseStore::LowestActive(CampaignId campaign, BlockId blo
       {campaign, block});
 }
 
+std::optional<LeaseId> LeaseStore::QuietestAudit(CampaignId campaign) const {
+  return db_.FirstId<LeaseId>(
+      "SELECT id FROM leases INDEXED BY active_by_block WHERE campaign = ? AND state = 'active' "
+      "AND audit IS NOT NULL ORDER BY deadline_ms",
+      {campaign});
+}
+
+int64_t LeaseStore::DeadlineMs(LeaseId lease) const {
+  return db_.Int("SELECT deadline_ms FROM leases WHERE id = ?", {lease});
+}
+
 std::optional<LeaseId> LeaseStore::LowestOfUnapproved(CampaignId campaign) const {
   return db_.FirstId<LeaseId>(
       "SELECT l.id FROM leases l INDEXED BY active_by_block CROSS JOIN owners o ON o.id = l.owner "

@@ -78,6 +78,9 @@ class LeaseStore {
   int64_t CountActive(CampaignId campaign) const;
   // Audits aside.
   std::optional<LeaseId> LowestActive(CampaignId campaign, BlockId block) const;
+  // The active audit whose worker was heard longest ago.
+  std::optional<LeaseId> QuietestAudit(CampaignId campaign) const;
+  int64_t DeadlineMs(LeaseId lease) const;
   std::optional<LeaseId> LowestOfUnapproved(CampaignId campaign) const;
   // Whether another owner who is unapproved had one of the last leases of its block before it.
   bool FollowsUnapproved(const LeaseRow& lease) const;

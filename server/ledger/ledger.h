@@ -11,6 +11,7 @@
 #include "server/ledger/census_store.h"
 #include "server/ledger/clock_store.h"
 #include "server/ledger/coverage_store.h"
+#include "server/ledger/directory_store.h"
 #include "server/ledger/event_store.h"
 #include "server/ledger/finding_store.h"
 #include "server/ledger/schema.h"
@@ -32,6 +33,7 @@ class Ledger {
   Transactions transactions{*db_};
   ClockStore clock{*db_};
   SettingsStore settings{*db_};
+  DirectoryStore directory{*db_};
   EventStore events{*db_};
   OwnerStore owners{*db_};
   StandingStore standings{*db_};

@@ -78,10 +78,6 @@ std::vector<OwnerId> OwnerStore::Leading(int limit) const {
       {limit});
 }
 
-std::vector<OwnerId> OwnerStore::Page(OwnerId after, size_t limit) const {
-  return db_.Ids<OwnerId>("SELECT id FROM owners WHERE id > ? ORDER BY id LIMIT ?", {after, limit});
-}
-
 int64_t OwnerStore::CountEnrolledSince(int64_t wall_seconds) const {
   return db_.Int("SELECT count(*) FROM owners WHERE enrolled_at > ?", {wall_seconds});
 }

@@ -51,8 +51,6 @@ class OwnerStore {
   bool AnyLooksLike(const std::string& name) const;
   // By verified credit.
   std::vector<OwnerId> Leading(int limit) const;
-  // Oldest first.
-  std::vector<OwnerId> Page(OwnerId after, size_t limit) const;
   int64_t CountEnrolledSince(int64_t wall_seconds) const;
   // The banned aside.
   int64_t CountUnapproved() const;

@@ -1,7 +1,5 @@
 #include "server/ledger/worker_store.h"
 
-#include <limits>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
@@ -77,15 +75,6 @@ std::vector<WorkerId> WorkerStore::OfOwner(OwnerId owner, size_t limit) const {
   return db_.Ids<WorkerId>(
       "SELECT id FROM workers WHERE owner = ? AND NOT replaced ORDER BY id DESC LIMIT ?",
       {owner, limit});
-}
-
-std::vector<WorkerId> WorkerStore::Page(std::optional<WorkerId> below,
-                                        std::optional<CampaignId> campaign, size_t limit) const {
-  return db_.Ids<WorkerId>(
-      "SELECT id FROM workers WHERE id < ?1 AND NOT replaced AND (?2 IS NULL OR "
-      "coalesce(line, id) IN (SELECT coalesce(line, id) FROM workers WHERE id IN "
-      "(SELECT worker FROM leases WHERE campaign = ?2))) ORDER BY id DESC LIMIT ?3",
-      {below.value_or(WorkerId{std::numeric_limits<int64_t>::max()}), campaign, limit});
 }
 
 std::vector<WorkerId> WorkerStore::ApprovedSeenSince(int64_t since_ms) const {

@@ -72,9 +72,6 @@ class WorkerStore {
   v1::Worker LoadIntroduction(WorkerId worker) const;
   // Newest first, without the rows that a restart has replaced.
   std::vector<WorkerId> OfOwner(OwnerId owner, size_t limit) const;
-  // The same. With a campaign, those that have had a lease of it.
-  std::vector<WorkerId> Page(std::optional<WorkerId> below, std::optional<CampaignId> campaign,
-                             size_t limit) const;
 
   std::vector<WorkerId> ApprovedSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms) const;

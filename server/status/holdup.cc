@@ -3,27 +3,40 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "common/humanize.h"
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/workers.h"
 
 namespace hailstone {
 namespace {
 
-// The holder of the lowest lease, in the lowest block that is not searched.
-std::optional<std::string> DescribeLowestLease(const Context& context, CampaignId campaign) {
-  const Ledger& ledger = context.ledger;
+// Past the interval at which a worker must call, with room for a slow network.
+constexpr int64_t kCallsMissedToBeSilent = 4;
+
+// The lowest lease, in the lowest block that is not searched.
+std::optional<LeaseId> LowestLease(const Ledger& ledger, CampaignId campaign) {
   const std::optional<BlockRow> block = ledger.coverage.LowestUnsearched(campaign);
-  const auto lowest = block ? ledger.leases.LowestActive(campaign, block->id) : std::nullopt;
-  if (!lowest) return std::nullopt;
-  const LeaseRow lease = ledger.leases.Load(*lowest);
-  const WorkerRow worker = ledger.workers.Load(lease.worker);
+  return block ? ledger.leases.LowestActive(campaign, block->id) : std::nullopt;
+}
+
+void DescribeHolder(const Context& context, LeaseId id, v1::Campaign& description) {
+  const LeaseRow lease = context.ledger.leases.Load(id);
+  const WorkerRow worker = context.ledger.workers.Load(lease.worker);
   const TaskRange open = lease.remainder();
-  const std::string tasks = open.size() == 1
-                                ? absl::StrFormat("task, %d, is", open.first)
-                                : absl::StrFormat("tasks, %d to %d, are", open.first, open.end - 1);
-  return absl::StrFormat("the lowest open %s with %s, last heard %d s ago", tasks,
-                         fleet::NameOf(worker),
-                         std::max<int64_t>(context.clock.wall_seconds() - worker.seen_at, 0));
+  std::string tasks = open.size() == 1 ? absl::StrFormat("the lowest open task, %d, is", open.first)
+                                       : absl::StrFormat("the lowest open tasks, %d to %d, are",
+                                                         open.first, open.end - 1);
+  if (lease.audit) tasks = "an audit is";
+  const int64_t silence = std::max<int64_t>(context.clock.wall_seconds() - worker.seen_at, 0);
+  std::string holdup =
+      absl::StrFormat("%s with %s, last heard %d s ago", tasks, fleet::NameOf(worker), silence);
+  if (silence * 1000 > kCallsMissedToBeSilent * fleet::CallIntervalMs(context)) {
+    const int64_t seconds =
+        std::max<int64_t>(context.ledger.leases.DeadlineMs(id) - context.now_ms(), 0) / 1000 + 1;
+    description.set_handed_on_in_seconds(static_cast<uint32_t>(seconds));
+    holdup += "; that work is handed on within " + HumanSeconds(static_cast<double>(seconds));
+  }
+  description.set_holdup(holdup);
 }
 
 const char* WhyAhead(const CampaignRow& ahead, const CampaignRow& campaign) {
@@ -57,30 +70,35 @@ std::string DescribeWorkersLacked(const Ledger& ledger, const CampaignRow& campa
   return "the connected workers keep to another campaign, as those of a `search` do";
 }
 
-}  // namespace
-
-std::string DescribeHoldup(const Context& context, const CampaignRow& campaign) {
+// For a campaign whose frontiers wait for no lease in particular.
+std::string DescribeLackOfLease(const Context& context, const CampaignRow& campaign) {
   const Ledger& ledger = context.ledger;
-  switch (campaign.state) {
-    case CampaignState::kPaused:
-      return "it is paused";
-    case CampaignState::kCancelled:
-      return "";
-    case CampaignState::kDone:
-      if (campaign.open_audits == 0) return "";
-      return absl::StrFormat("verification waits for another owner's audits: %d to go",
-                             campaign.open_audits);
-    case CampaignState::kRunning:
-      break;
+  if (campaign.state == CampaignState::kDone) {
+    return absl::StrFormat("verification waits for another owner's audits: %d to go",
+                           campaign.open_audits);
   }
   const AbleWorkers able = ledger.workers.CountAble(context.clock.live_since_ms(), campaign);
   if (able.all == 0) return "no worker that can do it is connected";
-  if (const auto lowest = DescribeLowestLease(context, campaign.id)) return *lowest;
   if (able.approved > 0 && ledger.leases.CountActive(campaign.id) > 0) {
-    return "the workers are busy with audits or later blocks";
+    return "the workers are busy with later blocks";
   }
   return able.free == 0 ? DescribeWorkersLacked(ledger, campaign, able)
                         : DescribeQueue(ledger, campaign);
+}
+
+}  // namespace
+
+void DescribeHoldup(const Context& context, const CampaignRow& campaign,
+                    v1::Campaign& description) {
+  if (campaign.state == CampaignState::kPaused) return description.set_holdup("it is paused");
+  if (campaign.state == CampaignState::kCancelled ||
+      (campaign.state == CampaignState::kDone && campaign.open_audits == 0)) {
+    return;
+  }
+  std::optional<LeaseId> awaited = LowestLease(context.ledger, campaign.id);
+  if (!awaited) awaited = context.ledger.leases.QuietestAudit(campaign.id);
+  if (awaited) return DescribeHolder(context, *awaited, description);
+  description.set_holdup(DescribeLackOfLease(context, campaign));
 }
 
 }  // namespace hailstone

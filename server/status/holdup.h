@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
+#include "hailstone/v1/operator.pb.h"
 #include "server/core/context.h"
 
 namespace hailstone {
 
-// What the campaign waits for, in a sentence. Empty if it waits for nothing.
-std::string DescribeHoldup(const Context& context, const CampaignRow& campaign);
+// Says what the campaign waits for, if anything, in `holdup` and `handed_on_in_seconds`.
+void DescribeHoldup(const Context& context, const CampaignRow& campaign, v1::Campaign& description);
 
 }  // namespace hailstone

@@ -86,9 +86,7 @@ v1::Campaign DescribeCampaign(Context& context, CampaignId campaign) {
   campaigns::PlannerOf(context, row).Describe(context, row, description);
   DescribeActivity(context, row, description);
   // The planner may know of a hold-up that is none of the scheduler's.
-  if (description.holdup().empty()) {
-    description.set_holdup(DescribeHoldup(context, row));
-  }
+  if (description.holdup().empty()) DescribeHoldup(context, row, description);
   return description;
 }
 
@@ -134,8 +132,10 @@ v1::EventsResponse ListEvents(const Ledger& ledger, const v1::EventsRequest& req
     }
     kind = StateNamed<EventKind>(request.kind());
   }
+  const EventStore::Filter filter{kind, campaigns::Chosen(ledger, request.campaign_id()),
+                                  request.newest_first()};
   v1::EventsResponse response;
-  for (const EventRow& row : ledger.events.After(static_cast<int64_t>(request.after_id()), kind,
+  for (const EventRow& row : ledger.events.After(static_cast<int64_t>(request.after_id()), filter,
                                                  PageSize(request.limit(), 1'000))) {
     v1::Event& event = *response.add_events();
     event.set_id(row.id);

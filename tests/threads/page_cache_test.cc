@@ -13,9 +13,9 @@ TEST(PageCacheTest, VisitorsOnManyThreadsShareOneBuildAndLateOnesAreTurnedAway) 
   constexpr int kVisitors = 8;
   std::promise<void> all_have_asked;
   std::atomic<int> builds = 0;
-  PageCache cache([&](const std::string& path) {
+  PageCache cache([&](const PageRequest& request) {
     if (builds++ == 0) all_have_asked.get_future().wait();
-    return PlainPage(200, path);
+    return PlainPage(200, request.path);
   });
   std::latch served(kVisitors);
   const auto receive = [&](const SharedPage& page) {
@@ -25,7 +25,7 @@ TEST(PageCacheTest, VisitorsOnManyThreadsShareOneBuildAndLateOnesAreTurnedAway) 
   {
     std::vector<std::jthread> visitors(kVisitors);
     for (std::jthread& visitor : visitors) {
-      visitor = std::jthread([&] { cache.Get("/metrics", receive); });
+      visitor = std::jthread([&] { cache.Get({"/metrics"}, receive); });
     }
   }
   all_have_asked.set_value();
@@ -34,7 +34,7 @@ TEST(PageCacheTest, VisitorsOnManyThreadsShareOneBuildAndLateOnesAreTurnedAway) 
 
   cache.Close();
   unsigned status = 0;
-  cache.Get("/metrics", [&](const SharedPage& page) { status = page->status; });
+  cache.Get({"/metrics"}, [&](const SharedPage& page) { status = page->status; });
   EXPECT_EQ(status, 503);
 }
 

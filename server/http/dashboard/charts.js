@@ -13,18 +13,20 @@ function axis(title, settings = {}) {
   };
 }
 
+/** Good for numbers of any size, which a double's logarithm is not. */
+function log10(value) {
+  const digits = String(value);
+  return Math.log10(Number(digits.slice(0, 15))) + Math.max(digits.length - 15, 0);
+}
+
+/** For values that are given as their logarithms. */
 function logAxis(title) {
-  return axis(title, {
-    type: "logarithmic",
-    min: 1,
-    afterBuildTicks(scale) {
-      const decades = Math.floor(Math.log10(scale.max));
-      const stride = Math.max(Math.ceil(decades / 6), 1);
-      const length = Math.floor(decades / stride) + 1;
-      scale.ticks = Array.from({ length }, (_, i) => ({ value: 10 ** (i * stride) }));
-    },
-    ticks: { callback: (value) => (value < 2 ? "1" : powerOfTen(Math.round(Math.log10(value)))) },
-  });
+  const callback = (exponent) => (exponent === 0 ? "1" : powerOfTen(exponent));
+  return axis(title, { min: 0, ticks: { precision: 0, callback } });
+}
+
+export function forgetCharts() {
+  for (const chart of Object.values(Chart.instances)) chart.destroy();
 }
 
 function draw(id, datasets, { tooltip, ...options }) {
@@ -65,32 +67,46 @@ function line(label, data, tone, settings = {}) {
   };
 }
 
-/** `records` and `published` hold {n, delay}. A click on a record is passed to `choose`. */
-export function drawStaircase(records, published, choose) {
-  const points = (stairs) => stairs.map(({ n, delay }) => ({ x: Number(n), y: delay, n }));
-  draw(
-    "staircase",
-    [
-      line("Found here", points(records), "accent", { stepped: true, pointRadius: 2 }),
-      line("Published", points(published), "published", { stepped: true }),
-    ],
-    {
-      scales: { x: logAxis("Start"), y: axis("Delay", { min: 0 }) },
-      tooltip: {
-        title: ([item]) => exact(item.raw.n),
-        label: (item) => `${item.dataset.label}: delay ${item.raw.y}`,
-      },
-      onClick: (_, items) => {
-        const found = items.find((item) => item.datasetIndex === 0);
-        if (found) choose(records[found.index].n);
-      },
+function followOnClick(records) {
+  return (_, items) => {
+    const found = items.find((item) => item.datasetIndex === 0);
+    if (found) location.hash = `#/number/${records[found.index].n}`;
+  };
+}
+
+/** `records` and `published` hold {n, score}. A click on a record leads to its page. */
+export function drawStaircase(id, measure, records, published = []) {
+  const isWide = measure === "Peak";
+  const points = (stairs) =>
+    stairs.map(({ n, score }) => ({ x: log10(n), y: isWide ? log10(score) : Number(score), n, score }));
+  const lines = [line("Found here", points(records), "accent", { stepped: true, pointRadius: 2 })];
+  if (published.length > 0) {
+    lines.push(line("Published", points(published), "published", { stepped: true }));
+  }
+  draw(id, lines, {
+    scales: { x: logAxis("Start"), y: isWide ? logAxis(measure) : axis(measure) },
+    tooltip: {
+      title: ([item]) => exact(item.raw.n),
+      label: (item) => `${item.dataset.label}: ${measure.toLowerCase()} ${item.raw.score}`,
     },
-  );
+    onClick: followOnClick(records),
+  });
+}
+
+/** A dot for each {n, score}, with the score across. */
+export function drawClasses(id, records) {
+  const points = records.map(({ n, score }) => ({ x: score, y: log10(n), n }));
+  draw(id, [line("Start", points, "accent", { showLine: false, pointRadius: 1.5 })], {
+    interaction: { mode: "nearest", intersect: false },
+    scales: { x: axis("Delay"), y: logAxis("Start") },
+    tooltip: { title: ([item]) => `Delay ${item.raw.x}`, label: (item) => exact(item.raw.n) },
+    onClick: followOnClick(records),
+  });
 }
 
 /** `path` holds a BigInt for each step. */
 export function drawTrajectory(path) {
-  const points = path.map((value, step) => ({ x: step, y: Number(value) }));
+  const points = path.map((value, step) => ({ x: step, y: log10(value) }));
   draw("trajectory", [line("Value", points, "accent", { fill: "start", borderWidth: 1 })], {
     scales: { x: axis("Step", { bounds: "data", ticks: { maxTicksLimit: 9 } }), y: logAxis("Value") },
     tooltip: {

@@ -1,126 +1,127 @@
-import { drawStaircase, drawThroughput, drawTrajectory } from "./charts.js";
-import { offer } from "./dom.js";
-import { counted, exact, rounded } from "./format.js";
-import * as panels from "./panels.js";
+// Shows the page that the address names after its #, and keeps it up to date.
+//
+// A page has `layout()`, which gives its empty frame, and `draw(view)`, which fills it in and is
+// called again at each refresh. `view` is { site, subject, params, get }: the document of
+// api/dashboard, the address's second part and its query, and a way to fetch a route's JSON.
+import { benchmarksPage } from "./benchmarks.js";
+import { campaignsPage } from "./campaigns.js";
+import { forgetCharts } from "./charts.js";
+import { currentRoute, element, query, setClock, setText, tickAges } from "./dom.js";
+import { eventsPage } from "./events.js";
+import { ownerPage, ownersPage, workersPage } from "./fleet.js";
+import { duration } from "./format.js";
+import { joinPage } from "./join.js";
+import { numberPage } from "./number.js";
+import { overviewPage } from "./overview.js";
+import { recordsPage } from "./records.js";
 
 const REFRESH_MS = 3000;
-const TIMEOUT_MS = 15_000;
-const stepsChoice = document.getElementById("steps");
-const recordChoice = document.getElementById("record");
-let latest = null;
-let followsNewest = true;
+const TIMEOUT_MS = 8000;
+const PAGES = new Map([
+  ["", overviewPage],
+  ["records", recordsPage],
+  ["number", numberPage],
+  ["campaigns", campaignsPage],
+  ["owners", ownersPage],
+  ["owner", ownerPage],
+  ["workers", workersPage],
+  ["benchmarks", benchmarksPage],
+  ["events", eventsPage],
+  ["join", joinPage],
+]);
+const missingPage = { layout: () => [], draw: () => showRefusal("There is no such page.") };
 
-function setText(id, text) {
-  document.getElementById(id).textContent = text;
-}
+class Refusal extends Error {}
+class Outage extends Error {}
+class Overtaken extends Error {}
 
-/** The rising staircase of all record searches in one convention. */
-function recordsIn(data, steps) {
-  let longest = -1;
-  return data.campaigns
-    .filter((campaign) => campaign.steps === steps)
-    .flatMap((campaign) => data.records[campaign.id] ?? [])
-    .map((record) => ({ ...record, delay: record[steps] }))
-    .sort((a, b) => Number(BigInt(a.n) - BigInt(b.n)))
-    .filter((record) => {
-      const rises = record.status !== "unresolved" && record.delay > longest;
-      if (rises) longest = record.delay;
-      return rises;
-    });
-}
+const main = document.querySelector("main");
+let mounted = null;
+let latestTurn = 0;
+let timer = null;
+let lastContact = null;
+let isLost = false;
 
-function pathOf(record, steps) {
-  const path = [BigInt(record.n)];
-  while (path.length <= record.delay) {
-    const value = path.at(-1);
-    const odd = value % 2n === 1n;
-    path.push(odd ? (3n * value + 1n) / (steps === "shortcut" ? 2n : 1n) : value / 2n);
-  }
-  return path;
-}
-
-function follow(n) {
-  recordChoice.value = n;
-  followsNewest = recordChoice.selectedIndex === 0;
-  render();
-}
-
-function showTrajectory(records, steps) {
-  offer(recordChoice, records.map((record) => [record.n, exact(record.n)]).reverse());
-  recordChoice.hidden = records.length === 0;
-  if (followsNewest) recordChoice.selectedIndex = 0;
-  const record = records.find(({ n }) => n === recordChoice.value);
-  const path = record ? pathOf(record, steps) : [];
-  drawTrajectory(path);
-  const peak = path.reduce((most, value) => (value > most ? value : most), 0n);
-  setText(
-    "trajectory-note",
-    record
-      ? `${counted(record.delay, "step")}, peak ${rounded(peak)} · ${record.status} · ` +
-          `found by ${record.finder}`
-      : "No record yet",
-  );
-}
-
-function showStaircase(data, records, steps) {
-  const published = data.published[steps].map(([n, delay]) => ({ n, delay }));
-  drawStaircase(records, published, (n) => setTimeout(follow, 0, n));
-  const known = new Set(published.map(({ n }) => n));
-  const shared = records.filter(({ n }) => known.has(n)).length;
-  setText(
-    "staircase-note",
-    `${counted(records.length, "record")} found in ${steps} steps, ${shared} of them published`,
-  );
-}
-
-function showJoining(join) {
-  document.getElementById("joining").hidden = !join;
-  const command = join ? `hailstone work --owner NAME --join ${join}` : "";
-  // Writing it again would undo the visitor's selection.
-  if (document.getElementById("join-command").textContent !== command) {
-    setText("join-command", command);
-  }
-}
-
-function render() {
-  const searched = ["standard", "shortcut"].filter((steps) => recordsIn(latest, steps).length > 0);
-  offer(stepsChoice, searched.map((steps) => [steps, `${steps} steps`]));
-  stepsChoice.hidden = searched.length < 2;
-  const steps = stepsChoice.value || "standard";
-  const records = recordsIn(latest, steps);
-  showJoining(latest.join);
-  panels.showFigures(latest, records);
-  panels.showCampaigns(latest);
-  panels.showBlocks(latest);
-  panels.showWorkers(latest);
-  panels.showOwners(latest);
-  panels.showBenchmarks(latest);
-  showStaircase(latest, records, steps);
-  showTrajectory(records, steps);
-  drawThroughput(latest.throughput, latest.time);
-  setText("version", latest.version);
-}
-
-async function fetchData() {
+async function fetchJson(url) {
+  let response, text;
   try {
-    const response = await fetch("api/dashboard", { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    return response.ok ? await response.json() : null;
+    response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    text = await response.text();
+    if (response.ok) return JSON.parse(text);
   } catch {
-    return null;
+    throw new Outage();
   }
+  throw response.status === 400 ? new Refusal(text) : new Outage();
+}
+
+function showRefusal(text) {
+  setText("refusal", text);
+  document.getElementById("refusal").hidden = !text;
+  main.classList.toggle("refused", Boolean(text));
+}
+
+function showContact() {
+  const notice = document.getElementById("outage");
+  const age = lastContact && duration((Date.now() - lastContact) / 1000);
+  notice.hidden = !isLost;
+  notice.textContent = `No contact with the coordinator.${age ? ` This is how it was ${age} ago.` : ""}`;
+  main.classList.toggle("stale", isLost);
+  if (lastContact === null && !isLost) return;
+  setText("connection", isLost ? "no contact" : "live");
+  document.getElementById("connection").className = `badge ${isLost ? "bad" : "good"}`;
+}
+
+function mount(name, subject, page) {
+  const key = `${name}/${subject}`;
+  if (key === mounted) return;
+  mounted = key;
+  forgetCharts();
+  const refusal = Object.assign(element("p", "full refusal"), { id: "refusal", hidden: true });
+  main.replaceChildren(...page.layout(subject), refusal);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.classList.toggle("current", link.hash === `#/${name}`);
+  }
+  scrollTo(0, 0);
 }
 
 async function refresh() {
-  const data = document.hidden && latest ? latest : await fetchData();
-  setTimeout(refresh, REFRESH_MS);
-  setText("connection", data ? "live" : "no contact");
-  document.getElementById("connection").className = `badge ${data ? "good" : "bad"}`;
-  document.querySelector("main").classList.toggle("stale", !data);
-  if (!data) return;
-  latest = data;
-  render();
+  clearTimeout(timer);
+  const turn = ++latestTurn;
+  const { name, subject, params } = currentRoute();
+  const page = PAGES.get(name) ?? missingPage;
+  // An answer for a page that the visitor has left must not be drawn.
+  const get = async (path, values = {}) => {
+    const answer = await fetchJson(path + query(values));
+    if (turn !== latestTurn) throw new Overtaken();
+    return answer;
+  };
+  mount(name, subject, page);
+  try {
+    const site = await get("api/dashboard");
+    setClock(site.time);
+    setText("version", site.version);
+    await page.draw({ site, subject, params, get });
+    if (page !== missingPage) showRefusal("");
+    isLost = false;
+  } catch (error) {
+    if (turn !== latestTurn) return;
+    isLost = error instanceof Outage;
+    if (error instanceof Refusal) showRefusal(error.message);
+    else if (!isLost) reportError(error);
+  }
+  if (!isLost) lastContact = Date.now();
+  main.ariaBusy = "false";
+  showContact();
+  timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
 }
 
-stepsChoice.addEventListener("change", render);
-recordChoice.addEventListener("change", () => follow(recordChoice.value));
+addEventListener("hashchange", () => {
+  main.ariaBusy = "true";
+  refresh();
+});
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+setInterval(() => {
+  tickAges();
+  showContact();
+}, 1000);
 refresh();

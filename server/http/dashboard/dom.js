@@ -1,25 +1,50 @@
-// Strings only ever become text nodes, so no name can bring markup into the page.
+// The parts that pages are made of. Strings only ever become text nodes, so no name can bring
+// markup into a page.
+import { duration, exact, printable } from "./format.js";
 
 /** Makes an element. Children are nodes, strings or arrays of them; false and null are left out. */
 export function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
-  node.append(...children.flat(2).filter((child) => child !== false && child !== null));
+  node.append(...children.flat(3).filter((child) => child !== false && child !== null));
   return node;
 }
 
+export const muted = (...children) => element("div", "muted", children);
+export const heading = (...children) => element("div", "heading", children);
+export const panel = (id, className = "") => Object.assign(element("div", className), { id });
+export const section = (className, title, ...children) =>
+  element("section", className, element("h2", "", title), children);
+export const link = (href, ...children) => Object.assign(element("a", "", children), { href });
+export const command = (text) => element("code", "command", text);
+
+/** Words that a stranger chose. */
+export const foreign = (text) => element("bdi", "name", printable(text));
+export const ownerLink = (name) => link(`#/owner/${encodeURIComponent(name)}`, foreign(name));
+export const numberLink = (n) => link(`#/number/${n}`, exact(n));
+
+export function chartFrame(id, label, className = "") {
+  const canvas = Object.assign(element("canvas"), { id, role: "img", ariaLabel: label });
+  return element("div", `chart ${className}`, canvas);
+}
+
+export function setText(id, text) {
+  document.getElementById(id).textContent = text;
+}
+
 /** Leaves the panel alone if nothing changed, which keeps a reader's selection. */
-export function show(id, children, ifEmpty) {
-  const panel = document.getElementById(id);
-  const fresh = panel.cloneNode();
-  fresh.append(...(children.length > 0 ? children : [element("p", "empty", ifEmpty)]));
-  if (!fresh.isEqualNode(panel)) panel.replaceChildren(...fresh.childNodes);
+export function show(id, children, ifEmpty = "") {
+  const shown = document.getElementById(id);
+  const parts = children.length > 0 || !ifEmpty ? children : [element("p", "empty", ifEmpty)];
+  const fresh = shown.cloneNode();
+  fresh.append(...element("div", "", parts).childNodes);
+  if (!fresh.isEqualNode(shown)) shown.replaceChildren(...fresh.childNodes);
 }
 
 const TONES = {
-  good: ["live", "running", "trusted", "confirmed", "correct", "agreed"],
-  warn: ["paused", "disputed", "declined", "unapproved"],
-  bad: ["quarantined", "revoked", "banned", "wrong"],
+  good: ["running", "working", "verified", "correct", "agreed"],
+  warn: ["paused", "waiting", "held up", "auditing", "candidate", "unapproved", "declined"],
+  bad: ["stalled", "quarantined", "revoked", "banned", "wrong", "disputed", "unresolved"],
 };
 
 export function badge(word) {
@@ -37,11 +62,86 @@ export function bar(segments) {
   return element("div", "bar", parts);
 }
 
-/** Gives a select these [value, label] choices, and keeps the one chosen if it is still there. */
-export function offer(select, choices) {
-  const values = choices.map(([value]) => value);
-  if (values.join() === [...select.options].map((option) => option.value).join()) return;
-  const chosen = select.value;
-  select.replaceChildren(...choices.map(([value, label]) => new Option(label, value)));
-  if (values.includes(chosen)) select.value = chosen;
+export const figure = (label, value, ...note) =>
+  element("div", "figure", muted(label), element("strong", "", value), muted(note));
+
+/** `columns` holds [title, cell of a row, heading]. On a phone each row becomes a card. */
+export function table(columns, rows) {
+  if (rows.length === 0) return [];
+  const cell = (row, [title, content]) => {
+    const made = element("td", "", element("div", "", content(row)));
+    made.dataset.title = title;
+    return made;
+  };
+  const titles = columns.map(([title, , head]) => element("th", "", head ?? title));
+  const lines = rows.map((row) => element("tr", "", columns.map((column) => cell(row, column))));
+  return [
+    element("table", "", element("thead", "", element("tr", "", titles)), element("tbody", "", lines)),
+  ];
 }
+
+let clockOffset = 0;
+
+/** Ages go by the coordinator's clock, and go on growing when it is lost. */
+export function setClock(seconds) {
+  const offset = seconds - Date.now() / 1000;
+  // Its answers are cached for a second, which must not make the ages jitter.
+  if (Math.abs(offset - clockOffset) > 2) clockOffset = offset;
+}
+
+const ageOf = (time) => `${duration(Date.now() / 1000 + clockOffset - Date.parse(time) / 1000)} ago`;
+
+export function ago(time) {
+  return Object.assign(element("time", "age", ageOf(time)), { dateTime: time, title: time });
+}
+
+export function tickAges() {
+  for (const age of document.querySelectorAll("time.age")) age.textContent = ageOf(age.dateTime);
+}
+
+export function query(values) {
+  const given = Object.entries(values).filter(([, value]) => (value ?? "") !== "");
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** The parts of #/name/subject?params. */
+export function currentRoute() {
+  const [, name, subject, search] = /^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s.exec(location.hash);
+  const params = Object.fromEntries(new URLSearchParams(search));
+  try {
+    return { name, subject: decodeURIComponent(subject), params };
+  } catch {
+    return { name, subject, params };
+  }
+}
+
+/** The address of this page with some parameters changed. */
+export function withParams(changes) {
+  return (location.hash.split("?")[0] || "#/") + query({ ...currentRoute().params, ...changes });
+}
+
+/** Keeps the parameter `search` up to date with what is typed. */
+export function searchBox(label) {
+  const value = currentRoute().params.search ?? "";
+  const box = Object.assign(element("input"), { type: "search", placeholder: label, value });
+  box.ariaLabel = label;
+  box.addEventListener("input", () => location.replace(withParams({ search: box.value, page: "" })));
+  return box;
+}
+
+/** "1 to 50 of 120 workers", with links to the pages on either side. `first` counts from 0. */
+export function pager(first, size, total, nouns, parameter = "page") {
+  if (total === 0) return [];
+  const end = Math.min(first + size, total);
+  const to = (row, label) => link(withParams({ [parameter]: row || "" }), label);
+  return element(
+    "div",
+    "pager muted",
+    first > 0 && to(Math.max(Math.min(first, total) - size, 0), "‹ Previous"),
+    first < total && element("span", "", `${exact(first + 1)} to ${exact(end)} of ${exact(total)} ${nouns}`),
+    end < total && to(end, "Next ›"),
+  );
+}
+
+/** The row that a page begins with. */
+export const firstRow = (text) => Math.min(Math.max(parseInt(text, 10) || 0, 0), 1e9);

@@ -35,3 +35,22 @@ export function duration(seconds) {
 export function counted(count, noun) {
   return `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** The day of an ISO time, in UTC. */
+export function day(time) {
+  return time ? time.slice(0, 10) : "–";
+}
+
+const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029\ufeff]/gu;
+
+/** Writes controls and direction marks as escapes, as the commands do. */
+export function printable(text) {
+  return text.replace(CONTROLS, (control) => {
+    const hex = control.charCodeAt(0).toString(16);
+    return control < "\x80" ? `\\x${hex.padStart(2, "0")}` : `\\u${hex.padStart(4, "0")}`;
+  });
+}
+
+export function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}

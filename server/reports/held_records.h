@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "cli/coordinator/campaigns.h"
 #include "common/collatz/comparison.h"
 #include "common/questions/question.h"
+#include "server/reports/report.h"
 
-namespace hailstone::cli {
+namespace hailstone::reports {
 
 struct HeldRecord {
   collatz::ScoredStart stair;
@@ -26,12 +26,12 @@ struct HeldRecords {
 
 // Every search with delay records in standard steps, or else in shortcut steps, or else the newest
 // listing.
-std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status);
+std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status, const Destination& to);
 // Every search for those records in standard steps, or else in shortcut steps.
-std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status);
+std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status,
+                                             const Destination& to);
 
-absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
-                                           const collatz::Question& question,
+absl::StatusOr<HeldRecords> CollectRecords(OperatorApi* api, const collatz::Question& question,
                                            const std::vector<v1::Campaign>& campaigns);
 
-}  // namespace hailstone::cli
+}  // namespace hailstone::reports

@@ -1,4 +1,4 @@
-#include "cli/humanize.h"
+#include "common/humanize.h"
 
 #include <cmath>
 
@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 
-namespace hailstone::cli {
+namespace hailstone {
 
 std::string HumanCount(double count) {
   if (std::abs(count) >= 100 && std::abs(count) < 1e5) return absl::StrFormat("%.0f", count);
@@ -30,4 +30,4 @@ std::string IsoTime(int64_t seconds) {
                           absl::UTCTimeZone());
 }
 
-}  // namespace hailstone::cli
+}  // namespace hailstone

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-namespace hailstone::cli {
+namespace hailstone {
 
 // Three significant digits: 812, 3.14e13.
 std::string HumanCount(double count);
@@ -15,4 +15,4 @@ std::string HumanSeconds(double seconds);
 // 2026-01-31T12:00:00Z, from seconds since 1970.
 std::string IsoTime(int64_t seconds);
 
-}  // namespace hailstone::cli
+}  // namespace hailstone

@@ -1,22 +1,21 @@
-#include "cli/coordinator/held_records.h"
+#include "server/reports/held_records.h"
 
 #include <algorithm>
 #include <map>
 
-#include "cli/coordinator/record_printer.h"
-#include "cli/logging.h"
 #include "common/campaign/campaign_text.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
+#include "server/reports/answer_rows.h"
 
-namespace hailstone::cli {
+namespace hailstone::reports {
 namespace {
 
 Uint128 WideOrZero(const std::string& digits) { return FromDecimal(digits).value_or(0); }
 
 }  // namespace
 
-std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
+std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status, const Destination& to) {
   std::map<std::pair<int, int64_t>, std::vector<v1::Campaign>> choices;
   for (const v1::Campaign& campaign : status.campaigns()) {
     if (IsDescent(collatz::FromProto(campaign.job().collatz().engine()))) continue;
@@ -27,22 +26,22 @@ std::vector<v1::Campaign> ChooseCampaigns(const v1::StatusResponse& status) {
     }
   }
   if (choices.size() > 1)
-    Notice("other campaigns ask other questions: see them with --campaign ID");
+    to.notice("other campaigns ask other questions: see them with --campaign ID");
   return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
-std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status) {
+std::vector<v1::Campaign> ChooseCampaignsFor(v1::Find find, const v1::StatusResponse& status,
+                                             const Destination& to) {
   std::map<v1::Steps, std::vector<v1::Campaign>> choices;
   for (const v1::Campaign& campaign : status.campaigns()) {
     const v1::CollatzJob& job = campaign.job().collatz();
     if (job.find() == find) choices[job.steps()].push_back(campaign);
   }
-  if (choices.size() > 1) Notice("see those in shortcut steps with --campaign ID");
+  if (choices.size() > 1) to.notice("see those in shortcut steps with --campaign ID");
   return choices.empty() ? std::vector<v1::Campaign>() : choices.begin()->second;
 }
 
-absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
-                                           const collatz::Question& question,
+absl::StatusOr<HeldRecords> CollectRecords(OperatorApi* api, const collatz::Question& question,
                                            const std::vector<v1::Campaign>& campaigns) {
   const collatz::Quantity quantity = question.scope().quantity();
   HeldRecords held;
@@ -63,7 +62,7 @@ absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
     v1::RecordsRequest request;
     request.set_campaign_id(campaign.id());
     request.set_find(question.find());
-    RETURN_IF_ERROR(ForEachRecordPage(*reading.api, request, [&](const v1::RecordsResponse& page) {
+    RETURN_IF_ERROR(ForEachRecordPage(*api, request, [&](const v1::RecordsResponse& page) {
       for (const v1::Record& record : page.records()) {
         const Uint128 n = WideOrZero(record.n());
         if (by_start[n].record.status() == "verified") continue;
@@ -89,4 +88,4 @@ absl::StatusOr<HeldRecords> CollectRecords(const Reading& reading,
   return held;
 }
 
-}  // namespace hailstone::cli
+}  // namespace hailstone::reports

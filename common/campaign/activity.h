@@ -1,0 +1,21 @@
+// Whether a campaign moves, in the one word that the terminal and the site both use.
+#pragma once
+
+#include <string>
+
+#include "hailstone/v1/operator.pb.h"
+
+namespace hailstone {
+
+// A census whose devices have finished, while its backward walk goes on.
+bool IsLeftToTheWalk(const v1::Campaign& campaign);
+
+// "paused", "cancelled" or "done"; "auditing" if it is done but for its audits; "running";
+// "waiting" if no worker has any of it; "held up" if it waits for a silent worker; and "stalled"
+// once it has had no progress for a good while, unless the workers are on other campaigns.
+std::string ActivityOf(const v1::Campaign& campaign, const v1::StatusResponse& status);
+
+// Its hold-up, or empty if that is only the work that is under way.
+std::string TroubleOf(const v1::Campaign& campaign, const v1::StatusResponse& status);
+
+}  // namespace hailstone

@@ -1,0 +1,118 @@
+import { badge, bar, element, firstRow, foreign, heading, link, muted, pager, panel, section, show } from "./dom.js";
+import { counted, duration, exact, percent, rounded } from "./format.js";
+import { firstSteps } from "./join.js";
+
+const CAMPAIGNS_IN_PAGE = 20;
+
+export const isSearch = (campaign) => campaign.kind === "collatz";
+
+function fact(label, value, swatch) {
+  const term = element("dt", "muted", swatch ? element("i", swatch) : null, label);
+  return element("div", "", term, element("dd", "", value));
+}
+
+function timeLeft(campaign) {
+  if (campaign.seconds_left !== null) return duration(campaign.seconds_left);
+  return campaign.to === null ? "open-ended" : "unknown";
+}
+
+/** A search with no end has no share that is done, and so no bar. */
+function progressBar(campaign, done) {
+  const above = (digits) => Number(BigInt(digits) - BigInt(campaign.from));
+  const verified = above(campaign.tasks_verified_to) / above(campaign.to);
+  const searched = above(campaign.tasks_searched_to) / above(campaign.to);
+  return bar([
+    ["tasks-v", verified],
+    ["tasks-r", searched - verified],
+    // Tasks of open blocks are done long before the frontier can pass them.
+    ["ahead", done - searched],
+  ]);
+}
+
+function findsLink({ id, finds, is_listing, find }) {
+  if (!is_listing) return link(`#/records/${find}?campaign=${id}`, "its records");
+  const count = finds ? `${finds.has_more ? "over " : ""}${counted(finds.count, "find")}` : "its finds";
+  return link(`#/records/delay?campaign=${id}`, count);
+}
+
+function frontiers(campaign) {
+  const done = campaign.to === null ? null : campaign.work_done / campaign.work_total;
+  const moves = campaign.activity === "running";
+  return [
+    done !== null && progressBar(campaign, done),
+    element(
+      "dl",
+      "",
+      fact("Verified to", exact(campaign.verified_to), "tasks-v"),
+      fact("Searched to", exact(campaign.searched_to), "tasks-r"),
+      done !== null && fact("Done", percent(done), "ahead"),
+      moves && fact("Rate", `${rounded(campaign.rate)}/s`),
+      moves && fact("Time left", timeLeft(campaign)),
+      campaign.pending_audits > 0 && fact("Audits to go", exact(campaign.pending_audits)),
+      campaign.unresolved > 0 && fact("Unresolved starts", exact(campaign.unresolved)),
+      campaign.priority !== 0 && fact("Priority", String(campaign.priority)),
+      fact("Results", findsLink(campaign)),
+    ),
+  ];
+}
+
+function blockRow(block) {
+  return element(
+    "div",
+    "block",
+    heading(
+      muted(`Block ${block.task_id_kernel2}, from ${rounded(block.lo)}`),
+      muted(`${exact(block.tasks_done)} of ${counted(block.tasks, "task")}`),
+    ),
+    element("div", "map", [...block.map].map((state) => element("span", `tasks-${state}`))),
+  );
+}
+
+function campaignCard(campaign, withBlocks) {
+  const kind = isSearch(campaign) ? "Collatz" : campaign.kind;
+  const title = element("h3", "", `#${campaign.id} · ${kind} `, foreign(campaign.description));
+  const remark = (text, className = "") =>
+    text ? element("p", `muted remark ${className}`, foreign(text)) : null;
+  const hasBlocks = withBlocks && isSearch(campaign) && campaign.state !== "cancelled";
+  return element(
+    "div",
+    "campaign",
+    heading(title, badge(campaign.activity)),
+    isSearch(campaign) ? frontiers(campaign) : link("#/benchmarks", counted(Number(campaign.work_done), "run")),
+    remark(campaign.assumes),
+    remark(campaign.shows),
+    remark(campaign.refuted_by && `its records lack the known start ${campaign.refuted_by}`),
+    remark(campaign.trouble, "holdup"),
+    hasBlocks && element("div", "scrolls", campaign.open_blocks.map(blockRow)),
+  );
+}
+
+/** The unfinished come first, and the newer before the older. */
+export function campaignCards(site, first, count, withBlocks) {
+  if (site.campaigns.length === 0) return [element("p", "", "No campaign yet."), firstSteps()];
+  const order = ["running", "paused", "done", "cancelled"];
+  const rank = (campaign) =>
+    2 * order.indexOf(campaign.state) + Number(campaign.activity === "done" || !isSearch(campaign));
+  return site.campaigns
+    .toSorted((a, b) => rank(a) - rank(b) || b.id - a.id)
+    .slice(first, first + count)
+    .map((campaign) => campaignCard(campaign, withBlocks));
+}
+
+const TASK_STATES = { v: "verified", r: "done", a: "under audit", l: "leased", o: "open" };
+
+export const campaignsPage = {
+  layout() {
+    const key = ([state, name]) => element("li", "", element("i", `tasks-${state}`), name);
+    const legend = element("ul", "legend", Object.entries(TASK_STATES).map(key));
+    const note = muted("A search is cut into blocks, and each block into tasks, which are shown here:");
+    return [section("full", "Campaigns", note, legend, panel("campaigns"))];
+  },
+  draw({ site, params }) {
+    const first = firstRow(params.page);
+    show("campaigns", [
+      campaignCards(site, first, CAMPAIGNS_IN_PAGE, true),
+      pager(first, CAMPAIGNS_IN_PAGE, site.campaigns.length, "campaigns"),
+    ]);
+  },
+};

@@ -1,0 +1,99 @@
+// The front page: a little of everything, with links to the rest.
+import { campaignCards, isSearch } from "./campaigns.js";
+import { drawStaircase, drawThroughput } from "./charts.js";
+import { badge, chartFrame, element, figure, link, muted, numberLink, panel, section, show, table } from "./dom.js";
+import { eventTable } from "./events.js";
+import { ownerRanking, workerTable } from "./fleet.js";
+import { counted, exact, rounded } from "./format.js";
+import { firstSteps } from "./join.js";
+import { addressOf, publishedDelays, readQuestion, resolved, titleOf } from "./records.js";
+
+const SHOWN = 5;
+
+function rest(href, total, noun) {
+  const label = total > SHOWN ? `All ${counted(total, noun)} ›` : "Details ›";
+  return total > 0 && element("div", "pager muted", link(href, label));
+}
+
+/** The longest delay, or else whatever has been searched for. */
+function headline(site) {
+  const question = site.questions.find(({ last }) => last !== null);
+  const listing = site.campaigns.findLast(({ finds }) => finds);
+  if (!question && listing) {
+    const { count, has_more } = listing.finds;
+    const all = link(`#/records/delay?campaign=${listing.id}`, `in listing #${listing.id}`);
+    return figure("Finds", `${has_more ? "over " : ""}${exact(count)}`, all);
+  }
+  if (!question) return figure("Records", "–", "none yet");
+  const { find, steps, last, records } = question;
+  const label = { path: "Highest peak", glide: "Longest glide" }[find] ?? "Longest delay";
+  return figure(
+    find === "path" ? label : `${label}, in ${steps} steps`,
+    find === "path" ? rounded(last.score) : exact(last.score),
+    link(addressOf(question), counted(records, "record")),
+    last.status !== "verified" && ` · ${last.status}`,
+  );
+}
+
+function showFigures(site) {
+  const moving = site.campaigns.filter((campaign) => isSearch(campaign) && campaign.state === "running");
+  const rate = moving.reduce((total, campaign) => total + campaign.rate, 0);
+  show("figures", [
+    headline(site),
+    figure("Numbers searched", rounded(site.numbers_searched), "each counted once"),
+    figure("Numbers a second", rounded(rate), `${counted(moving.length, "campaign")} open`),
+    figure("Live workers", exact(site.live_workers), `${counted(site.quarantined_devices, "device")} in quarantine`),
+  ]);
+}
+
+function showQuestions(site) {
+  const columns = [
+    ["Kind", (question) => link(addressOf(question), titleOf(question))],
+    ["Records", (question) => exact(question.records)],
+    ["Largest", ({ last }) => (last ? [numberLink(last.n), " ", last.status !== "verified" && badge(last.status)] : "–")],
+  ];
+  show("questions", table(columns, site.questions), "No record search yet.");
+}
+
+async function showStaircase(site, get) {
+  const question = site.questions.find(({ find }) => find === "delay");
+  const steps = question?.steps ?? "standard";
+  const records = question ? resolved((await readQuestion(get, question)).records) : [];
+  drawStaircase("staircase", `Delay, in ${steps} steps`, records, publishedDelays(site, steps));
+}
+
+export const overviewPage = {
+  layout: () => [
+    panel("figures", "figures full"),
+    section("", "Records", panel("questions")),
+    section("", "Delay records", chartFrame("staircase", "Delay records by start, on a log axis", "low")),
+    section("full", "Campaigns", panel("campaigns")),
+    section("wide", ["Workers", link("#/join", "Lend your GPU ›")], panel("workers")),
+    section("narrow", "Owners", panel("owners")),
+    section("", "Recent events", panel("events")),
+    section(
+      "",
+      "Throughput",
+      muted("Numbers searched a second, by the minute, over the last day"),
+      chartFrame("throughput", "Throughput over time", "low"),
+    ),
+  ],
+  async draw({ site, get }) {
+    showFigures(site);
+    showQuestions(site);
+    show("campaigns", [campaignCards(site, 0, SHOWN, false), rest("#/campaigns", site.campaigns.length, "campaign")]);
+    drawThroughput(site.throughput, site.time);
+    const [workers, owners, { events }] = await Promise.all([
+      get("api/workers", { sort: "busiest", limit: SHOWN }),
+      get("api/owners", { sort: "credit", limit: SHOWN }),
+      get("api/events", { sort: "newest", limit: SHOWN }),
+    ]);
+    const nobody = [element("p", "empty", "No worker has joined yet."), site.campaigns.length > 0 && firstSteps()];
+    show("workers", workers.total > 0 ? [workerTable(workers.workers), rest("#/workers", workers.total, "worker")] : nobody);
+    const ranking = [ownerRanking(owners.owners), rest("#/owners", owners.total, "owner")];
+    show("owners", owners.total > 0 ? ranking : [], "There is no owner yet.");
+    const all = element("div", "pager muted", link("#/events", "All events ›"));
+    show("events", events.length > 0 ? [eventTable(events), all] : [], "Nothing has happened yet.");
+    await showStaircase(site, get);
+  },
+};

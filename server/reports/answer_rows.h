@@ -1,0 +1,28 @@
+// A campaign's findings, as pages from the coordinator and as cells of a table.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/questions/question.h"
+#include "common/table_writer.h"
+#include "rpc/api.h"
+
+namespace hailstone::reports {
+
+// Calls `visit` with each page of the request's range, ascending.
+absl::Status ForEachRecordPage(
+    OperatorApi& api, v1::RecordsRequest request,
+    const std::function<absl::Status(const v1::RecordsResponse&)>& visit);
+
+Cell ScoreCell(collatz::Quantity quantity, const mpz_class& score);
+
+// Such as ": the delay to beat is 111, that of 27", or empty if the page does not say.
+std::string DescribeToBeat(collatz::Quantity quantity, const v1::RecordsResponse& page);
+
+// Every table of findings starts with n, the question's own columns and the status.
+std::vector<Column> AnswerColumns(const collatz::Question& question, size_t n_width = 0);
+std::vector<Cell> AnswerCells(const collatz::Question& question, const v1::Record& record);
+
+}  // namespace hailstone::reports

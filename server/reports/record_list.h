@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/collatz/measures.h"
+#include "server/reports/report.h"
+
+namespace hailstone::reports {
+
+// A kind of record, and the search that finds it.
+struct RecordKind {
+  v1::Find search = v1::FIND_DELAY;
+  std::optional<collatz::PathMeasure> measure = {};
+};
+
+// By the names that --find takes.
+std::vector<std::pair<std::string, RecordKind>> RecordKinds();
+
+struct RecordsQuery {
+  std::optional<RecordKind> kind = {};  // Without one, the campaigns decide.
+  uint64_t campaign_id = 0;             // 0 means all.
+  std::optional<v1::Steps> steps = {};
+  uint32_t limit = 0;  // As in report.h.
+  Uint128 from = 0;
+};
+
+// The format may also be "bfile".
+absl::Status WriteRecords(OperatorApi* api, const RecordsQuery& query, const Destination& to);
+
+}  // namespace hailstone::reports

@@ -1,0 +1,36 @@
+// The lists that the commands print and the site serves. Both call these, so they cannot disagree.
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+
+#include "common/table_writer.h"
+#include "rpc/api.h"
+
+namespace hailstone::reports {
+
+struct Destination {
+  using Remark = std::function<void(const std::string&)>;
+
+  std::string format;
+  std::ostream* out = nullptr;  // Null means standard output.
+  Remark notice = [](const std::string&) {};
+  Remark warn = [](const std::string&) {};
+};
+
+// `api` is null where there is no ledger yet. A request with a limit gives one page, whose JSON
+// also has `next`; one with none gives the whole list.
+absl::Status WriteWorkers(OperatorApi* api, v1::WorkersRequest request, const Destination& to);
+absl::Status WriteOwners(OperatorApi* api, v1::OwnersRequest request, const Destination& to);
+absl::Status WriteEvents(OperatorApi* api, v1::EventsRequest request, const Destination& to);
+absl::Status WriteResults(OperatorApi* api, v1::ResultsRequest request, const Destination& to);
+
+Fields EventFields(const v1::Event& event);
+
+// What asks for the next page, or null on the last.
+inline Fields::value_type NextPage(uint64_t token) {
+  return {"next", token == 0 ? Cell() : Cell(std::to_string(token))};
+}
+
+}  // namespace hailstone::reports
