@@ -49,6 +49,10 @@ Cell Cell::Fixed(double value, int decimals) {
 
 Cell Cell::Seconds(double seconds) { return Cell(seconds).ShownAs(HumanSeconds(seconds)); }
 
+Cell Cell::Credit(double numbers) {
+  return Wide(static_cast<Uint128>(std::round(std::fmax(numbers, 0)))).ShownAs(HumanCount(numbers));
+}
+
 Cell Cell::Time(int64_t seconds_since_1970) {
   return seconds_since_1970 == 0 ? Cell() : Cell(IsoTime(seconds_since_1970));
 }

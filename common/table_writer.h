@@ -37,6 +37,8 @@ class Cell {
   // A number with just so many decimals.
   static Cell Fixed(double value, int decimals);
   static Cell Seconds(double seconds);
+  // A count of numbers that was kept in floating point.
+  static Cell Credit(double numbers);
   static Cell Time(int64_t seconds_since_1970);
   // An array of objects, for JSON only.
   static Cell List(const std::vector<Fields>& objects);

@@ -1,6 +1,3 @@
-#include <cmath>
-
-#include "common/humanize.h"
 #include "cli/output.h"
 #include "cli/worker/commands.h"
 #include "cli/worker/membership.h"
@@ -14,16 +11,12 @@ struct AccountOptions : GlobalOptions {
 };
 
 Fields AccountOwnerFields(const v1::Owner& owner) {
-  const auto credit = [](double numbers) {
-    return Cell::Wide(static_cast<Uint128>(std::round(std::fmax(numbers, 0))))
-        .ShownAs(HumanCount(numbers));
-  };
   return {{"owner", owner.name()},
           {"owner_state", owner.state()},
           {"trusted", owner.trusted()},
-          {"credit", credit(owner.credit())},
-          {"verified_credit", credit(owner.verified_credit())},
-          {"audit_credit", credit(owner.audit_credit())},
+          {"credit", Cell::Credit(owner.credit())},
+          {"verified_credit", Cell::Credit(owner.verified_credit())},
+          {"audit_credit", Cell::Credit(owner.audit_credit())},
           {"faults", owner.faults()},
           {"new_records", owner.new_records()}};
 }

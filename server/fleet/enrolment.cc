@@ -109,9 +109,10 @@ v1::Settings Configure(Context& context, const v1::SettingsChange& change) {
   set(change.has_shown_join_string(), row.shown_join_string, change.shown_join_string(),
       change.shown_join_string().empty() ? "the dashboard shows no join string"
                                          : "the dashboard shows the public join string");
+  // Events are public, and the address need not be.
   set(change.has_new_address(), row.new_address, change.new_address(),
       change.new_address().empty() ? "workers are told of no move"
-                                   : "workers are told of the move to " + change.new_address());
+                                   : "workers are told of a new address");
   v1::Settings settings;
   settings.set_enrolment_open(row.enrolment_open);
   settings.set_enrolments_per_day(row.enrolments_per_day);

@@ -1,8 +1,7 @@
 // Workers, owners and events.
-#include <algorithm>
+#include <utility>
 
 #include "common/campaign/campaign_text.h"
-#include "common/humanize.h"
 #include "server/reports/report.h"
 
 namespace hailstone::reports {
@@ -28,18 +27,13 @@ Fields WorkerFields(const v1::Worker& worker) {
           {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())}};
 }
 
-Cell CreditCell(double numbers) {
-  return Cell::Wide(static_cast<Uint128>(std::max(numbers + 0.5, 0.0)))
-      .ShownAs(HumanCount(numbers));
-}
-
 Fields OwnerFields(const v1::Owner& owner) {
   return {{"name", owner.name()},
           {"state", owner.state()},
           {"trusted", owner.trusted()},
-          {"credit", CreditCell(owner.credit())},
-          {"verified_credit", CreditCell(owner.verified_credit())},
-          {"audit_credit", CreditCell(owner.audit_credit())},
+          {"credit", Cell::Credit(owner.credit())},
+          {"verified_credit", Cell::Credit(owner.verified_credit())},
+          {"audit_credit", Cell::Credit(owner.audit_credit())},
           {"faults", owner.faults()},
           {"new_records", owner.new_records()},
           {"enrolled", Cell::Time(owner.enrolled_at())}};

@@ -2,6 +2,7 @@ import signal
 
 import pytest
 from harness import Coordinator, Machine
+from visitor import Visitor, start_chromium
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -39,3 +40,16 @@ def volunteer(new_machine):
 def coordinator(machine):
     """A running `serve` on `machine`, with short leases."""
     return Coordinator(machine, "--lease-timeout", "4s", "--lease-length", "2s")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def visitor(browser, request):
+    yield Visitor(browser, request.node.originalname)
+    browser.get("about:blank")
+    browser.get_log("browser")

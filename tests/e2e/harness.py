@@ -56,6 +56,11 @@ def query(data, sql, *parameters):
         return ledger.execute(sql, parameters).fetchall()
 
 
+def change_ledger(data, script):
+    with closing(sqlite3.connect(data / "ledger.sqlite", timeout=PATIENCE_SECONDS)) as ledger:
+        ledger.executescript(f"BEGIN IMMEDIATE; {script}; COMMIT")
+
+
 class Process:
     """A command in the background, with its output in files."""
 

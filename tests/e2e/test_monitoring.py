@@ -1,26 +1,17 @@
-"""The HTTP side, the dashboard in headless Chromium, and the terminal, on one small live fleet."""
+"""The metrics, the terminal and a generated client, on one small live fleet."""
 
 import json
-import os
 import re
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 from contextlib import closing
 
 import pytest
-from harness import REPOSITORY, Coordinator, Machine, eventually, published_records, rows_of
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.select import Select
-
-MARKUP = '=1+1<img src=x onerror="document.title=1">'
-HOSTILE_NAME = MARKUP + "\x1b[2J\n\u202e"
-SHOWN_NAME = MARKUP + r"\x1b[2J\x0a\u202e"
+from harness import REPOSITORY, Coordinator, Machine, eventually, rows_of
+from visitor import HOSTILE_NAME, SHOWN_NAME, fetch, text_at
 
 
 @pytest.fixture(scope="module")
@@ -40,89 +31,6 @@ def fleet(tmp_path_factory):
         yield coordinator
     finally:
         machine.close()
-
-
-def fetch(url, **request):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        return opener.open(urllib.request.Request(url, **request))
-    except urllib.error.HTTPError as error:
-        return error
-
-
-def text_at(fleet, path):
-    return fetch(fleet.url + path).read().decode()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = ["gpu", "quic", "background-networking", "component-update", "sync", "dev-shm-usage"]
-    for flag in ["headless", "no-first-run", "no-proxy-server", *(f"disable-{q}" for q in quiet)]:
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-def panel(browser, name):
-    return browser.execute_script("return document.getElementById(arguments[0]).innerText", name)
-
-
-def plotted(browser, chart):
-    script = "return Chart.getChart(arguments[0]).data.datasets.map(set => set.data.map(p => p.y))"
-    return browser.execute_script(script, chart)
-
-
-def test_the_dashboard_shows_the_fleet(fleet, browser):
-    browser.get(fleet.url)
-    eventually(lambda: "declined" in panel(browser, "benchmarks"))
-    assert re.search(r"Verified to\s+1\s+Searched to\s+1,000,000", panel(browser, "campaigns"))
-    assert browser.find_elements("css selector", "#blocks .tasks-a")
-    assert "1. lab" in panel(browser, "owners") and "keys/s" in panel(browser, "benchmarks")
-    assert plotted(browser, "staircase") == [
-        [delay for _, delay, _ in published_records(to)] for to in (10**6, 2**96)
-    ]
-    Select(browser.find_element("id", "record")).select_by_value("27")
-    [path] = plotted(browser, "trajectory")
-    assert (len(path), max(path), path[-1]) == (112, 9232, 1)
-
-    assert SHOWN_NAME in panel(browser, "workers")
-    assert browser.title == "Hailstone" and not browser.find_elements("css selector", "main img")
-    assert browser.get_log("browser") == []
-
-
-def test_the_dashboard_shows_how_to_join_if_asked(fleet, browser):
-    browser.get(fleet.url)
-    eventually(lambda: panel(browser, "connection") == "live")
-    assert not browser.find_element("id", "joining").is_displayed()
-    public = fleet.machine.run("invite", "--public", "--show").stdout.strip()
-    eventually(lambda: browser.find_element("id", "join-command").text.endswith(public))
-
-
-def test_the_dashboard_updates_itself_and_fits_a_phone(fleet, browser):
-    phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    browser.get(fleet.url)
-    eventually(lambda: panel(browser, "connection") == "live")
-    fleet.machine.run("pause", 1)
-    eventually(lambda: "paused" in panel(browser, "campaigns"))
-    fleet.machine.run("resume", 1)
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
-
-
-def test_the_site_is_read_only_and_shows_no_secret(fleet):
-    assert text_at(fleet, "/healthz") == "ok\n"
-    assert "default-src 'none'" in fetch(fleet.url).headers["Content-Security-Policy"]
-    assert fetch(fleet.url + "/api/status", data=b"{}").status == 405
-    assert fetch(fleet.url + "/../data/ledger.sqlite").status == 404
-    assert json.loads(text_at(fleet, "/api/status")).keys() == fleet.machine.json("status").keys()
-    for path in ("/", "/api/status", "/api/dashboard", "/metrics"):
-        for secret in (fleet.join.split("/")[5], "127.0.0.1", str(fleet.machine.data)):
-            assert secret not in text_at(fleet, path)
 
 
 def test_a_second_server_is_refused_the_port(fleet, machine):

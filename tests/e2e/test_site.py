@@ -1,0 +1,200 @@
+"""Every page and route of the site, on a project that has searched for everything."""
+
+import json
+import math
+import re
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+import pytest
+from harness import REPOSITORY, Coordinator, Machine, eventually, published_records, rows_of
+from visitor import HOSTILE_NAME, SHOWN_NAME, fetch, json_at, text_at
+
+OWNER = "<b>Ann</b> & co/#?%"
+TO = 10**6
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp("site"))
+    try:
+        coordinator = Coordinator(machine)
+        for find in ("class", "path", "glide"):
+            coordinator.submit("collatz", "--to", TO, "--find", find)
+        coordinator.submit("collatz", "--to", TO, "--min-delay", 440)
+        coordinator.join = coordinator.invite(OWNER, "--trusted")
+        work = ["work", "--join", coordinator.join, "--name"]
+        workers = [
+            machine.start(*work, HOSTILE_NAME),
+            machine.start(*work, "small", "--jobs", "radix-sort", "--max-memory", "1M"),
+        ]
+        eventually(lambda: machine.json("status")["live_workers"] == 2)
+        coordinator.submit("radix-sort", "--n", "2^18", "--repeats", 1)
+        eventually(lambda: all(c["state"] == "done" for c in machine.json("status")["campaigns"]))
+        for worker in workers:
+            worker.stop()
+        coordinator.invite("bob")
+        yield coordinator
+    finally:
+        machine.close()
+
+
+def published(find):
+    rows = rows_of((REPOSITORY / "data" / f"{find}-records.csv").read_text())
+    return sorted((row for row in rows if int(row["n"]) < TO), key=lambda row: int(row["n"]))
+
+
+def starts_shown(visitor):
+    return [int(cell.replace(",", "")) for cell in visitor.all("#records td:first-child")]
+
+
+def test_the_overview_has_a_little_of_everything(project, visitor):
+    visitor.sees(project, "", "Longest delay, in standard steps 524 44 records", "bob")
+    assert SHOWN_NAME in visitor.all("#workers")[0] and OWNER in visitor.all("#owners")[0]
+    assert visitor.plotted("staircase") == [
+        [delay for _, delay, _ in published_records(to)] for to in (TO, 2**96)
+    ]
+
+
+@pytest.mark.parametrize("find", ["delay", "class", "path", "glide", "gamma"])
+def test_each_question_has_its_table(project, visitor, find):
+    expected = [int(row["n"]) for row in published(find)]
+    visitor.name += f"-{find}"
+    visitor.sees(project, f"records/{find}", f"{len(expected)} records")
+    assert starts_shown(visitor) == expected[::-1][:100]
+    row = rf"{re.escape(OWNER)} \d{{4}}-\d\d-\d\d verified"
+    assert re.search(row + ("" if find == "gamma" else " published"), visitor.all("tbody tr")[0])
+    download = visitor.asks("document.querySelector('a[download$=csv]').href")
+    assert [int(row["n"]) for row in rows_of(fetch(download).read().decode())] == expected
+
+
+def test_the_classes_have_a_chart_and_a_lowest_gap(project, visitor):
+    delays = [int(row["delay"]) for row in published("class")]
+    missing = min(set(range(1000)) - set(delays))
+    visitor.sees(project, "records/class", f"lowest class with no verified record is {missing}\\.")
+    assert visitor.plotted("staircase", "x") == [delays]
+
+
+def test_records_are_sorted_searched_and_followed(project, visitor):
+    visitor.sees(project, "records/class", "1 to 100 of")
+    by_delay = sorted(published("class"), key=lambda row: -int(row["delay"]))
+    visitor.clicks("#records th:nth-child(2) a")
+    eventually(lambda: starts_shown(visitor) == [int(row["n"]) for row in by_delay[:100]])
+    visitor.clicks("#records .pager a")
+    eventually(lambda: starts_shown(visitor) == [int(row["n"]) for row in by_delay[100:200]])
+    visitor.types("837,799")
+    eventually(lambda: starts_shown(visitor) == [837799])
+    visitor.clicks("#records td a")
+    visitor.awaits("Delay 524", "Class 837,799 524")
+
+
+def test_any_number_can_be_typed(project, visitor):
+    visitor.sees(project, "number/27", "Delay 111", "Glide 96", "Peak 9,232", "Path 27 9,232")
+    [path] = visitor.plotted("trajectory")
+    assert (len(path), max(path), path[-1]) == (112, pytest.approx(math.log10(9232)), 0)
+    [row] = rows_of(project.machine.run("check", "2^200+1", "--format", "csv").stdout)
+    visitor.types("2^200+1\n")
+    visitor.awaits(f"Delay {int(row['delay']):,} ", "None")
+    visitor.sees(project, "number/2,7", "2,7", within="#refusal")
+    visitor.sees(project, "number/10^1000", "up to 1000 digits")
+
+
+def test_an_owner_has_a_page(project, visitor):
+    visitor.sees(project, "owners", "1 to 2 of 2 owners")
+    visitor.types("ANN")
+    visitor.awaits("1 to 1 of 1 owner")
+    visitor.clicks("#owners td a")
+    visitor.awaits("Machines")
+    assert visitor.asks("location.hash") == "#/owner/" + quote(OWNER, safe="")
+    finds = sum(len(published(find)) for find in ("delay", "class", "path", "glide"))
+    page = "owner/" + quote(OWNER, safe="")
+    visitor.sees(project, page, re.escape(OWNER), re.escape(SHOWN_NAME), f"of {finds} records")
+    visitor.sees(project, "owner/nobody", "no owner of that name")
+
+
+def test_the_other_pages(project, visitor):
+    visitor.sees(project, "campaigns", r"Verified to 1,000,000", r"#5 · radix-sort")
+    visitor.sees(project, "workers", re.escape(SHOWN_NAME), "1 to 2 of 2 workers")
+    visitor.sees(project, "workers?search=SMA", "1 to 1 of 1 worker")
+    visitor.sees(project, "benchmarks", r"keys/s \d{4}-\d\d-\d\d", "declined")
+    visitor.sees(project, "events", "campaign 5 is done", re.escape(SHOWN_NAME))
+    visitor.sees(project, "events?kind=conviction", "No events")
+    visitor.sees(project, "nowhere", "no such page")
+
+
+def test_the_public_string_is_shown_if_the_operator_chooses(coordinator, machine, visitor):
+    public = machine.run("invite", "--public").stdout.strip()
+    visitor.sees(coordinator, "join", "operator for a join string")
+    machine.run("invite", "--public", "--show")
+    visitor.sees(coordinator, "join", "work --owner NAME --join " + re.escape(public))
+
+
+@pytest.mark.parametrize(
+    ("route", "command"),
+    [
+        *((name, name) for name in ("records", "workers", "owners", "results", "events")),
+        *(
+            (f"records?find={find}", f"records --find {find}")
+            for find in ("class", "path", "glide", "completeness", "gamma", "strength")
+        ),
+        ("records?campaign=4", "records --campaign 4"),
+        ("events?kind=join", "events --kind join"),
+    ],
+)
+def test_a_route_is_its_commands_json_in_pages(project, route, command):
+    name = command.split()[0]
+    whole = project.machine.json(*command.split())
+    assert whole[name] and json_at(project, f"/api/{route}").items() >= whole.items()
+
+    rows, page = [], ""
+    size = len(whole[name]) // 4 + 1
+    while page is not None:
+        answer = json_at(project, f"/api/{route}{'?&'['?' in route]}limit={size}&page={page}")
+        assert len(answer[name]) <= size
+        rows += answer[name]
+        page = answer["next"]
+    if name == "results":
+        # Runs are ranked against those on the same page.
+        rows, whole[name] = (sorted(row["id"] for row in some) for some in (rows, whole[name]))
+    assert rows == whole[name]
+
+
+@pytest.mark.parametrize(
+    ("route", "cause"),
+    [
+        ("records?find=peak", "find: must be one of delay, class"),
+        ("records?campaign=5", "benchmark"),
+        ("records?campaign=99", "99"),
+        ("workers?limit=1001", "limit: "),
+        ("workers?page=-1", "page: "),
+        ("owners?search=%ff", "not UTF-8"),
+        ("events?kinds=join", "is not one of"),
+        ("results?format=xml", "json, csv"),
+    ],
+)
+def test_a_bad_query_names_its_cause(project, route, cause):
+    answer = fetch(f"{project.url}/api/{route}")
+    assert answer.status == 400 and cause in answer.read().decode()
+
+
+def test_the_feed_has_the_latest_records(project):
+    feed = ElementTree.fromstring(text_at(project, "/records.atom"))
+    entries = feed.findall("{*}entry")
+    assert len({entry.findtext("{*}id") for entry in entries}) == 100
+    assert {entry.findtext("{*}author/{*}name") for entry in entries} == {OWNER}
+    times = [entry.findtext("{*}updated") for entry in entries]
+    assert times == sorted(times, reverse=True) and feed.findtext("{*}updated") == times[0]
+
+
+def test_the_site_is_read_only_and_shows_no_secret(project):
+    project.machine.run("move", "127.0.0.1:9")
+    assert text_at(project, "/healthz") == "ok\n"
+    assert "default-src 'none'" in fetch(project.url).headers["Content-Security-Policy"]
+    assert fetch(project.url + "/api/status", data=b"{}").status == 405
+    assert fetch(project.url + "/../data/ledger.sqlite").status == 404
+    assert json_at(project, "/api/status").keys() == project.machine.json("status").keys()
+    eventually(lambda: "settings" in json.dumps(json_at(project, "/api/events")))
+    lists = ("status", "dashboard", "records", "workers", "owners", "results", "events")
+    for path in ("/", "/metrics", "/records.atom", *(f"/api/{name}" for name in lists)):
+        for secret in (project.join.split("/")[5], "127.0.0.1", str(project.machine.data)):
+            assert secret not in text_at(project, path)

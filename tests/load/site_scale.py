@@ -1,0 +1,137 @@
+"""Times every route and page of the site, with 10,000 workers and a million leases in the ledger.
+
+A small real project is searched first, and its workers and leases are then copied. Each request
+waits out the cache, so it is the one that builds its answer.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+
+from harness import Coordinator, Machine, change_ledger, eventually
+from visitor import fetch, start_chromium
+
+WORKERS = 10_000
+OWNERS = 2_000
+LEASES = 1_000_000
+EVENTS = 10_000
+RUNS = 5
+# An answer is kept for a second, or for ten times as long as it took.
+CACHE_SECONDS = 2.1
+
+ROUTES = """/ /healthz /metrics /records.atom /api/status /api/dashboard /api/records
+    /api/records?find=class /api/records?find=path /api/records?find=gamma /api/workers
+    /api/workers?sort=busiest&page=9000 /api/workers?search=99 /api/workers?owner=owner-7
+    /api/owners /api/owners?sort=credit&page=1000 /api/results /api/results?page=900000
+    /api/results?campaign=4 /api/events /api/events?sort=newest&kind=record""".split()
+PAGES = """ records/delay records/class number/27 campaigns owners owner/ann workers
+    workers?search=99 benchmarks events join""".split()
+
+
+def counting_to(last):
+    return f"WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {last}) "
+
+
+def enlarge(data, campaign):
+    """Every new worker is live, and holds a lease of the running campaign."""
+    leases = (
+        "INSERT INTO leases (public_id, campaign, block, worker, owner, standing, first_task, "
+        "next_task, end_task, witness_steps, sequence, state, issued_at, deadline_ms) "
+        "SELECT '{0}' || i, l.campaign, block, w.id, w.owner, w.standing, first_task, next_task, "
+        "end_task, witness_steps, 1, '{0}', issued_at, deadline_ms + 3600000 FROM n "
+        f"CROSS JOIN (SELECT * FROM leases WHERE campaign = {campaign} LIMIT 1) l "
+        f"CROSS JOIN workers w ON w.id = 2 + i % {WORKERS}"
+    )
+    statements = [
+        counting_to(OWNERS) + "INSERT INTO owners (name, folded_name, trusted, credit) "
+        "SELECT 'owner-' || i, 'owner-' || i, 0, i * 1e12 FROM n",
+        "INSERT INTO standings (owner, model, driver, vendor) "
+        "SELECT id, 'GPU', '1', 'Maker' FROM owners WHERE name LIKE 'owner-%'",
+        counting_to(WORKERS) + "INSERT INTO workers (owner, public_id, standing, name, "
+        "program_version, kinds, rule_versions, memory_bytes, fp64, seen_at, seen_ms, employed, "
+        "campaign, rate, presence) SELECT s.owner, i, s.id, 'host-' || i, program_version, kinds, "
+        f"rule_versions, memory_bytes, fp64, seen_at, 1e9, 1, {campaign}, i * 1e9, 'here' FROM n "
+        f"CROSS JOIN workers w ON w.id = 1 CROSS JOIN standings s ON s.id = 2 + i % {OWNERS}",
+        counting_to(LEASES - WORKERS) + leases.format("closed"),
+        counting_to(WORKERS) + leases.format("active"),
+        counting_to(EVENTS) + "INSERT INTO events (kind, ordinal, at, owner, message) "
+        "SELECT 'join', 100 + i, unixepoch(), 1, 'host-' || i || ' joined' FROM n",
+    ]
+    change_ledger(data, ";".join(statements))
+
+
+def make_project(machine):
+    coordinator = Coordinator(machine)
+    for find in ("class", "path", "glide"):
+        coordinator.submit("collatz", "--to", "1e11", "--find", find)
+    worker = machine.start("work", "--join", coordinator.invite("ann", "--trusted"))
+    eventually(lambda: machine.json("status")["live_workers"])
+    coordinator.submit("radix-sort", "--n", "2^18", "--repeats", 1)
+    eventually(lambda: all(c["state"] == "done" for c in machine.json("status")["campaigns"]))
+    running = coordinator.submit("collatz", "--from", "2^60")
+    eventually(lambda: coordinator.campaign(running)["last_progress_at"])
+    worker.stop()
+    for power in range(61, 66):
+        coordinator.submit("collatz", "--from", f"2^{power}", "--to", f"2^{power}+1e15")
+    coordinator.process.stop()
+    enlarge(machine.data, running)
+    coordinator.start()
+    return coordinator
+
+
+def time_route(url):
+    begun = time.perf_counter()
+    answer = fetch(url)
+    answer.read()
+    assert answer.status == 200, url
+    return 1000 * (time.perf_counter() - begun)
+
+
+def time_page(browser, url):
+    """From the click on its link until all that it needs is fetched and drawn."""
+    return browser.execute_async_script(
+        """const [url, done] = arguments, begun = performance.now();
+        const main = document.querySelector("main");
+        new MutationObserver(() => main.ariaBusy === "false" && done(performance.now() - begun))
+          .observe(main, { attributeFilter: ["aria-busy"] });
+        location.href = url;""",
+        url,
+    )
+
+
+def report(name, measure):
+    times = []
+    for _ in range(RUNS):
+        time.sleep(CACHE_SECONDS)
+        times.append(measure())
+    print(f"{name:42} median {statistics.median(times):4.0f} ms, worst {max(times):4.0f} ms")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        machine = Machine(Path(folder))
+        try:
+            coordinator = make_project(machine)
+            [(leases,)] = coordinator.query("SELECT count(*) FROM leases")
+            print(f"{machine.json('status')['live_workers']} live workers, {leases} leases")
+            for route in ROUTES:
+                report(route, lambda route=route: time_route(coordinator.url + route))
+            with start_chromium() as browser:
+                for page in ["", *PAGES]:
+
+                    def measure(url=f"{coordinator.url}/#/{page}"):
+                        browser.get(f"{coordinator.url}/#/nowhere")
+                        time.sleep(CACHE_SECONDS)
+                        return time_page(browser, url)
+
+                    report(f"/#/{page}", measure)
+        finally:
+            machine.close()
+
+
+if __name__ == "__main__":
+    main()
