@@ -51,10 +51,13 @@ std::string MovingText(const v1::Campaign& campaign, const v1::StatusResponse& s
   const double silence = SecondsSinceProgress(campaign, status);
   const std::string last =
       started ? "; last progress " + HumanSeconds(silence) + " ago" : "; nothing reported yet";
-  if (ActivityOf(campaign, status) == "stalled") return "stalled" + last;
+  const bool is_stalled = ActivityOf(campaign, status) == "stalled";
   if (IsLeftToTheWalk(campaign) && silence <= kQuietSeconds) return "yes, by the walk" + last;
-  if (campaign.active_leases() == 0 || status.live_workers() == 0) return "no" + last;
+  if (campaign.active_leases() == 0 || status.live_workers() == 0) {
+    return "no" + last + (is_stalled ? ", so it has stalled" : "");
+  }
   const std::string leases = " on " + Counted(campaign.active_leases(), "lease") + last;
+  if (is_stalled) return "stalled" + leases;
   if (!started) return "starting" + leases;
   if (silence > kQuietSeconds) return "not lately," + leases;
   if (!campaign.has_collatz() || campaign.rate() == 0) return "yes," + leases;

@@ -94,7 +94,7 @@ TEST(StatusText, SaysWhetherItMovesWhenItEndsAndWhatHoldsIt) {
   campaign.set_last_progress_at(400);
   EXPECT_THAT(StatusText(status), HasSubstr("stalled on 2 leases; last progress 10m 00s ago"));
   status.set_live_workers(0);
-  EXPECT_THAT(StatusText(status), HasSubstr("no; last progress"));
+  EXPECT_THAT(StatusText(status), HasSubstr("no; last progress 10m 00s ago, so it has stalled"));
 }
 
 }  // namespace

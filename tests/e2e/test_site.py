@@ -56,14 +56,14 @@ def test_the_overview_has_a_little_of_everything(project, visitor):
     ]
 
 
-@pytest.mark.parametrize("find", ["delay", "class", "path", "glide", "gamma"])
+@pytest.mark.parametrize("find", ["delay", "class", "path", "glide"])
 def test_each_question_has_its_table(project, visitor, find):
     expected = [int(row["n"]) for row in published(find)]
     visitor.name += f"-{find}"
     visitor.sees(project, f"records/{find}", f"{len(expected)} records")
     assert starts_shown(visitor) == expected[::-1][:100]
-    row = rf"{re.escape(OWNER)} \d{{4}}-\d\d-\d\d verified"
-    assert re.search(row + ("" if find == "gamma" else " published"), visitor.all("tbody tr")[0])
+    row = rf"{re.escape(OWNER)} \d{{4}}-\d\d-\d\d verified published"
+    assert re.search(row, visitor.all("tbody tr")[0])
     download = visitor.asks("document.querySelector('a[download$=csv]').href")
     assert [int(row["n"]) for row in rows_of(fetch(download).read().decode())] == expected
 
@@ -73,6 +73,12 @@ def test_the_classes_have_a_chart_and_a_lowest_gap(project, visitor):
     missing = min(set(range(1000)) - set(delays))
     visitor.sees(project, "records/class", f"lowest class with no verified record is {missing}\\.")
     assert visitor.plotted("staircase", "x") == [delays]
+
+
+def test_the_measures_of_a_class_search_have_tables(project, visitor):
+    records = project.machine.json("records", "--find", "gamma")["records"]
+    visitor.sees(project, "records/gamma", f"{records[-1]['gamma']:.6f}")
+    assert starts_shown(visitor) == [int(record["n"]) for record in reversed(records)]
 
 
 def test_records_are_sorted_searched_and_followed(project, visitor):

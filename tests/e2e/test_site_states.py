@@ -113,7 +113,7 @@ def test_the_holder_of_an_audit_is_named(coordinator, work, visitor):
     eventually(lambda: coordinator.campaign()["state"] == "done")
     visitor.sees(coordinator, "", "waits for another owner")
     freeze_when(coordinator, work("bob", "--duty", 1), AUDIT_IS_OUT)
-    visitor.sees(coordinator, "", r"an audit is with bob-pc \(bob\)")
+    visitor.sees(coordinator, "", r"An audit is with bob-pc \(bob\)")
 
 
 def test_a_stall_is_called_one(coordinator, machine, work, visitor):

@@ -62,6 +62,6 @@ export const benchmarksPage = {
     }
     const hint = "No benchmark has run. The operator starts one with: hailstone submit radix-sort";
     show("benchmarks", grouped(runs, (run) => `${run.kind} ${run.parameters}`).map(comparison), hint);
-    show("more", [cut, pager(first, CAMPAIGNS_IN_PAGE, campaigns.length, "campaigns")]);
+    show("more", [cut, pager(first, CAMPAIGNS_IN_PAGE, campaigns.length, "campaign")]);
   },
 };

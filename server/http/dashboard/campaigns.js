@@ -112,7 +112,7 @@ export const campaignsPage = {
     const first = firstRow(params.page);
     show("campaigns", [
       campaignCards(site, first, CAMPAIGNS_IN_PAGE, true),
-      pager(first, CAMPAIGNS_IN_PAGE, site.campaigns.length, "campaigns"),
+      pager(first, CAMPAIGNS_IN_PAGE, site.campaigns.length, "campaign"),
     ]);
   },
 };

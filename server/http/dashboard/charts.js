@@ -98,7 +98,7 @@ export function drawClasses(id, records) {
   const points = records.map(({ n, score }) => ({ x: score, y: log10(n), n }));
   draw(id, [line("Start", points, "accent", { showLine: false, pointRadius: 1.5 })], {
     interaction: { mode: "nearest", intersect: false },
-    scales: { x: axis("Delay"), y: logAxis("Start") },
+    scales: { x: axis("Delay"), y: { ...logAxis("Start"), min: Math.floor(points[0]?.y ?? 0) } },
     tooltip: { title: ([item]) => `Delay ${item.raw.x}`, label: (item) => exact(item.raw.n) },
     onClick: followOnClick(records),
   });
@@ -108,7 +108,7 @@ export function drawClasses(id, records) {
 export function drawTrajectory(path) {
   const points = path.map((value, step) => ({ x: step, y: log10(value) }));
   draw("trajectory", [line("Value", points, "accent", { fill: "start", borderWidth: 1 })], {
-    scales: { x: axis("Step", { bounds: "data", ticks: { maxTicksLimit: 9 } }), y: logAxis("Value") },
+    scales: { x: axis("Step", { bounds: "data", ticks: { maxTicksLimit: 9, includeBounds: false } }), y: logAxis("Value") },
     tooltip: {
       title: ([item]) => `Step ${item.dataIndex}`,
       label: (item) => exact(path[item.dataIndex]),

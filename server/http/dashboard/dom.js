@@ -1,6 +1,6 @@
 // The parts that pages are made of. Strings only ever become text nodes, so no name can bring
 // markup into a page.
-import { duration, exact, printable } from "./format.js";
+import { counted, duration, exact, printable } from "./format.js";
 
 /** Makes an element. Children are nodes, strings or arrays of them; false and null are left out. */
 export function element(tag, className, ...children) {
@@ -130,7 +130,7 @@ export function searchBox(label) {
 }
 
 /** "1 to 50 of 120 workers", with links to the pages on either side. `first` counts from 0. */
-export function pager(first, size, total, nouns, parameter = "page") {
+export function pager(first, size, total, noun, parameter = "page") {
   if (total === 0) return [];
   const end = Math.min(first + size, total);
   const to = (row, label) => link(withParams({ [parameter]: row || "" }), label);
@@ -138,7 +138,7 @@ export function pager(first, size, total, nouns, parameter = "page") {
     "div",
     "pager muted",
     first > 0 && to(Math.max(Math.min(first, total) - size, 0), "‹ Previous"),
-    first < total && element("span", "", `${exact(first + 1)} to ${exact(end)} of ${exact(total)} ${nouns}`),
+    first < total && element("span", "", `${exact(first + 1)} to ${exact(end)} of ${counted(total, noun)}`),
     end < total && to(end, "Next ›"),
   );
 }

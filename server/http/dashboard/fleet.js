@@ -36,7 +36,7 @@ export function workerTable(workers) {
 async function showWorkers({ params, get }, filter, ifEmpty) {
   const page = firstRow(params.page);
   const { workers, total } = await get("api/workers", { ...filter, sort: "busiest", limit: ROWS_IN_PAGE, page });
-  show("workers", total > 0 ? [workerTable(workers), pager(page, ROWS_IN_PAGE, total, "workers")] : [], ifEmpty);
+  show("workers", total > 0 ? [workerTable(workers), pager(page, ROWS_IN_PAGE, total, "worker")] : [], ifEmpty);
 }
 
 export const workersPage = {
@@ -93,7 +93,7 @@ export const ownersPage = {
       ["Verified", (owner) => rounded(owner.verified_credit)],
       ["Audits", (owner) => rounded(owner.audit_credit)],
     ];
-    const rows = [table(columns, owners), pager(page, ROWS_IN_PAGE, total, "owners")];
+    const rows = [table(columns, owners), pager(page, ROWS_IN_PAGE, total, "owner")];
     show("owners", total > 0 ? rows : [], search ? "No owner matches." : "There is no owner yet.");
   },
 };
@@ -108,7 +108,7 @@ async function showFinds({ site, params, get }, name) {
   const kind = ["Kind", (record) => titleOf(record.question)];
   const rows = [
     recordTable(finds.slice(first, first + ROWS_IN_PAGE), kind),
-    pager(first, ROWS_IN_PAGE, finds.length, "records", "finds"),
+    pager(first, ROWS_IN_PAGE, finds.length, "record", "finds"),
   ];
   show("finds", finds.length > 0 ? rows : [], "No record yet.");
 }

@@ -27,7 +27,7 @@ function figuresOf(path) {
     figure("Delay", exact(delay), "steps to reach 1"),
     figure("Shortcut delay", exact(delay - oddSteps), "with (3n + 1)/2 as one step"),
     figure("Glide", glide < 0 ? "–" : exact(glide), "steps to fall below the start"),
-    figure("Peak", digits > 300 ? `${exact(digits)} digits` : rounded(peak), digits <= 60 && exact(peak)),
+    figure("Peak", digits > 300 ? `${exact(digits)} digits` : rounded(peak), digits > 6 && digits <= 60 ? exact(peak) : "the highest value"),
   ];
 }
 

@@ -99,7 +99,7 @@ function matching(records, search = "") {
   );
 }
 
-function showTable(records, question, params, nouns) {
+function showTable(records, question, params, noun) {
   const columns = columnsFor(nameOf(measureOf(question)));
   const key = columns.some(([name]) => name === params.sort) ? params.sort : "n";
   const isFalling = params.order !== "rising";
@@ -110,8 +110,8 @@ function showTable(records, question, params, nouns) {
   });
   const rows = sortedBy(matching(records, params.search), key, isFalling);
   const first = firstRow(params.page);
-  const shown = [table(sortable, rows.slice(first, first + ROWS_IN_PAGE)), pager(first, ROWS_IN_PAGE, rows.length, nouns)];
-  show("records", rows.length > 0 ? shown : [], records.length > 0 ? "Nothing matches." : `No ${nouns} yet.`);
+  const shown = [table(sortable, rows.slice(first, first + ROWS_IN_PAGE)), pager(first, ROWS_IN_PAGE, rows.length, noun)];
+  show("records", rows.length > 0 ? shown : [], records.length > 0 ? "Nothing matches." : `No ${noun} yet.`);
 }
 
 function showTabs(site, question) {
@@ -201,6 +201,6 @@ export const recordsPage = {
       const published = question.find === "delay" ? publishedDelays(site, question.steps) : [];
       drawStaircase("staircase", nameOf(measureOf(question)), records, published);
     }
-    showTable(answer.records, question, params, campaign?.is_listing ? "finds" : "records");
+    showTable(answer.records, question, params, campaign?.is_listing ? "find" : "record");
   },
 };
