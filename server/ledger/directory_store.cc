@@ -13,9 +13,9 @@ std::vector<WorkerId> DirectoryStore::Workers(const WorkerFilter& filter) const 
       "OR instr(lower(w.name), lower(?3)) OR instr(lower(model), lower(?3))) "
       "AND (?4 IS NULL OR coalesce(line, w.id) IN (SELECT coalesce(line, id) FROM workers "
       "WHERE id IN (SELECT worker FROM leases WHERE campaign = ?4))) "
-      "ORDER BY CASE WHEN ?5 IS NULL THEN 0 WHEN seen_ms > ?5 THEN iif(EXISTS (SELECT 1 FROM "
-      "leases "
-      "INDEXED BY active_by_worker WHERE worker = w.id AND state = 'active'), 3 + rate, 2) "
+      "ORDER BY CASE WHEN ?5 IS NULL THEN 0 WHEN seen_ms > ?5 THEN iif(EXISTS (SELECT 1 "
+      "FROM leases INDEXED BY active_by_worker WHERE worker = w.id AND state = 'active'), "
+      "3 + rate, 2) "
       "ELSE presence = 'paused' END DESC, w.id DESC",
       {FoldedName(filter.owner), FoldedName(filter.search), filter.search, filter.campaign,
        filter.live_since_ms});

@@ -1,5 +1,7 @@
 #include "server/ledger/worker_store.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
@@ -93,18 +95,26 @@ int64_t WorkerStore::CountApprovedSeenSince(int64_t since_ms) const {
   return db_.Int(absl::StrCat("SELECT count(*) ", kApprovedAndSeen), {since_ms});
 }
 
-AbleWorkers WorkerStore::CountAble(int64_t since_ms, const CampaignRow& campaign) const {
-  Cursor row = db_.Query(
-      "SELECT count(*), sum(approved), sum(approved AND willing), "
-      "sum(approved AND willing AND NOT focused) FROM ("
-      "SELECT NOT unapproved AS approved, focused, "
-      "NOT EXISTS (SELECT 1 FROM declines WHERE worker = w.id AND campaign = ?) AS willing "
-      "FROM workers w JOIN standings s ON s.id = w.standing JOIN owners o ON o.id = w.owner "
-      "WHERE s.quarantine_reason IS NULL AND NOT o.quarantined "
-      "AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1)",
-      {campaign.id, since_ms, "," + campaign.kind + ",", campaign.rule_version});
-  return {
-      .all = row.Expect().Int(), .approved = row.Int(), .willing = row.Int(), .free = row.Int()};
+Readiness WorkerStore::ReadinessFor(int64_t since_ms, const CampaignRow& campaign) const {
+  Readiness best = Readiness::kNone;
+  // In a healthy fleet of any size, one of the first rows ends this.
+  for (Cursor row = db_.Query(
+           "SELECT unapproved, EXISTS (SELECT 1 FROM declines WHERE worker = w.id AND campaign = ?"
+           "), focused FROM workers w CROSS JOIN standings s ON s.id = w.standing "
+           "CROSS JOIN owners o ON o.id = w.owner "
+           "WHERE s.quarantine_reason IS NULL AND NOT o.quarantined "
+           "AND w.seen_ms > ? AND instr(w.kinds, ?) AND w.rule_versions >> ? & 1",
+           {campaign.id, since_ms, "," + campaign.kind + ",", campaign.rule_version});
+       best != Readiness::kFree && row.Next();) {
+    const bool is_unapproved = row.Bool();
+    const bool has_declined = row.Bool();
+    const bool is_focused = row.Bool();
+    best = std::max(best, is_unapproved  ? Readiness::kAble
+                          : has_declined ? Readiness::kApproved
+                          : is_focused   ? Readiness::kWilling
+                                         : Readiness::kFree);
+  }
+  return best;
 }
 
 std::vector<WorkerId> WorkerStore::SilentSince(LedgerTime since, int limit) const {
@@ -130,9 +140,9 @@ bool WorkerStore::AnySeenSince(int64_t since_ms, const CampaignRow& campaign,
 double WorkerStore::TotalRate(int64_t since_ms, CampaignId campaign) const {
   return db_
       .Query(
-          "SELECT total(rate) FROM workers w WHERE seen_ms > ? AND campaign = ?2 "
-          "AND EXISTS (SELECT 1 FROM leases INDEXED BY active_by_worker "
-          "WHERE worker = w.id AND state = 'active' AND campaign = ?2 AND audit IS NULL)",
+          "SELECT total(rate) FROM workers WHERE +seen_ms > ? AND campaign = ?2 "
+          "AND id IN (SELECT worker FROM leases INDEXED BY active_by_block "
+          "WHERE campaign = ?2 AND state = 'active' AND audit IS NULL)",
           {since_ms, campaign})
       .Expect()
       .Real();

@@ -26,12 +26,13 @@ struct StateTable<Presence> {
   static constexpr std::array kNames = {"here", "paused", "gone"};
 };
 
-// The live workers in good standing that can do a campaign.
-struct AbleWorkers {
-  int64_t all = 0;
-  int64_t approved = 0;
-  int64_t willing = 0;  // Of those, the ones that have not declined it.
-  int64_t free = 0;     // Of those, the ones that do not keep to one campaign.
+// How near the live workers come to taking a campaign. Each value adds to the one before.
+enum class Readiness {
+  kNone,
+  kAble,  // One in good standing can do it.
+  kApproved,
+  kWilling,  // It has not declined it.
+  kFree,     // It does not keep to one campaign.
 };
 
 struct WorkerRow {
@@ -77,7 +78,7 @@ class WorkerStore {
   int64_t CountSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms, OwnerId owner) const;
   int64_t CountApprovedSeenSince(int64_t since_ms) const;
-  AbleWorkers CountAble(int64_t since_ms, const CampaignRow& campaign) const;
+  Readiness ReadinessFor(int64_t since_ms, const CampaignRow& campaign) const;
   // Those that are not known to be gone, and were last heard before then by both clocks.
   std::vector<WorkerId> SilentSince(LedgerTime since, int limit) const;
   struct Excluded {

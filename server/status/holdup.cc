@@ -59,12 +59,12 @@ std::string DescribeQueue(const Ledger& ledger, const CampaignRow& campaign) {
 }
 
 std::string DescribeWorkersLacked(const Ledger& ledger, const CampaignRow& campaign,
-                                  const AbleWorkers& able) {
-  if (able.approved == 0) {
+                                  Readiness readiness) {
+  if (readiness == Readiness::kAble) {
     return "only unapproved owners are connected, who get a ration of work with witnesses: "
            "`hailstone approve` one, or run a worker of your own";
   }
-  if (able.willing == 0) {
+  if (readiness == Readiness::kApproved) {
     return "every connected worker has " + ledger.leases.LastDecline(campaign.id);
   }
   return "the connected workers keep to another campaign, as those of a `search` do";
@@ -77,13 +77,13 @@ std::string DescribeLackOfLease(const Context& context, const CampaignRow& campa
     return absl::StrFormat("verification waits for another owner's audits: %d to go",
                            campaign.open_audits);
   }
-  const AbleWorkers able = ledger.workers.CountAble(context.clock.live_since_ms(), campaign);
-  if (able.all == 0) return "no worker that can do it is connected";
-  if (able.approved > 0 && ledger.leases.CountActive(campaign.id) > 0) {
+  const Readiness readiness = ledger.workers.ReadinessFor(context.clock.live_since_ms(), campaign);
+  if (readiness == Readiness::kNone) return "no worker that can do it is connected";
+  if (readiness >= Readiness::kApproved && ledger.leases.CountActive(campaign.id) > 0) {
     return "the workers are busy with later blocks";
   }
-  return able.free == 0 ? DescribeWorkersLacked(ledger, campaign, able)
-                        : DescribeQueue(ledger, campaign);
+  return readiness < Readiness::kFree ? DescribeWorkersLacked(ledger, campaign, readiness)
+                                      : DescribeQueue(ledger, campaign);
 }
 
 }  // namespace

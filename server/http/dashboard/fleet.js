@@ -1,7 +1,7 @@
 // Workers and owners: the lists, and an owner's own page.
 import { ago, badge, bar, element, figure, firstRow, foreign, heading, muted, ownerLink, pager, panel, searchBox, section, show, table } from "./dom.js";
 import { counted, day, exact, rounded } from "./format.js";
-import { readQuestion, recordTable, titleOf } from "./records.js";
+import { readAllRecords, recordTable, titleOf } from "./records.js";
 
 const ROWS_IN_PAGE = 50;
 const BARRED = ["quarantined", "revoked", "banned"];
@@ -99,11 +99,9 @@ export const ownersPage = {
 };
 
 async function showFinds({ site, params, get }, name) {
-  const finds = [];
-  for (const question of site.questions) {
-    const { records } = await readQuestion(get, question);
-    finds.push(...records.filter((record) => record.finder === name).reverse());
-  }
+  const finds = (await readAllRecords(get, site)).flatMap((records) =>
+    records.filter((record) => record.finder === name).reverse(),
+  );
   const first = firstRow(params.finds);
   const kind = ["Kind", (record) => titleOf(record.question)];
   const rows = [
@@ -133,7 +131,6 @@ export const ownerPage = {
         figure("New records", exact(owner.new_records), owner.enrolled ? `enrolled ${day(owner.enrolled)}` : null),
       ),
     ]);
-    await showWorkers(view, { owner: owner.name }, "No machine has joined.");
-    await showFinds(view, owner.name);
+    await Promise.all([showWorkers(view, { owner: owner.name }, "No machine has joined."), showFinds(view, owner.name)]);
   },
 };

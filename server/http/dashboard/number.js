@@ -2,7 +2,7 @@
 import { drawTrajectory } from "./charts.js";
 import { chartFrame, element, figure, muted, panel, section, show } from "./dom.js";
 import { exact, rounded } from "./format.js";
-import { readQuestion, recordTable, titleOf } from "./records.js";
+import { readAllRecords, recordTable, titleOf } from "./records.js";
 
 // Well past the delay of any known number that the coordinator lets this page follow.
 const MOST_STEPS = 200_000;
@@ -65,10 +65,7 @@ export const numberPage = {
       show("figures", figuresOf(path));
       drawTrajectory(path);
     }
-    const held = [];
-    for (const question of site.questions) {
-      held.push(...(await readQuestion(get, question)).records.filter((record) => record.n === n));
-    }
+    const held = (await readAllRecords(get, site)).flat().filter((record) => record.n === n);
     show("held", recordTable(held, ["Kind", (record) => titleOf(record.question)]), "None.");
   },
 };

@@ -87,6 +87,7 @@ export const overviewPage = {
       get("api/workers", { sort: "busiest", limit: SHOWN }),
       get("api/owners", { sort: "credit", limit: SHOWN }),
       get("api/events", { sort: "newest", limit: SHOWN }),
+      showStaircase(site, get),
     ]);
     const nobody = [element("p", "empty", "No worker has joined yet."), site.campaigns.length > 0 && firstSteps()];
     show("workers", workers.total > 0 ? [workerTable(workers.workers), rest("#/workers", workers.total, "worker")] : nobody);
@@ -94,6 +95,5 @@ export const overviewPage = {
     show("owners", owners.total > 0 ? ranking : [], "There is no owner yet.");
     const all = element("div", "pager muted", link("#/events", "All events ›"));
     show("events", events.length > 0 ? [eventTable(events), all] : [], "Nothing has happened yet.");
-    await showStaircase(site, get);
   },
 };

@@ -51,6 +51,10 @@ export async function readQuestion(get, question) {
   return { ...answer, records };
 }
 
+/** A list for each question that has been searched. */
+export const readAllRecords = (get, site) =>
+  Promise.all(site.questions.map(async (question) => (await readQuestion(get, question)).records));
+
 export const resolved = (records) => records.filter((record) => record.status !== "unresolved");
 
 export function publishedDelays(site, steps) {

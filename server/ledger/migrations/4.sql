@@ -16,7 +16,7 @@ ALTER TABLE tokens DROP COLUMN operator;
 CREATE INDEX tokens_by_owner ON tokens (owner);
 
 CREATE TABLE settings (
-  public_token TEXT NOT NULL, -- It is no secret. Empty until it is first asked for.
+  public_token TEXT NOT NULL, -- It may be published. Empty until it is first asked for.
   enrolment_open INTEGER NOT NULL,
   enrolments_per_day INTEGER NOT NULL,
   shown_join_string TEXT NOT NULL,

@@ -1045,7 +1045,7 @@ INSERT INTO known_starts VALUES('shortcut_glide','00000000000180352746940718527'
 INSERT INTO known_starts VALUES('shortcut_glide','00000000001236472189813512351','990');
 INSERT INTO known_starts VALUES('shortcut_glide','00000000002602714556700227743','1005');
 CREATE TABLE settings (
-  public_token TEXT NOT NULL, -- It is no secret. Empty until it is first asked for.
+  public_token TEXT NOT NULL, -- It may be published. Empty until it is first asked for.
   enrolment_open INTEGER NOT NULL,
   enrolments_per_day INTEGER NOT NULL,
   shown_join_string TEXT NOT NULL,
