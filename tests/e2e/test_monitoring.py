@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 from harness import REPOSITORY, Coordinator, Machine, eventually, rows_of
-from visitor import HOSTILE_NAME, SHOWN_NAME, fetch, text_at
+from visitor import HOSTILE_NAME, SHOWN_NAME, text_at
 
 
 @pytest.fixture(scope="module")

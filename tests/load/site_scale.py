@@ -23,13 +23,42 @@ RUNS = 5
 # An answer is kept for a second, or for ten times as long as it took.
 CACHE_SECONDS = 2.1
 
-ROUTES = """/ /healthz /metrics /records.atom /api/status /api/dashboard /api/records
-    /api/records?find=class /api/records?find=path /api/records?find=gamma /api/workers
-    /api/workers?sort=busiest&page=9000 /api/workers?search=99 /api/workers?owner=owner-7
-    /api/owners /api/owners?sort=credit&page=1000 /api/results /api/results?page=900000
-    /api/results?campaign=4 /api/events /api/events?sort=newest&kind=record""".split()
-PAGES = """ records/delay records/class number/27 campaigns owners owner/ann workers
-    workers?search=99 benchmarks events join""".split()
+ROUTES = [
+    "/",
+    "/healthz",
+    "/metrics",
+    "/records.atom",
+    "/api/status",
+    "/api/dashboard",
+    "/api/records",
+    "/api/records?find=class",
+    "/api/records?find=path",
+    "/api/records?find=gamma",
+    "/api/workers",
+    "/api/workers?sort=busiest&page=9000",
+    "/api/workers?search=99",
+    "/api/workers?owner=owner-7",
+    "/api/owners",
+    "/api/owners?sort=credit&page=1000",
+    "/api/results",
+    "/api/results?page=900000",
+    "/api/results?campaign=4",
+    "/api/events",
+    "/api/events?sort=newest&kind=record",
+]
+PAGES = [
+    "records/delay",
+    "records/class",
+    "number/27",
+    "campaigns",
+    "owners",
+    "owner/ann",
+    "workers",
+    "workers?search=99",
+    "benchmarks",
+    "events",
+    "join",
+]
 
 
 def counting_to(last):
@@ -49,8 +78,10 @@ def enlarge(data, campaign):
     statements = [
         counting_to(OWNERS) + "INSERT INTO owners (name, folded_name, trusted, credit) "
         "SELECT 'owner-' || i, 'owner-' || i, 0, i * 1e12 FROM n",
-        "INSERT INTO standings (owner, model, driver, vendor) "
-        "SELECT id, 'GPU', '1', 'Maker' FROM owners WHERE name LIKE 'owner-%'",
+        (
+            "INSERT INTO standings (owner, model, driver, vendor) "
+            "SELECT id, 'GPU', '1', 'Maker' FROM owners WHERE name LIKE 'owner-%'"
+        ),
         counting_to(WORKERS) + "INSERT INTO workers (owner, public_id, standing, name, "
         "program_version, kinds, rule_versions, memory_bytes, fp64, seen_at, seen_ms, employed, "
         "campaign, rate, presence) SELECT s.owner, i, s.id, 'host-' || i, program_version, kinds, "
