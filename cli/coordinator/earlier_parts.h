@@ -6,6 +6,7 @@
 
 #include "common/uint128.h"
 #include "hailstone/v1/operator.pb.h"
+#include "rpc/api.h"
 
 namespace hailstone::cli {
 
@@ -18,5 +19,8 @@ struct EarlierPart {
 // The verified campaigns that answer the start of the job, less the last, which is to be reused.
 std::vector<EarlierPart> FindEarlierParts(const v1::CollatzJob& job,
                                           const v1::StatusResponse& status);
+
+// Fails if one is no longer verified. An audit during the search can void a device's older work.
+absl::Status CheckEarlierParts(OperatorApi& api, const std::vector<EarlierPart>& parts);
 
 }  // namespace hailstone::cli

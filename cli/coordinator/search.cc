@@ -41,11 +41,14 @@ class LocalSearch {
         duty_(*options.duty),
         job_(std::move(job)),
         campaign_(std::move(campaign)),
-        printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_),
-                 std::move(earlier_parts)),
+        earlier_parts_(std::move(earlier_parts)),
+        printer_(*options.format, campaign_.id(), *collatz::ReadQuestion(job_), earlier_parts_),
         progress_(job_, campaign_,
                   os::ErrorsGoToTerminal() && *options.log_format == "text" &&
                       *options.log_level == "info") {
+    for (const auto& [campaign_id, end] : earlier_parts_) {
+      Notice(absl::StrCat("campaign ", campaign_id, " has the answer up to ", ToDecimal(end)));
+    }
     progress_.Introduce(campaign_);
   }
 
@@ -80,7 +83,8 @@ class LocalSearch {
                         "unresolved; follow them with `hailstone check`"));
     }
     const std::string& refuted_by = campaign_.collatz().refuted_by();
-    const bool complete = IsAnswered() && stands && refuted_by.empty();
+    const absl::Status earlier = CheckEarlierParts(api, earlier_parts_);
+    const bool complete = IsAnswered() && stands && refuted_by.empty() && earlier.ok();
     Fields summary = {{"campaign", campaign_.id()}, {"complete", complete}};
     if (job_.find() == v1::FIND_PATH) {
       const std::string& below = campaign_.collatz().converges_below();
@@ -94,6 +98,7 @@ class LocalSearch {
       if (!nothing.empty()) Notice(nothing);
     }
     if (job_.find() == v1::FIND_PATH) Notice(DescribeConvergence(campaign_));
+    RETURN_IF_ERROR(earlier);
     if (!stands) {
       return absl::DataLossError(
           "a faulty device's work was done again after its rows were printed, so they are wrong: "
@@ -174,6 +179,7 @@ class LocalSearch {
   const double duty_;
   const v1::CollatzJob job_;
   v1::Campaign campaign_;
+  const std::vector<EarlierPart> earlier_parts_;
   RecordPrinter printer_;
   SearchProgress progress_;
   std::optional<WorkerPool> pool_;
