@@ -53,6 +53,10 @@ void ExplainImport(const importing::ImportedCampaign& imported, const v1::Campai
         imported.outcome == kNoWork ? "it has no work yet" : "its chosen tasks settle no range"));
   }
   if (imported.outcome != kImported || here == nullptr) return;
+  // Its frontier says nothing of what it assumes, or of a gap below it.
+  if (const std::string basis = DescribeBasis(*here); !basis.empty()) {
+    Notice(absl::StrCat("campaign ", here->id(), " ", basis));
+  }
   if (here->pending_audits() > 0) {
     Notice(absl::StrCat("campaign ", here->id(), " is verified once this fleet has audited it"));
   }

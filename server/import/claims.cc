@@ -1,6 +1,7 @@
 #include "server/import/claims.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -8,6 +9,7 @@
 #include "common/collatz/census_rules.h"
 #include "common/questions/questions.h"
 #include "common/text.h"
+#include "server/collatz/certainty.h"
 #include "server/collatz/submission.h"
 
 namespace hailstone::importing {
@@ -16,6 +18,12 @@ namespace {
 // Half an hour of one core, and a hundred times what a census of its size plans for.
 constexpr double kForksAlwaysAllowed = 1e11;
 constexpr double kForksAllowedPerNumber = 1e-4;
+
+// Overlapping attempts are compared in pairs, and each span goes through its attempt's findings.
+// Without these limits a small folder could take days.
+constexpr int64_t kMostAttemptsAtATask = 64;
+constexpr size_t kFindingsAlwaysRead = 10'000'000;
+constexpr size_t kMostReadingsOfAFinding = 100;
 
 bool Tile(std::vector<TaskRange> pieces, TaskRange whole) {
   std::ranges::sort(pieces, {}, &TaskRange::first);
@@ -70,6 +78,33 @@ class ClaimChecker {
     }
   }
 
+  void CheckCost() const {
+    size_t readings = 0;
+    std::map<int64_t, size_t> findings;  // By the attempt that they are under.
+    for (const ExportedBlock& block : search_.blocks) {
+      std::set<int64_t> in_use;
+      std::map<int64_t, int64_t> depth_changes;  // By task.
+      for (const ExportedSpan& span : block.spans) {
+        const auto found = block.attempts.find(span.attempt);
+        if (!span.done() || found == block.attempts.end()) continue;
+        const ExportedAttempt& attempt = found->second;
+        readings += findings[attempt.findings_under] = evidence_.FindingsOf(attempt).size();
+        if (!in_use.insert(attempt.id).second) continue;
+        ++depth_changes[attempt.tasks.first];
+        --depth_changes[attempt.tasks.end];
+      }
+      int64_t depth = 0;
+      for (const auto& [task, change] : depth_changes) {
+        if (depth += change; depth <= kMostAttemptsAtATask) continue;
+        Reject(search_, absl::StrFormat("more than %d attempts in use overlap in block %d",
+                                        kMostAttemptsAtATask, block.id));
+      }
+    }
+    size_t allowed = kFindingsAlwaysRead;
+    for (const auto& [attempt, count] : findings) allowed += kMostReadingsOfAFinding * count;
+    if (readings > allowed) Reject(search_, "too many of its spans share the same findings");
+  }
+
   void CheckCoverage(const ExportedBlock& block) const {
     std::vector<TaskRange> pieces(block.spans.size());
     std::ranges::transform(block.spans, pieces.begin(), &ExportedSpan::tasks);
@@ -82,6 +117,7 @@ class ClaimChecker {
         by_audit[*attempt.audit].push_back(&attempt);
       }
     }
+    std::set<int64_t> confirmed;
     for (const ExportedSpan& span : block.spans) {
       if (!span.done()) continue;
       const auto found = block.attempts.find(span.attempt);
@@ -90,7 +126,7 @@ class ClaimChecker {
         Reject(search_, absl::StrFormat("no attempt reported the tasks from %d of block %d",
                                         span.tasks.first, block.id));
       }
-      if (span.state != SpanState::kConfirmed) continue;
+      if (span.state != SpanState::kConfirmed || !confirmed.insert(span.attempt).second) continue;
       const auto audit = evidence_.agreed_audits.find(span.attempt);
       if (audit == evidence_.agreed_audits.end() ||
           !Confirm(by_audit[audit->second], found->second)) {
@@ -112,7 +148,7 @@ class ClaimChecker {
     }
     if (attempt.findings_under != attempt.id) return;
     const ExportedFindings& findings = evidence_.FindingsOf(attempt);
-    if (findings.hits.size() + findings.witnesses.size() < attempt.findings) {
+    if (findings.size() < attempt.findings) {
       Reject(search_, absl::StrFormat("some findings of attempt %d are gone", attempt.id));
     }
     for (const Uint128 n : findings.witnesses) {
@@ -139,6 +175,9 @@ class ClaimChecker {
       }
     }
     std::vector<collatz::ScoredStart> records = search_.Stairs();
+    if (const auto lacked = FindRefutation(search_.known_starts, records, search_.RecordsEnd())) {
+      Reject(search_, "its own ledger knew that its records lack " + ToDecimal(lacked->n));
+    }
     std::erase_if(records, [&](const collatz::ScoredStart& stair) {
       return stair.n < scope_.lo || stair.n >= search_.searched_to ||
              Reaches(search_.known_starts, stair);
@@ -174,6 +213,10 @@ void TrimCensus(ExportedSearch& search) {
   if (const absl::Status valid = ValidateCurve(census.curve, census.reach); !valid.ok()) {
     Reject(search, std::string(valid.message()));
   }
+  // The blocks below the floor find no roots, and an extension may move the floor to the usual one.
+  if (census.curve.Floor() > Uint128{1} << collatz::CurveOptions().floor_bits) {
+    Reject(search, "its curve starts later than this program's do");
+  }
   const Uint128 end = search.scope().hi;
   if (census.reach < end || census.ceiling_height < 1 ||
       census.ceiling_height > collatz::kMaxCeilingHeight) {
@@ -193,6 +236,7 @@ void TrimCensus(ExportedSearch& search) {
 void CheckClaims(const ExportedEvidence& evidence, const ExportedSearch& search) {
   const ClaimChecker checker(evidence, search);
   checker.CheckAssumption();
+  checker.CheckCost();
   for (const ExportedBlock& block : search.blocks) {
     checker.CheckCoverage(block);
     for (const auto& [id, attempt] : block.attempts) checker.CheckAttempt(block, attempt);

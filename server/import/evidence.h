@@ -16,6 +16,8 @@ namespace hailstone::importing {
 struct ExportedFindings {
   std::vector<HitRow> hits;
   std::vector<Uint128> witnesses;
+
+  size_t size() const { return hits.size() + witnesses.size(); }
 };
 
 struct ExportedAttempt {
@@ -74,6 +76,9 @@ struct ExportedSearch {
 
   const collatz::Scope& scope() const { return question->scope(); }
   bool HasGap() const { return assumed.frontier < scope().lo; }
+  // It claims every record below this. Above a gap, the rules may pass over one for a smaller start
+  // that nobody knows.
+  Uint128 RecordsEnd() const { return HasGap() ? assumed.frontier : searched_to; }
   // The assumed records, and the hits that beat all smaller ones. The hits must be true.
   std::vector<collatz::ScoredStart> Stairs() const;
   // The least hit of each delay.

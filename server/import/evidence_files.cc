@@ -89,7 +89,10 @@ bool EvidenceTable::Has(const char* column) const {
 
 std::string_view EvidenceTable::Text(const char* column) const {
   const auto found = std::ranges::find(columns_, column);
-  if (found == columns_.end()) Reject(absl::StrCat(name_, " has no column ", column));
+  if (found == columns_.end()) {
+    Reject(absl::StrCat(name_, " has no column ", column,
+                        ": its first line must name the columns as `export` does, with commas"));
+  }
   return row_[found - columns_.begin()];
 }
 

@@ -24,8 +24,10 @@ namespace {
 constexpr std::chrono::seconds kTimeToWalk{60};
 
 // One for each block, which stands for its work and all before it, so an earlier export of the same
-// campaign is known too. Ids stay out, and so does the files' form.
-std::vector<std::string> FingerprintsOf(const ExportedSearch& search, bool trusted) {
+// campaign is known too. Ids stay out, and so does the files' form. The findings are in, so that a
+// copy with others is compared.
+std::vector<std::string> FingerprintsOf(const ExportedEvidence& evidence,
+                                        const ExportedSearch& search, bool trusted) {
   std::vector<std::string> fingerprints;
   std::string before = absl::StrCat(trusted ? "trusted " : "audited ", search.question->Key());
   for (const ExportedBlock& block : search.blocks) {
@@ -37,15 +39,26 @@ std::vector<std::string> FingerprintsOf(const ExportedSearch& search, bool trust
       work << absl::StrFormat("\n%d %d %d %d %d %d %s", span.tasks.first, span.tasks.end,
                               trusted && span.verified(), attempt.sum.count, attempt.sum.checksum,
                               attempt.issued_at, attempt.owner);
+      const ExportedFindings& findings = evidence.FindingsOf(attempt);
+      for (const HitRow& hit : findings.hits) work << " h" << ToDecimal(hit.n);
+      for (const Uint128 n : findings.witnesses) work << " w" << ToDecimal(n);
     }
     before = fingerprints.emplace_back(Sha256Of(work));
   }
   return fingerprints;
 }
 
-void MarkAsImported(Ledger& ledger, const ExportedSearch& search, bool trusted) {
-  for (const std::string& fingerprint : FingerprintsOf(search, trusted)) {
+void MarkAsImported(Ledger& ledger, const ExportedEvidence& evidence, const ExportedSearch& search,
+                    bool trusted) {
+  for (const std::string& fingerprint : FingerprintsOf(evidence, search, trusted)) {
     ledger.searches.MarkImported(fingerprint);
+  }
+}
+
+// They beat some of its finds. Add them last, since a start that is known is not announced.
+void AddKnownStarts(Ledger& ledger, const ExportedSearch& search) {
+  for (const collatz::ScoredStart& start : search.known_starts) {
+    ledger.stairs.AddKnown(search.scope().quantity(), start);
   }
 }
 
@@ -63,6 +76,7 @@ void Rehearse(const ExportedEvidence& evidence) {
       const CampaignId campaign = replay.Enter(search);
       if (search.census) censuses.emplace_back(&search, campaign);
     }
+    for (const ExportedSearch& search : evidence.searches) AddKnownStarts(context.ledger, search);
   });
   if (absl::IsDataLoss(entered)) Reject("the campaigns of the evidence contradict each other");
   OrFail(entered);
@@ -85,16 +99,24 @@ ImportedCampaign TakeIn(Context& context, Replay& replay, const ExportedEvidence
   Ledger& ledger = context.ledger;
   v1::Job job;
   *job.mutable_collatz() = search.job;
-  if (ledger.searches.WasImported(FingerprintsOf(search, trusted).back())) {
+  if (ledger.searches.WasImported(FingerprintsOf(evidence, search, trusted).back()) &&
+      IsPursuedHere(ledger, search)) {
     return {search.id, Outcome::kImportedBefore, 0, job};
   }
-  CompareOverlaps(ledger, evidence, search);
+  const FaultsHere faults = CompareOverlaps(ledger, evidence, search, trusted);
   if (const std::optional<CampaignId> ours = FindVerifiedHere(ledger, search)) {
+    TakeBack(context, faults);
     return {search.id, Outcome::kVerifiedHere, ours->value, job};
   }
+  if (const std::optional<CampaignId> ours = FindSameWork(ledger, search, trusted);
+      ours && faults.empty()) {
+    return {search.id, Outcome::kImportedBefore, ours->value, job};
+  }
   const CampaignId campaign = replay.Enter(search);
-  MarkAsImported(ledger, search, /*trusted=*/false);
-  if (trusted) MarkAsImported(ledger, search, /*trusted=*/true);
+  // Only now, so that the referee has heard the leases that left out a record.
+  TakeBack(context, faults);
+  MarkAsImported(ledger, evidence, search, /*trusted=*/false);
+  if (trusted) MarkAsImported(ledger, evidence, search, /*trusted=*/true);
   context.Tell({.kind = EventKind::kImport,
                 .message = absl::StrFormat(
                     "campaign %d is imported %s, from the evidence sha256:%s: %s", campaign.value,
@@ -134,6 +156,10 @@ absl::StatusOr<std::vector<ImportedCampaign>> Import::Into(Coordinator& coordina
     Replay replay(context, *evidence_, trusted_);
     for (const ExportedSearch& search : evidence_->searches) {
       campaigns.push_back(TakeIn(context, replay, *evidence_, search, trusted_));
+    }
+    for (size_t i = 0; i < campaigns.size(); ++i) {
+      if (campaigns[i].outcome != Outcome::kImported) continue;
+      AddKnownStarts(context.ledger, evidence_->searches[i]);
     }
   }));
   const auto deadline = std::chrono::steady_clock::now() + kTimeToWalk;

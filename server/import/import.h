@@ -19,7 +19,7 @@ enum class Outcome { kImported, kImportedBefore, kVerifiedHere, kChosenTasks, kN
 struct ImportedCampaign {
   int64_t exported_id = 0;
   Outcome outcome = Outcome::kImported;
-  int64_t campaign_id = 0;  // Here, if it is imported now or was verified here.
+  int64_t campaign_id = 0;  // Here, unless it is left out or known by its fingerprint.
   v1::Job job = {};         // Unless it is left out.
 };
 

@@ -39,7 +39,12 @@ const char* NameInEvidence(auto value) { return collatz::NameOf(value); }
 json ParseJson(absl::string_view text, const std::string& place) {
   // Each level costs the parser a hundred times its byte.
   int depth = 0;
-  for (const char byte : text) {
+  bool in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char byte = text[i];
+    if (byte == '\\') ++i;
+    if (byte == '"') in_string = !in_string;
+    if (in_string) continue;
     if (byte == '[' || byte == '{') ++depth;
     if (byte == ']' || byte == '}') --depth;
     if (depth > kMostNesting) Reject(place + " is nested too deeply");

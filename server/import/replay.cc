@@ -91,16 +91,19 @@ Basis Replay::BasisOf(const ExportedSearch& search) const {
   Basis basis{.source = search.basis, .frontier = search.assumed.frontier};
   if (basis.source == BasisSource::kPublished) basis.published = search.assumed.records;
   if (basis.source != BasisSource::kLedger) return basis;
-  bool is_verified = false;
+  // Best if it is verified, and otherwise if it may yet be.
+  std::pair<bool, bool> best;
   for (const collatz::RangeSearch& other : collatz::AllSearches(ledger_)) {
     if (other.scope().lo != 1 || other.quantity() != search.scope().quantity() ||
         BlocksSearchedTo(ledger_, other) < basis.frontier ||
         ledger_.stairs.OfCampaign(other.id, basis.frontier) != search.assumed.records) {
       continue;
     }
-    if (is_verified) break;
+    const std::pair merit(VerifiedTo(ledger_, other) >= basis.frontier,
+                          !IsCancelled(ledger_, other.id));
+    if (merit < best) continue;
     basis.campaign = other.id;
-    is_verified = VerifiedTo(ledger_, other) >= basis.frontier;
+    best = merit;
   }
   if (!basis.campaign) Reject(search, "no search from 1 proves the records that it assumes");
   return basis;
@@ -239,8 +242,7 @@ void Replay::PursueSuspects(const ExportedSearch& search) {
     const LeaseRow suspect = ledger_.leases.Load(id);
     if (suspect.voided()) continue;
     hearings::Pursue(context_, {.suspects = {id}});
-    if (ledger_.leases.Load(id).voided() &&
-        ledger_.campaigns.Load(suspect.campaign).state != CampaignState::kCancelled) {
+    if (ledger_.leases.Load(id).voided() && !IsCancelled(ledger_, suspect.campaign)) {
       Disagree(search, suspect.campaign,
                absl::StrFormat("attempt %d here is wrong: %s", id.value,
                                ledger_.leases.LoadNotes(id).note));

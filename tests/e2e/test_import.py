@@ -117,6 +117,64 @@ def test_a_search_goes_on_from_the_joined_frontier(elsewhere, machine):
     assert len(machine.json("status")["campaigns"]) == 2
 
 
+@pytest.mark.parametrize(
+    ("here", "there", "asked", "computed"),
+    [
+        ("--find glide --to 1e5", "--find glide --from 9e4 --to 3e5", "--find glide", 10**5),
+        ("--find class --to 1e5", "--from 1e5 --to 3e5", "", 10**5),
+        ("--to 1e5", "--from 100001 --to 3e5", "", 3 * 10**5),
+        ("--to 1e5", "--steps shortcut --from 1e5 --to 3e5", "", 3 * 10**5),
+        ("--to 1e5", "--from 1e5 --to 3e5 --min-delay 400", "", 3 * 10**5),
+        ("--find path --to 1e5", "--find path --from 1e5 --to 3e5", "--find path", 3 * 10**5),
+    ],
+)
+def test_a_search_joins_only_what_answers_it(machine, volunteer, here, there, asked, computed):
+    machine.run("search", *here.split())
+    volunteer.run("search", *there.split())
+    volunteer.run("export", "evidence")
+    machine.run("import", evidence_of(volunteer), "--trusted")
+    search = ["search", *asked.split(), "--to", "4e5", "--format", "csv"]
+    alone = volunteer.run(*search, "--data", volunteer.folder / "alone")
+    assert machine.run(*search).stdout == alone.stdout
+    ((credit,),) = query(machine.data, "SELECT credit FROM owners WHERE name = 'local'")
+    assert credit == pytest.approx(10**5 - 1 + computed)
+    assert_sound(machine)
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_search_builds_on_no_unaudited_or_cancelled_part(elsewhere, machine, cancelled):
+    machine.run("import", evidence_of(elsewhere["low"]), *["--trusted"] * cancelled)
+    machine.run("import", evidence_of(elsewhere["high"]), "--trusted")
+    if cancelled:
+        machine.run("cancel", 1)
+    run = machine.run("search", "--to", "1.1e9", "--format", "csv")
+    assert "has the answer" not in run.stderr
+    assert delays_of(run.stdout) == published_records(1_100_000_000)
+    assert {row["status"] for row in rows_of(run.stdout)} == {"verified"}
+
+
+def test_a_search_is_not_complete_if_an_earlier_part_is_voided(elsewhere, machine, volunteer):
+    for name in ("low", "high"):
+        volunteer.run("import", evidence_of(elsewhere[name]), "--trusted")
+    volunteer.run("export", "evidence")
+    # One device did both, and its last lease, which awaits an audit, lacks a witness.
+    folder = evidence_of(volunteer)
+    last = json.loads((folder / "plans.jsonl").read_text().splitlines()[-1])
+    assert last["lists_witnesses"]
+    forget_counts(folder)
+    tamper(folder / "attempts.csv", lambda rows: [row.update(owner="one") for row in rows])
+    tamper(folder / "witnesses.csv", lambda rows: rows.pop())
+    tamper(folder / "coverage.csv", lambda rows: rows[-1].update(state="reported"))
+    tamper(folder / "manifest.json", lambda rows: rows[1].update(verified_to=last["lo"]))
+    machine.run("import", folder, "--trusted")
+
+    run = machine.run("search", "--to", "2e9", "--format", "json", status=1)
+    assert "campaign 1 is no longer verified" in run.stderr
+    assert not json.loads(run.stdout)["complete"]
+    assert machine.json("search", "--to", "2e9")["complete"]
+    assert_sound(machine)
+
+
 def test_twice_is_the_same_as_once_however_the_files_are_saved(elsewhere, machine, copy_of):
     machine.run("import", evidence_of(elsewhere["high"]))
     before = contents_of(machine)
@@ -142,6 +200,19 @@ def test_a_ledgers_own_export_adds_nothing(elsewhere, machine):
         "already verified"
     }
     assert contents_of(machine) == before
+
+
+def test_unaudited_work_comes_in_again_only_once_it_is_cancelled(elsewhere, machine):
+    machine.run("import", evidence_of(elsewhere["high"]))
+    machine.run("export", "evidence")
+    before = contents_of(machine)
+    for mode in ([], ["--trusted"]):
+        assert outcomes(machine.json("import", evidence_of(machine), *mode)) == ["already imported"]
+    assert contents_of(machine) == before
+
+    machine.run("cancel", 1)
+    for outcome in ("imported", "already imported"):
+        assert outcomes(machine.json("import", evidence_of(elsewhere["high"]))) == [outcome]
 
 
 def test_every_kind_of_search_keeps_its_answer(elsewhere, machine):
@@ -253,8 +324,10 @@ def test_overlaps_are_compared(elsewhere, machine, copy_of):
     folder = copy_of("frontier")
     lost = rows_of((folder / "witnesses.csv").read_text())[0]["n"]
     tamper(folder / "witnesses.csv", lambda rows: rows.pop(0))
-    tamper(folder / "attempts.csv", lambda rows: rows[0].update(owner="another"))
-    assert f"campaign 1 here: the evidence lacks the witness {lost}" in differs(folder)
+    assert differs(folder).endswith(f"campaign 1 here: the evidence lacks the witness {lost}")
+    machine.run("cancel", 1)
+    before = contents_of(machine)
+    assert f"the evidence lacks the witness {lost}" in differs(folder)
 
     # A start of the listing is missing from the ledger, where no check by itself would see it.
     with closing(sqlite3.connect(machine.data / "ledger.sqlite")) as ledger, ledger:
@@ -267,9 +340,66 @@ def test_overlaps_are_compared(elsewhere, machine, copy_of):
     assert f"campaign 2 here: this ledger lacks the start {int(lost)}" in differs(kinds)
     machine.run("cancel", 2)
     assert set(outcomes(machine.json("import", kinds, "--trusted"))) == {"imported"}
+    listing = machine.json("search", "--from", 50_000, "--to", 100_000, "--min-delay", 300)
+    assert str(int(lost)) in [row["n"] for row in listing["records"]]
 
     answer = machine.json("import", evidence_of(elsewhere["low"]), "--trusted")
     assert outcomes(answer) == ["imported"] and frontiers(answer)[0] == (1, 10**9, 10**9)
+
+
+def test_a_cancelled_campaigns_faulty_block_counts_no_more(elsewhere, machine, copy_of):
+    folder = copy_of("high")
+    forget_counts(folder)
+    tamper(folder / "witnesses.csv", lambda rows: rows.pop())
+    machine.run("import", folder, "--trusted")
+    genuine = evidence_of(elsewhere["high"])
+    assert "this ledger lacks the witness" in machine.refuses("import", genuine, status=1)
+    machine.run("cancel", 1)
+    last = json.loads((folder / "plans.jsonl").read_text().splitlines()[-1])
+    assert frontiers(machine.json("import", genuine)) == [(10**9, 2 * 10**9, int(last["lo"]))]
+    assert_sound(machine)
+
+
+def test_what_the_other_ledger_knew_against_its_records_counts(machine, volunteer, copy_of):
+    # This campaign is above a gap, and its finds are beaten by the record in another.
+    volunteer.run("import", FRONTIER, "--trusted")
+    volunteer.run("search", "--from", "47e18", "--to", "47e18+1e6")
+    volunteer.run("export", "evidence", "--campaign", 2)
+    run = machine.run("import", evidence_of(volunteer), "--trusted")
+    assert "only candidates" in run.stderr
+    known = "SELECT n FROM known_starts WHERE quantity = 'delay'"
+    assert 46645791847966786687 in [int(n) for (n,) in query(machine.data, known)]
+
+    folder = copy_of("frontier")
+    (record,) = json.loads((folder / "manifest.json").read_text())["campaigns"][0]["records"]
+    for name in ("hits.csv", "witnesses.csv"):
+        lines = (folder / name).read_text().splitlines(keepends=True)
+        (folder / name).write_text("".join(line for line in lines if record[0] not in line))
+    tamper(folder / "manifest.json", lambda rows: rows[0].update(records=[], known_starts=[record]))
+    fresh = ["--data", machine.folder / "fresh"]
+    assert f"records lack {record[0]}" in machine.refuses("import", folder, "--trusted", *fresh)
+
+
+def test_a_small_folder_cannot_ask_for_endless_comparisons(machine, copy_of):
+    folder = copy_of("frontier")
+    wide = rows_of((folder / "coverage.csv").read_text())[2]
+    attempts = rows_of((folder / "attempts.csv").read_text())
+    (whole,) = (row for row in attempts if row["attempt"] == wide["attempt"])
+    start, copies = int(wide["first_task"]), range(65)
+
+    def split(rows):
+        rows[2]["first_task"] = start + len(copies)
+        for i in copies:
+            rows.append(
+                wide | {"first_task": start + i, "end_task": start + i + 1, "attempt": 10**6 + i}
+            )
+
+    tamper(folder / "coverage.csv", split)
+    tamper(
+        folder / "attempts.csv",
+        lambda rows: rows.extend(whole | {"attempt": 10**6 + i} for i in copies),
+    )
+    assert "more than 64 attempts" in machine.refuses("import", folder)
 
 
 def last_plan_of(campaign, change):
@@ -279,6 +409,10 @@ def last_plan_of(campaign, change):
 def flatten_curve(campaigns):
     for knot in campaigns[0]["curve"]:
         knot[1] = 9000
+
+
+def raise_floor(campaigns):
+    campaigns[0]["curve"] = [[24 << 20, campaigns[0]["curve"][0][1]]]
 
 
 TAMPERINGS = [
@@ -304,6 +438,7 @@ TAMPERINGS = [
     ("frontier", "witnesses.csv", lambda rows: rows.clear(), "are due"),
     ("kinds", "attempts.csv", lambda rows: rows[0].update(count=1), "are due"),
     ("kinds", "manifest.json", flatten_curve, "does not hold"),
+    ("kinds", "manifest.json", raise_floor, "curve starts later"),
     ("kinds", "manifest.json", lambda rows: rows[0].update(ceiling_height=99), "ceiling"),
     ("kinds", "manifest.json", lambda rows: rows[3]["assumes"]["records"].pop(), "campaign 4"),
     ("kinds", "plans.jsonl", last_plan_of(2, lambda p: p.update(min_delay=1)), "another engine"),
@@ -360,6 +495,7 @@ def test_a_damaged_folder_is_named_and_makes_no_ledger(machine, copy_of):
     for damaged, cause in [
         (text[:-20], "cut short"),
         ("[" * 100_000, "nested too deeply"),
+        ('["' + "]" * 100_000 + '",' + "[" * 100_000, "nested too deeply"),
         ("[]", "lacks evidence_version"),
         ("\0", "not a text file"),
         (text.replace('"evidence_version": 1', '"evidence_version": 99'), "upgrade"),
