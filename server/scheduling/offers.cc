@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "absl/strings/str_format.h"
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/workers.h"
 
@@ -86,6 +87,24 @@ std::optional<Offer> FindAudit(const Context& context, const CampaignRow& campai
   return std::nullopt;
 }
 
+// A block has many spans, and its plan is read once.
+class WitnessedBlocks {
+ public:
+  WitnessedBlocks(const Planner& planner, const Ledger& ledger)
+      : planner_(planner), ledger_(ledger) {}
+
+  bool Contains(BlockId block) {
+    const auto [entry, fresh] = answers_.try_emplace(block);
+    if (fresh) entry->second = planner_.CarriesWitnesses(ledger_, block);
+    return entry->second;
+  }
+
+ private:
+  const Planner& planner_;
+  const Ledger& ledger_;
+  std::map<BlockId, bool> answers_;
+};
+
 // No audits, and only blocks with witnesses. Tasks that have been out before are left to an
 // approved worker if there is one, or a crowd could hold them in turn for ever.
 std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& campaign,
@@ -96,12 +115,8 @@ std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& camp
     return std::nullopt;
   }
   const bool only_fresh = fleet::HasWorkerFor(context, campaign);
-  std::map<BlockId, bool> answers;
-  const auto is_witnessed = [&](BlockId block) {
-    const auto [entry, fresh] = answers.try_emplace(block);
-    if (fresh) entry->second = planner.CarriesWitnesses(ledger, block);
-    return entry->second;
-  };
+  WitnessedBlocks witnessed(planner, ledger);
+  const auto is_witnessed = [&](BlockId block) { return witnessed.Contains(block); };
   const auto accepts = [&](const OpenSpan& span) {
     return (span.last_lease.empty() || (!only_fresh && !held.contains(span.last_lease))) &&
            is_witnessed(span.block);
@@ -138,6 +153,29 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
     return std::nullopt;
   }
   return FindOpenSpan(context, campaign, worker, held);
+}
+
+std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign) {
+  const Ledger& ledger = context.ledger;
+  const Planner& planner = campaigns::PlannerOf(context, campaign);
+  const int64_t id = campaign.id.value;
+  if (!planner.MayCarryWitnesses(ledger, campaign)) {
+    return absl::StrFormat("campaign %d carries no witnesses, so it is for approved owners", id);
+  }
+  WitnessedBlocks witnessed(planner, ledger);
+  bool any_is_open = false;
+  const auto has_witnesses = [&](const OpenSpan& span) {
+    any_is_open = true;
+    return witnessed.Contains(span.block);
+  };
+  if (ledger.coverage.FindOpen(campaign.id, std::nullopt, has_witnesses)) {
+    return absl::StrFormat(
+        "the open tasks of campaign %d were left unfinished, so an approved owner gets them", id);
+  }
+  if (!any_is_open) return absl::StrFormat("campaign %d has no task open at present", id);
+  return absl::StrFormat(
+      "the open tasks of campaign %d carry no witnesses, so an approved owner must do them first",
+      id);
 }
 
 bool MayInherit(const Context& context, const CampaignRow& campaign, const WorkerRow& worker) {

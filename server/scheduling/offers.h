@@ -21,6 +21,9 @@ struct Offer {
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                           const std::set<std::string>& held);
 
+// Why Find has nothing of a running campaign for an unapproved worker.
+std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign);
+
 // Whether work that is not on offer now may yet come to this worker.
 bool MayInherit(const Context& context, const CampaignRow& campaign, const WorkerRow& worker);
 

@@ -157,7 +157,9 @@ std::optional<offers::Offer> FindOrTakeOver(Context& context, const CampaignRow&
 // Puts a lease of the campaign in the response, or else what the lack of one means for the worker.
 void Serve(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
            const std::set<std::string>& held, v1::AcquireResponse& response) {
-  const bool is_rationed = worker.unapproved && campaign.state == CampaignState::kRunning;
+  const Planner& planner = campaigns::PlannerOf(context, campaign);
+  const bool is_restricted = worker.unapproved && campaign.state == CampaignState::kRunning;
+  const bool is_rationed = is_restricted && planner.MayCarryWitnesses(context.ledger, campaign);
   if (const char* why = is_rationed ? rations::WhyWithheld(context, campaign, worker) : nullptr) {
     response.set_withheld(why);
     response.set_idle(false);
@@ -165,12 +167,12 @@ void Serve(Context& context, const CampaignRow& campaign, const WorkerRow& worke
     v1::Lease lease = Issue(context, campaign, worker, *offer);
     response.mutable_lease()->Swap(&lease);
   } else {
-    if (is_rationed) {
-      response.set_withheld("an unapproved owner gets only work with witnesses, and none is open");
+    // A campaign that could never be its own says less than one that could.
+    if (is_rationed || (is_restricted && response.withheld().empty())) {
+      response.set_withheld(offers::WhyNoneForUnapproved(context, campaign));
     }
-    response.set_idle(
-        response.idle() && !offers::MayInherit(context, campaign, worker) &&
-        !campaigns::PlannerOf(context, campaign).WaitsForChores(context.ledger, campaign));
+    response.set_idle(response.idle() && !offers::MayInherit(context, campaign, worker) &&
+                      !planner.WaitsForChores(context.ledger, campaign));
   }
 }
 

@@ -52,7 +52,7 @@ TEST_F(UnapprovedTest, TheyGetNeitherExhaustiveSearchesNorBenchmarks) {
   const v1::AcquireResponse response = rig_.Ask(sam_);
   EXPECT_FALSE(response.has_lease());
   EXPECT_TRUE(response.idle());
-  EXPECT_THAT(response.withheld(), HasSubstr("witnesses"));
+  EXPECT_THAT(response.withheld(), HasSubstr("campaign 2 carries no witnesses"));
   EXPECT_THAT(rig_.Campaign().holdup(), HasSubstr("only unapproved owners"));
 }
 
@@ -73,6 +73,20 @@ TEST_F(UnapprovedTest, TasksThatOneLeftGoToAnApprovedWorker) {
   rig_.Send(sam_, HandBack(rig_.Take(sam_)));
   EXPECT_EQ(rig_.Take(tom_).first_task(), 16);
   EXPECT_EQ(rig_.Take(ann).first_task(), 0);
+}
+
+TEST_F(UnapprovedTest, TheyAreToldWhyASearchHasNothingForThem) {
+  rig_.Join("ann");
+  SubmitBlock();
+  rig_.Submit(RangeJob(1, 1000));
+  rig_.Control(2, v1::ControlRequest::ACTION_PAUSE);
+  std::vector<v1::Lease> held;
+  while (held.size() < 4) held.push_back(rig_.Take(sam_, held));
+  EXPECT_EQ(rig_.Ask(tom_).withheld(), "campaign 1 has no task open at present");
+  rig_.Send(sam_, HandBack(held[0]));
+  EXPECT_THAT(rig_.Ask(tom_).withheld(), HasSubstr("campaign 1 were left unfinished"));
+  rig_.Control(2, v1::ControlRequest::ACTION_RESUME);
+  EXPECT_THAT(rig_.Ask(tom_).withheld(), HasSubstr("tasks of campaign 2 carry no witnesses"));
 }
 
 TEST_F(UnapprovedTest, AnApprovedWorkerTakesOverRatherThanWait) {
@@ -221,6 +235,9 @@ class StrangersLimitsTest : public UnapprovedTest {
 };
 
 TEST_F(StrangersLimitsTest, WorkWaitsWhileTooMuchIsUnaudited) {
+  v1::CollatzJob never_theirs = RangeJob(kBlockFrom, kBlockTo);
+  never_theirs.set_engine(v1::ENGINE_EXHAUSTIVE);
+  rig_.Submit(never_theirs);
   EXPECT_EQ(DoAll({sam_, tom_}), 3);
   EXPECT_THAT(rig_.Ask(sam_).withheld(), HasSubstr("waits for an approved owner's audit"));
   EXPECT_FALSE(rig_.Ask(sam_).idle());

@@ -146,6 +146,7 @@ Activity CoordinatorSession::CurrentActivity() const {
     activity.reason = standing_->reason();
   } else {
     activity.state = device_ready_ ? "idle" : "preparing";
+    if (device_ready_) activity.reason = withheld_;
   }
   return activity;
 }
@@ -206,6 +207,7 @@ void CoordinatorSession::End(Instant now) {
 
 void CoordinatorSession::TakeOffer(const v1::AcquireRequest& request,
                                    const v1::AcquireResponse& response, Instant now) {
+  withheld_ = response.withheld();
   if (response.has_lease()) {
     log_.Leased(response.lease());
     leases_.Add(response.lease(), now);
@@ -216,12 +218,12 @@ void CoordinatorSession::TakeOffer(const v1::AcquireRequest& request,
   ask_at_ = now + std::chrono::milliseconds(
                       std::clamp(response.retry_after_ms(), kShortestPollMs, kLongestPollMs));
   if (!request.held_lease_ids().empty()) return;
-  if (!response.withheld().empty()) log_.Withheld(response.withheld(), now);
+  if (!withheld_.empty()) log_.Withheld(withheld_, now);
   if (options_.exit_when_idle && standing_->quarantined()) {
     Close(absl::PermissionDeniedError(QuarantineNotice(*standing_)), now);
   } else if (options_.exit_when_idle && response.idle()) {
     Close(absl::OkStatus(), now);
-  } else if (response.idle()) {
+  } else if (response.idle() && withheld_.empty()) {
     log_.Idle();
   }
 }

@@ -104,6 +104,7 @@ class CoordinatorSession {
   std::minstd_rand jitter_;
   Instant::duration retry_limit_;
   std::optional<Instant> retry_at_;  // From a failure until the next success.
+  std::string withheld_;             // Why the coordinator last gave no lease, if it said.
   std::string last_failure_;
   bool on_last_try_ = false;
   std::optional<absl::Status> outcome_;
