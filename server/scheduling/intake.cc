@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "common/limits.h"
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/churn.h"
@@ -25,6 +28,18 @@ v1::ReportResponse Answer(v1::ReportResponse::Outcome outcome, const std::string
   response.set_reason(reason);
   response.set_stop(outcome == v1::ReportResponse::OUTCOME_REFUSED);
   return response;
+}
+
+// A worker's reason is shown in public, and a driver's message may name the volunteer's files.
+std::string WithoutPaths(const std::string& reason) {
+  std::vector<std::string> words = absl::StrSplit(reason, ' ');
+  for (std::string& word : words) {
+    const size_t slash = word.find('/');
+    if (slash == std::string::npos || word == "/") continue;
+    const bool is_absolute = slash == 0 || !absl::ascii_isalnum(word[slash - 1]);
+    if (is_absolute || word.rfind('/') != slash) word = "[path]";
+  }
+  return absl::StrJoin(words, " ");
 }
 
 void CheckOwnership(const LeaseRow& lease, OwnerId owner) {
@@ -137,6 +152,7 @@ class ReportIntake {
   v1::ReportResponse TakeFault() {
     churn::CheckAllowance(context_, lease_.owner);
     const v1::DeviceFault& fault = request_.fault();
+    const std::string reason = WithoutPaths(fault.reason());
     const std::optional<LeaseRow> doubted = ledger_.leases.Find(fault.first_doubted_lease_id());
     const bool is_earlier =
         doubted && doubted->worker == lease_.worker && doubted->origin < lease_.origin;
@@ -146,11 +162,11 @@ class ReportIntake {
                      .message = absl::StrFormat(
                          "a device of %s found itself faulty, and its latest work will be done "
                          "again: %s",
-                         worker_.owner_name, fault.reason()),
+                         worker_.owner_name, reason),
                      .campaign = lease_.campaign,
                      .owner = lease_.owner});
     }
-    hearings::Retract(context_, is_earlier ? *doubted : lease_, fault.reason());
+    hearings::Retract(context_, is_earlier ? *doubted : lease_, reason);
     return Answer(v1::ReportResponse::OUTCOME_ACCEPTED);
   }
 
@@ -217,7 +233,7 @@ class ReportIntake {
                                 "handed back");
     }
     hearings::EndLease(context_, lease.id, LeaseEnding::kDeclined,
-                       "declined: " + request_.declined());
+                       "declined: " + WithoutPaths(request_.declined()));
     if (campaigns::PlannerOf(context_, lease.campaign).SettleRefusal(context_, lease)) {
       ledger_.coverage.Claim(block_, lease.remainder(), lease.id);
       ledger_.coverage.Move(lease, SpanState::kReported, SpanState::kVerified);

@@ -10,9 +10,13 @@
 namespace hailstone::owner_orders {
 namespace {
 
-v1::Owner TellAndDescribe(Context& context, OwnerId owner, const std::string& news) {
+// An order that changes nothing is no news, and "no longer banned" would suggest that it had been.
+v1::Owner TellAndDescribe(Context& context, OwnerId owner, const std::string& news,
+                          bool is_news = true) {
   v1::Owner description = access::DescribeOwner(context.ledger, owner);
-  context.Tell({.kind = EventKind::kOwner, .message = description.name() + news, .owner = owner});
+  if (is_news) {
+    context.Tell({.kind = EventKind::kOwner, .message = description.name() + news, .owner = owner});
+  }
   return description;
 }
 
@@ -39,23 +43,24 @@ v1::Owner Reinstate(Context& context, const v1::OwnerRequest& request) {
 v1::Owner Change(Context& context, const v1::OwnerChange& change) {
   OwnerStore& owners = context.ledger.owners;
   const OwnerId owner = access::OwnerNamed(context.ledger, change.owner());
+  const OwnerRow before = owners.Load(owner);
   switch (change.action()) {
     case v1::OwnerChange::ACTION_APPROVE:
       owners.Approve(owner);
-      return TellAndDescribe(context, owner, " is approved");
+      return TellAndDescribe(context, owner, " is approved", before.unapproved);
     case v1::OwnerChange::ACTION_DISTRUST:
       owners.Distrust(owner);
-      return TellAndDescribe(context, owner, " is no longer trusted");
+      return TellAndDescribe(context, owner, " is no longer trusted", before.trusted);
     case v1::OwnerChange::ACTION_BAN:
       Ban(context, owner);
-      return TellAndDescribe(context, owner, " is banned");
+      return TellAndDescribe(context, owner, " is banned", !before.banned);
     case v1::OwnerChange::ACTION_BAN_AND_VOID:
       Ban(context, owner);
       hearings::VoidUnconfirmed(context, owner, "its owner is banned");
       return TellAndDescribe(context, owner, " is banned, and its unconfirmed work is void");
     case v1::OwnerChange::ACTION_UNBAN:
       owners.SetBanned(owner, false);
-      return TellAndDescribe(context, owner, " is no longer banned");
+      return TellAndDescribe(context, owner, " is no longer banned", before.banned);
     case v1::OwnerChange::ACTION_REVOKE_STRING:
       if (owners.RevokeToken(owner, change.string_id())) {
         return TellAndDescribe(context, owner, " has lost the join string " + change.string_id());

@@ -73,6 +73,29 @@ TEST_F(EventsTest, ALapseAFaultAndAConvictionNameTheirOwner) {
   EXPECT_THAT(rig_.Events("record"), IsEmpty());
 }
 
+TEST_F(EventsTest, AWorkersReasonsShowNoneOfItsPaths) {
+  const std::string reason = "'/home/Ann Lee/.cache/k.cl':3 and /tmp gave 1/2 / 4 numbers/s";
+  const std::string shown = "[path] [path] and [path] gave 1/2 / 4 numbers/s";
+  SubmitBlock();
+  const v1::Lease lease = rig_.Take(ann_);
+  v1::ReportRequest fault = FaultIn(lease, lease);
+  fault.mutable_fault()->set_reason(reason);
+  rig_.Send(ann_, fault);
+  rig_.Send(ann_, HandBack(rig_.Take(ann_), reason));
+  EXPECT_THAT(rig_.Events("fault"), ElementsAre(HasSubstr(shown)));
+  EXPECT_THAT(rig_.Campaign().holdup(), HasSubstr("declined: " + shown));
+  EXPECT_EQ(rig_.CountRows("leases WHERE note LIKE '%home%'"), 0);
+}
+
+TEST_F(EventsTest, AnOrderThatLeavesAnOwnerAsItWasIsNoNews) {
+  using Change = v1::OwnerChange;
+  for (const auto action : {Change::ACTION_APPROVE, Change::ACTION_DISTRUST, Change::ACTION_UNBAN,
+                            Change::ACTION_BAN, Change::ACTION_BAN, Change::ACTION_UNBAN}) {
+    rig_.Change("ann", action);
+  }
+  EXPECT_THAT(rig_.Events("owner"), ElementsAre("ann is banned", "ann is no longer banned"));
+}
+
 TEST_F(EventsTest, AStallIsToldOnceWithItsReasonAndSoIsItsEnd) {
   SubmitBlock();
   rig_.Wait(85);
