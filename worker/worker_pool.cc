@@ -7,12 +7,11 @@
 #include <random>
 #include <thread>
 
-#include "absl/strings/str_join.h"
-#include "common/checksum.h"
 #include "common/collatz/rule_set.h"
 #include "common/version.h"
 #include "os/process.h"
 #include "worker/call_loop.h"
+#include "worker/seat.h"
 
 namespace hailstone {
 namespace {
@@ -20,20 +19,14 @@ namespace {
 // About two minutes. A worker that exits when it is idle is somebody's job, which must end.
 constexpr int kLooksToEndJob = 7;
 
-std::string SeatOf(const WorkerDevice& device, const WorkerOptions& options) {
-  std::error_code ignored;
-  const std::filesystem::path spool = absolute(options.spool, ignored).lexically_normal();
-  return Checksum(
-      absl::StrJoin({os::HostName(), spool.string(), options.name, device.label}, "\n"));
-}
-
-v1::HelloRequest HelloFrom(const WorkerDevice& device, const WorkerOptions& options) {
+v1::HelloRequest HelloFrom(const WorkerDevice& device, const Seat& seat,
+                           const WorkerOptions& options) {
   v1::HelloRequest hello;
   hello.set_protocol_version(kProtocolVersion);
   hello.set_program_version(ProgramVersion());
   hello.set_worker_id(os::RandomHex(16));
   hello.set_name(options.name);
-  hello.set_seat(SeatOf(device, options));
+  hello.set_seat(seat.id());
   *hello.mutable_device() = device.description;
   hello.mutable_kinds()->Add(device.kinds.begin(), device.kinds.end());
   for (const uint32_t version : collatz::KnownRuleVersions()) hello.add_rule_versions(version);
@@ -46,10 +39,13 @@ struct WorkerPool::Member {
   Member(WorkerDevice given, std::unique_ptr<WorkerApi> connection, const WorkerOptions& options)
       : device(std::move(given)),
         api(std::move(connection)),
-        session({HelloFrom(device, options), options, device.label, std::random_device{}()}) {}
+        seat(device.label, options),
+        session({HelloFrom(device, seat, options), options, device.label, std::random_device{}()}) {
+  }
 
   WorkerDevice device;
   std::unique_ptr<WorkerApi> api;
+  Seat seat;
   SharedSession session;
   std::thread supervisor;
   bool replaced = false;  // Its outcome then does not count.
@@ -146,6 +142,7 @@ void WorkerPool::Supervise(Member& member) {
   calls.wait_until(closed_at + options_.timing.network_grace);
   member.api->Cancel();
   calls.wait();
+  member.seat.Leave();
   if (NoteFinished(member, outcome)) on_finished_();
 }
 

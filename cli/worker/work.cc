@@ -84,6 +84,7 @@ absl::StatusOr<WorkerOptions> ParseWorkerOptions(const WorkOptions& options,
   worker.exit_when_idle = *options.exit_when_idle;
   ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
   worker.spool = DataFolder{root}.Spool();
+  worker.seats = root / "seats";
   worker.coordinator_id = endpoint.Identity();
   return worker;
 }

@@ -37,6 +37,7 @@ struct WorkerOptions {
   std::function<void(const Activity&)> on_activity;
 
   std::filesystem::path spool;  // Empty for none.
+  std::filesystem::path seats;  // For the locks of worker/seat.h, or empty.
   std::string coordinator_id;   // Keeps the spools for different coordinators apart.
 
   WorkerTiming timing;
