@@ -40,8 +40,10 @@ class EnrollingClient final : public WorkerApi {
     absl::StatusOr<Response> response = std::invoke(method, own_, request);
     if (!absl::IsUnauthenticated(response.status())) return response;
     RETURN_IF_ERROR(Enrol());
-    // A banned owner is enrolled already, and fails here with the reason.
-    return std::invoke(method, own_, request);
+    // A banned or revoked owner is enrolled already, and fails here with the reason.
+    response = std::invoke(method, own_, request);
+    if (!absl::IsUnauthenticated(response.status())) enrolment_.on_known();
+    return response;
   }
 
   absl::Status Enrol() {
@@ -49,9 +51,6 @@ class EnrollingClient final : public WorkerApi {
     absl::Status status = public_.Get()->Enrol(enrolment_.request);
     public_.Set(nullptr);
     switch (status.code()) {
-      case absl::StatusCode::kOk:
-        enrolment_.on_known();
-        return status;
       case absl::StatusCode::kAlreadyExists:
         enrolment_.on_refused();
         return absl::InvalidArgumentError(absl::StrCat(

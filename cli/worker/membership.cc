@@ -1,6 +1,7 @@
 #include "cli/worker/membership.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -42,6 +43,17 @@ absl::StatusOr<std::optional<OwnerSecret>> ChooseSecret(const Option<std::string
   return absl::InvalidArgumentError(absl::StrCat(saved.size(), " owners are saved in ",
                                                  saved.front().path().parent_path().string(),
                                                  ": choose one with --owner NAME"));
+}
+
+// An account costs as much as many requests, so a few in a row meet an unapproved owner's limit.
+absl::StatusOr<v1::Account> AskForAccount(OperatorClient& coordinator) {
+  constexpr int kTries = 6;
+  constexpr std::chrono::milliseconds kPause{400};
+  for (int tries = 1;; ++tries) {
+    absl::StatusOr<v1::Account> account = coordinator.GetAccount();
+    if (!absl::IsResourceExhausted(account.status()) || tries == kTries) return account;
+    std::this_thread::sleep_for(kPause);
+  }
 }
 
 }  // namespace
@@ -97,7 +109,7 @@ absl::StatusOr<v1::Account> Membership::GetAccount() {
   RETURN_IF_ERROR(token.status());
   absl::StatusOr<v1::Account> account;
   RETURN_IF_ERROR(addresses_.Call([&](const Address& address) {
-    account = MakeOperatorClient(InvitationAt(address, *token))->GetAccount();
+    account = AskForAccount(*MakeOperatorClient(InvitationAt(address, *token)));
     if (!absl::IsUnimplemented(account.status())) return account.status();
     return absl::UnimplementedError(
         "the coordinator is too old to show an account: `hailstone local status` has your credit");

@@ -68,9 +68,20 @@ def test_a_name_is_kept_and_its_secret_adds_machines(coordinator, public, volunt
     assert "laptop" in volunteer.run("account", "--join", public).stdout
 
     (name,) = owners_of(coordinator)
-    coordinator.machine.run("ban", name)
-    assert "banned" in volunteer.refuses(*once(public, "ann"), status=1)
-    assert secrets_of(volunteer) == [secret]
+    coordinator.machine.run("enrolment", "open")
+    saved = secret.read_text()
+    for order, state in (("revoke", "revoked"), ("ban", "banned")):
+        coordinator.machine.run(order, name)
+        log = volunteer.run(*once(public, "ann"), status=1).stderr
+        assert "turned this worker away" in log and "enrolled as" not in log
+        assert [owner["state"] for owner in owners_of(coordinator).values()] == [state]
+        assert secrets_of(volunteer) == [secret] and secret.read_text() == saved
+
+
+def test_an_account_can_be_read_many_times_in_a_row(coordinator, public, volunteer):
+    volunteer.run(*once(public, "ann"))
+    for _ in range(9):
+        volunteer.run("account", "--join", public)
 
 
 def test_mistakes_are_named_and_leave_no_secret(coordinator, public, volunteer):
@@ -112,7 +123,8 @@ def test_workers_shows_a_pause_and_one_row_across_restarts(coordinator, public, 
     coordinator.submit("collatz", "--to", "1e9", "--engine", "exhaustive")
     work = ["work", "--join", public, "--owner", "ann"]
     worker = volunteer.start(*work)
-    worker.await_log("waiting for work")
+    worker.await_log("waiting for work: campaign 1 carries no witnesses")
+    eventually(lambda: "no witnesses" in volunteer.run("local", "status").stdout, "the reason")
     volunteer.run("local", "pause")
     eventually(lambda: states() == ["paused"], "the pause")
     worker.kill()
@@ -124,3 +136,20 @@ def test_workers_shows_a_pause_and_one_row_across_restarts(coordinator, public, 
     worker.await_log("has approved ann")
     worker.stop()
     assert states() == ["gone"]
+
+
+def test_two_like_workers_keep_a_row_each_across_restarts(coordinator, public, volunteer):
+    def start():
+        worker = volunteer.start("work", "--join", public, "--owner", "ann")
+        worker.await_log("waiting for work")
+        return worker
+
+    first, second = start(), start()
+    first.kill()
+    first = start()
+    rows = coordinator.machine.json("workers")["workers"]
+    assert [(row["id"], row["state"]) for row in rows] == [(3, "idle"), (2, "idle")]
+    for worker in (first, second):
+        worker.stop()
+    assert "is back" not in coordinator.machine.run("events").stdout
+    assert not list(volunteer.data.glob("seats/*"))
