@@ -41,7 +41,8 @@ absl::Status CheckInviteOptions(const InviteOptions& options) {
              : absl::OkStatus();
 }
 
-absl::StatusOr<Invitation> IssueInvitation(const InviteOptions& options, OperatorApi& coordinator) {
+absl::StatusOr<v1::InviteResponse> IssueInvitation(const InviteOptions& options,
+                                                   OperatorApi& coordinator) {
   v1::InviteRequest request;
   request.set_owner(*options.owner);
   request.set_trusted(*options.trusted);
@@ -50,7 +51,11 @@ absl::StatusOr<Invitation> IssueInvitation(const InviteOptions& options, Operato
   request.set_for_public(*options.for_public);
   // A coordinator that is too old to know this flag would ignore it, and issue a worker's string.
   if (*options.read_only) RETURN_IF_ERROR(coordinator.Configure({}).status());
-  ASSIGN_OR_RETURN(const v1::InviteResponse response, coordinator.Invite(request));
+  return coordinator.Invite(request);
+}
+
+absl::StatusOr<Invitation> InvitationIn(const v1::InviteResponse& response,
+                                        const InviteOptions& options) {
   if (!response.join_string().empty()) return ParseJoinString(response.join_string());
   ASSIGN_OR_RETURN(Endpoint endpoint, LocalEndpoint(options));
   return Invitation{std::move(endpoint), response.token()};
@@ -68,7 +73,8 @@ absl::Status Publish(const InviteOptions& options, OperatorApi& coordinator,
 absl::Status Invite(const InviteOptions& options) {
   RETURN_IF_ERROR(CheckInviteOptions(options));
   ASSIGN_OR_RETURN(const auto coordinator, Connect(options.join, AccessMode::kWrite));
-  ASSIGN_OR_RETURN(Invitation invitation, IssueInvitation(options, *coordinator));
+  ASSIGN_OR_RETURN(const v1::InviteResponse issued, IssueInvitation(options, *coordinator));
+  ASSIGN_OR_RETURN(Invitation invitation, InvitationIn(issued, options));
   Address& address = invitation.endpoint.address;
   if (options.advertise.given()) address = *options.advertise;
   if (address.IsLoopback()) {
@@ -78,10 +84,16 @@ absl::Status Invite(const InviteOptions& options) {
   }
   const std::string line = FormatJoinString(invitation);
   if (*options.for_public) RETURN_IF_ERROR(Publish(options, *coordinator, line));
-  if (*options.format == "table") return Print(line + "\n");
-  return PrintFields(
-      *options.format,
-      {{"owner", *options.for_public ? Cell() : Cell(*options.owner)}, {"join", line}});
+  // The public string has none, nor has one from an older coordinator.
+  const std::string& id = issued.string_id();
+  if (*options.format == "table") {
+    if (!id.empty()) Notice("this string's id, for `revoke --string`, is " + id);
+    return Print(line + "\n");
+  }
+  return PrintFields(*options.format,
+                     {{"owner", *options.for_public ? Cell() : Cell(*options.owner)},
+                      {"join", line},
+                      {"string_id", id.empty() ? Cell() : Cell(id)}});
 }
 
 }  // namespace

@@ -58,11 +58,13 @@ def test_bad_input_names_its_cause(coordinator, machine, words, cause):
 
 
 def test_one_string_is_withdrawn_and_a_ban_is_lifted(coordinator, machine):
-    first, second = (coordinator.invite("lab", "--operator", "--trusted") for _ in range(2))
-    strings = machine.json("strings", "lab")["strings"]
-    machine.run("revoke", "lab", "--string", strings[0]["id"])
-    assert [s["revoked"] for s in machine.json("strings", "lab")["strings"]] == [True, False]
-    assert "revoked" in machine.refuses("status", "--join", first, status=1)
+    first = machine.json("invite", "lab", "--operator", "--trusted")
+    invited = machine.run("invite", "lab", "--operator")
+    second, second_id = invited.stdout.strip(), invited.stderr.split()[-1]
+    machine.run("revoke", "lab", "--string", first["string_id"])
+    revoked = {s["id"]: s["revoked"] for s in machine.json("strings", "lab")["strings"]}
+    assert revoked == {first["string_id"]: True, second_id: False}
+    assert "revoked" in machine.refuses("status", "--join", first["join"], status=1)
     assert machine.json("distrust", "lab", "--join", second)["trusted"] is False
 
     assert machine.json("ban", "lab")["state"] == "banned"
@@ -103,7 +105,7 @@ def test_a_campaign_is_told_what_it_waits_behind_and_can_go_first(coordinator, m
 
 
 def test_a_name_stays_text(coordinator, machine):
-    coordinator.invite(NAME)
+    coordinator.invite(NAME, "--trusted")
     machine.run("distrust", NAME)
     assert owner_named(machine, NAME)["state"] == "active"
     assert machine.json("events", "--kind", "owner")["events"][-1]["owner"] == NAME
