@@ -83,6 +83,9 @@ absl::StatusOr<Invitation> FindJoinString(std::string bytes) {
   // What mail programs and shells put where they break a line. The checksum guards the rest.
   std::erase_if(text,
                 [](char c) { return absl::ascii_isspace(c) || absl::StrContains(">=\\", c); });
+  if (text.empty()) {
+    return absl::InvalidArgumentError("it is empty, so it holds no join string");
+  }
   const std::string opening = absl::StrCat(kJoinFormat, "/");
   std::optional<Invitation> found;
   absl::Status damage;

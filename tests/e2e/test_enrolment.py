@@ -86,6 +86,7 @@ def test_an_account_can_be_read_many_times_in_a_row(coordinator, public, volunte
 
 def test_mistakes_are_named_and_leave_no_secret(coordinator, public, volunteer):
     assert "--owner NAME" in volunteer.refuses("work", "--join", public)
+    assert "is empty" in volunteer.refuses("work", "--join-file", "/dev/null")
     assert "only with a public" in volunteer.refuses(*once(coordinator.invite("bob"), "bob"))
     for name in (" ", "a\tb", "x" * 129):
         assert "--owner: a name is" in volunteer.refuses(*once(public, name))
