@@ -21,7 +21,7 @@ namespace {
 using Source = AnyOption::Source;
 
 constexpr char kProgramSummary[] =
-    "Hailstone searches for Collatz delay records, on one GPU or on a fleet of them.";
+    "Hailstone searches for Collatz delay, class, path and glide records, on one GPU or a fleet.";
 constexpr char kProgramFooter[] =
     "Examples:\n"
     "  hailstone search --to 1e11\n"

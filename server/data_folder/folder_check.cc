@@ -78,7 +78,12 @@ absl::Status PrepareDataFolder(const DataFolder& folder, AccessMode mode) {
 
 absl::Status RekeyDataFolder(const DataFolder& folder) {
   ASSIGN_OR_RETURN(const bool issued, CheckLedgerIsThere(folder));
-  ASSIGN_OR_RETURN(const FolderClaim claim, FolderClaim::Take(folder));
+  const absl::StatusOr<FolderClaim> claim = FolderClaim::Take(folder);
+  if (absl::IsAlreadyExists(claim.status())) {
+    return absl::AlreadyExistsError(
+        absl::StrCat(folder.root.string(), " is in use by a coordinator; stop it first"));
+  }
+  RETURN_IF_ERROR(claim.status());
   ASSIGN_OR_RETURN(const KeyFiles keys, KeyFolder(folder).Export());
   if (CheckAuthority(keys, issued).ok()) {
     return absl::FailedPreconditionError(

@@ -155,27 +155,35 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
   return FindOpenSpan(context, campaign, worker, held);
 }
 
-std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign) {
+bool OpenTasksLackWitnesses(const Context& context, const CampaignRow& campaign) {
   const Ledger& ledger = context.ledger;
   const Planner& planner = campaigns::PlannerOf(context, campaign);
-  const int64_t id = campaign.id.value;
-  if (!planner.MayCarryWitnesses(ledger, campaign)) {
-    return absl::StrFormat("campaign %d carries no witnesses, so it is for approved owners", id);
-  }
+  if (!planner.MayCarryWitnesses(ledger, campaign)) return true;
   WitnessedBlocks witnessed(planner, ledger);
   bool any_is_open = false;
   const auto has_witnesses = [&](const OpenSpan& span) {
     any_is_open = true;
     return witnessed.Contains(span.block);
   };
-  if (ledger.coverage.FindOpen(campaign.id, std::nullopt, has_witnesses)) {
+  return !ledger.coverage.FindOpen(campaign.id, std::nullopt, has_witnesses) && any_is_open;
+}
+
+std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign) {
+  const Ledger& ledger = context.ledger;
+  const int64_t id = campaign.id.value;
+  if (!campaigns::PlannerOf(context, campaign).MayCarryWitnesses(ledger, campaign)) {
+    return absl::StrFormat("campaign %d carries no witnesses, so it is for approved owners", id);
+  }
+  if (OpenTasksLackWitnesses(context, campaign)) {
+    return absl::StrFormat(
+        "the open tasks of campaign %d carry no witnesses, so an approved owner must do them first",
+        id);
+  }
+  if (ledger.coverage.FindOpen(campaign.id, std::nullopt, [](const OpenSpan&) { return true; })) {
     return absl::StrFormat(
         "the open tasks of campaign %d were left unfinished, so an approved owner gets them", id);
   }
-  if (!any_is_open) return absl::StrFormat("campaign %d has no task open at present", id);
-  return absl::StrFormat(
-      "the open tasks of campaign %d carry no witnesses, so an approved owner must do them first",
-      id);
+  return absl::StrFormat("campaign %d has no task open at present", id);
 }
 
 bool MayInherit(const Context& context, const CampaignRow& campaign, const WorkerRow& worker) {

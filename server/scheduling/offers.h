@@ -21,6 +21,9 @@ struct Offer {
 std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                           const std::set<std::string>& held);
 
+// Whether only an approved owner can move a running campaign on.
+bool OpenTasksLackWitnesses(const Context& context, const CampaignRow& campaign);
+
 // Why Find has nothing of a running campaign for an unapproved worker.
 std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign);
 

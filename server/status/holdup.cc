@@ -6,6 +6,7 @@
 #include "common/humanize.h"
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/workers.h"
+#include "server/scheduling/offers.h"
 
 namespace hailstone {
 namespace {
@@ -58,14 +59,17 @@ std::string DescribeQueue(const Ledger& ledger, const CampaignRow& campaign) {
   return "it goes to the next worker that asks for a lease";
 }
 
-std::string DescribeWorkersLacked(const Ledger& ledger, const CampaignRow& campaign,
+std::string DescribeWorkersLacked(const Context& context, const CampaignRow& campaign,
                                   Readiness readiness) {
   if (readiness == Readiness::kAble) {
-    return "only unapproved owners are connected, who get a ration of work with witnesses: "
-           "`hailstone approve` one, or run a worker of your own";
+    return absl::StrFormat(
+        "only unapproved owners are connected, %s: `hailstone approve` one, or run a worker of "
+        "your own",
+        offers::OpenTasksLackWitnesses(context, campaign) ? "and its open tasks carry no witnesses"
+                                                          : "who get a ration of work");
   }
   if (readiness == Readiness::kApproved) {
-    return "every connected worker has " + ledger.leases.LastDecline(campaign.id);
+    return "every connected worker has " + context.ledger.leases.LastDecline(campaign.id);
   }
   return "the connected workers keep to another campaign, as those of a `search` do";
 }
@@ -82,7 +86,7 @@ std::string DescribeLackOfLease(const Context& context, const CampaignRow& campa
   if (readiness >= Readiness::kApproved && ledger.leases.CountActive(campaign.id) > 0) {
     return "the workers are busy with later blocks";
   }
-  return readiness < Readiness::kFree ? DescribeWorkersLacked(ledger, campaign, readiness)
+  return readiness < Readiness::kFree ? DescribeWorkersLacked(context, campaign, readiness)
                                       : DescribeQueue(ledger, campaign);
 }
 

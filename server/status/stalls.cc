@@ -22,11 +22,12 @@ void WatchForStalls(Context& context) {
       if (still.told) tell("moves again");
       still = fresh;
     } else if (!still.told && still_ms >= kTimeoutsToStall * context.policy.lease_timeout_ms) {
-      // One that cannot be read must not stop the tick.
+      // One that cannot be read must not stop the tick. The error may name files, and events are
+      // public.
       const absl::StatusOr<std::string> holdup = Catching([&]() -> absl::StatusOr<std::string> {
         return DescribeCampaign(context, campaign.id).holdup();
       });
-      tell("has stalled: " + holdup.value_or(std::string(holdup.status().message())));
+      tell("has stalled: " + holdup.value_or("it cannot be read; `hailstone verify` says why"));
       still.told = true;
     }
     watched[campaign.id] = still;

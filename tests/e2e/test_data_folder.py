@@ -109,6 +109,8 @@ def test_rekey_spares_sound_keys_and_makes_no_folder(used):
     assert contents(used.data) == before
     assert "no ledger" in used.refuses("rekey", "--data", "typo", status=1)
     assert not (used.folder / "typo").exists()
+    Coordinator(used)
+    assert "stop it first" in used.refuses("rekey", status=1)
 
 
 @pytest.mark.parametrize("name", ["authority.crt", "endpoint"])

@@ -53,7 +53,9 @@ TEST_F(UnapprovedTest, TheyGetNeitherExhaustiveSearchesNorBenchmarks) {
   EXPECT_FALSE(response.has_lease());
   EXPECT_TRUE(response.idle());
   EXPECT_THAT(response.withheld(), HasSubstr("campaign 2 carries no witnesses"));
-  EXPECT_THAT(rig_.Campaign().holdup(), HasSubstr("only unapproved owners"));
+  EXPECT_THAT(
+      rig_.Campaign().holdup(),
+      HasSubstr("only unapproved owners are connected, and its open tasks carry no witnesses"));
 }
 
 TEST_F(UnapprovedTest, OneConvictionTakesEveryDeviceOfTheOwner) {
