@@ -28,7 +28,7 @@ Fields AccountWorkerFields(const v1::Worker& worker) {
           {"driver", worker.device().driver()},
           {"state", Cell(worker.state()).ShownAs(DescribeActivity(worker))},
           {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())},
-          {"rate", worker.rate()},
+          {"current_rate", worker.current_rate()},
           {"last_contact", Cell::Time(worker.last_contact_at())},
           {"standing", StandingName(standing)},
           {"confirmed_leases", standing.confirmed_leases()},
@@ -53,8 +53,9 @@ absl::Status RunAccount(const AccountOptions& options) {
   std::vector<Column> columns;
   for (const auto& field : row_of(AccountWorkerFields({})))
     columns.emplace_back(field.first.c_str());
-  FieldWriter table(format, "workers", columns,
-                    {"name", "device", "state", "rate", "last_contact", "standing", "reason"});
+  FieldWriter table(
+      format, "workers", columns,
+      {"name", "device", "state", "current_rate", "last_contact", "standing", "reason"});
   for (const v1::Worker& worker : account.workers()) table.Row(row_of(AccountWorkerFields(worker)));
   if (format == "csv" && account.workers().empty()) table.Row(owner);
   return table.Finish(owner);

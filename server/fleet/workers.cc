@@ -169,6 +169,7 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
   description.set_owner_state(access::StateOf(ledger.owners.Load(row.owner)));
   description.set_last_contact_at(row.seen_at);
   description.set_live(IsLive(context, row));
+  description.set_rate(row.pace.rate);
   const std::vector<LeaseRow> leases = ledger.leases.ActiveOf(worker);
   description.set_active_leases(leases.size());
   if (!description.live()) {
@@ -180,7 +181,7 @@ v1::Worker Describe(const Context& context, WorkerId worker) {
     description.set_state("idle");
   } else {
     description.set_state("working");
-    description.set_rate(row.pace.rate);
+    description.set_current_rate(row.pace.rate);
     description.set_campaign_id(leases.front().campaign.value);
   }
   return description;

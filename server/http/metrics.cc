@@ -90,7 +90,7 @@ std::string MetricsText(const v1::StatusResponse& status, const v1::WorkersRespo
                 {"name", Printable(worker.name())},
                 {"owner", Printable(worker.standing().owner())},
                 {"device", Printable(worker.device().model())}},
-               worker.rate());
+               worker.current_rate());
   }
   return gauges.Text();
 }

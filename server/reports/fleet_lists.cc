@@ -24,7 +24,8 @@ Fields WorkerFields(const v1::Worker& worker) {
           {"confirmed_leases", standing.confirmed_leases()},
           {"reason", standing.reason()},
           {"state", Cell(worker.state()).ShownAs(DescribeActivity(worker))},
-          {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())}};
+          {"campaign", worker.campaign_id() == 0 ? Cell() : Cell(worker.campaign_id())},
+          {"current_rate", worker.current_rate()}};
 }
 
 Fields OwnerFields(const v1::Owner& owner) {
@@ -51,13 +52,13 @@ Fields EventFields(const v1::Event& event) {
 }
 
 absl::Status WriteWorkers(OperatorApi* api, v1::WorkersRequest request, const Destination& to) {
-  FieldWriter table(
-      to.format, "workers",
-      {"id", "name", "owner", "device", "vendor", "driver", "version", "live", "rate", "leases",
-       "last_contact", "standing", "confirmed_leases", "reason", "state", "campaign"},
-      {"id", "name", "owner", "device", "live", "rate", "last_contact", "standing", "state",
-       "reason"},
-      to.out);
+  FieldWriter table(to.format, "workers",
+                    {"id", "name", "owner", "device", "vendor", "driver", "version", "live", "rate",
+                     "leases", "last_contact", "standing", "confirmed_leases", "reason", "state",
+                     "campaign", "current_rate"},
+                    {"id", "name", "owner", "device", "live", "current_rate", "last_contact",
+                     "standing", "state", "reason"},
+                    to.out);
   while (api != nullptr) {
     ASSIGN_OR_RETURN(const v1::WorkersResponse page, api->ListWorkers(request));
     for (const v1::Worker& worker : page.workers()) table.Row(WorkerFields(worker));

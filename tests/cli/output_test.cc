@@ -87,12 +87,14 @@ TEST(StatusText, SaysWhetherItMovesWhenItEndsAndWhatHoldsIt) {
   campaign.set_seconds_left(14'700);
   campaign.set_last_progress_at(998);
   campaign.set_holdup("waiting for \x1b[31mred");
-  EXPECT_THAT(StatusText(status), AllOf(HasSubstr("yes, 3.14e13 numbers/s on 2 leases"),
-                                        HasSubstr("in about 4h 05m"), HasSubstr("\\x1b[31mred")));
+  EXPECT_THAT(StatusText(status),
+              AllOf(HasSubstr("yes, 3.14e13 numbers/s on 2 leases"), HasSubstr("in about 4h 05m"),
+                    testing::Not(HasSubstr("hold-up"))));
   campaign.set_last_progress_at(903);
   EXPECT_THAT(StatusText(status), HasSubstr("not lately, on 2 leases; last progress 1m 37s ago"));
   campaign.set_last_progress_at(400);
-  EXPECT_THAT(StatusText(status), HasSubstr("stalled on 2 leases; last progress 10m 00s ago"));
+  EXPECT_THAT(StatusText(status), AllOf(HasSubstr("stalled on 2 leases; last progress 10m 00s ago"),
+                                        HasSubstr("\\x1b[31mred")));
   status.set_live_workers(0);
   EXPECT_THAT(StatusText(status), HasSubstr("no; last progress 10m 00s ago, so it has stalled"));
 }

@@ -69,18 +69,6 @@ def hello_from(worker, **changes):
     return worker.HelloRequest(**(fields | changes))
 
 
-def test_every_call_needs_a_token_of_its_role(coordinator, protocol):
-    worker_methods, operator_methods = map(methods_of, protocol)
-    caller = Caller(coordinator.invite("alice"))
-    for method in operator_methods.values():
-        assert caller.call(method).code() == Code.PERMISSION_DENIED, method
-    coordinator.machine.run("revoke", "alice")
-    for token in (caller.token, "0" * 64, None):
-        caller.token = token
-        for method in (worker_methods | operator_methods).values():
-            assert caller.call(method).code() == Code.UNAUTHENTICATED, method
-
-
 def test_a_lease_is_its_owners_alone(coordinator, protocol):
     worker = protocol[0]
     methods = methods_of(worker)

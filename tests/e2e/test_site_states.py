@@ -76,6 +76,8 @@ def test_a_worker_looks_busy_only_while_it_is(coordinator, machine, work, visito
     machine.run("pause", 1)
     visitor.sees(coordinator, "", "idle", "Numbers a second 0 ")
     assert "/s" not in visitor.all("#workers")[0] and not visitor.all("#workers .good")
+    (idle,) = machine.json("workers")["workers"]
+    assert idle["current_rate"] == 0 < idle["rate"]
     worker.kill()
     change_ledger(machine.data, "UPDATE workers SET seen_ms = seen_ms - 3600000")
     visitor.sees(coordinator, "workers", "gone")

@@ -11,7 +11,7 @@ const STANDINGS =
 
 function activity(worker) {
   if (worker.state !== "working") return badge(worker.state);
-  const rate = worker.rate > 0 ? `${rounded(worker.rate)}/s ` : "";
+  const rate = worker.current_rate > 0 ? `${rounded(worker.current_rate)}/s ` : "";
   return [badge("working"), muted(`${rate}on #${worker.campaign}`)];
 }
 
