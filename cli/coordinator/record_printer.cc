@@ -78,7 +78,8 @@ absl::Status RecordPrinter::ForEachPage(
     RETURN_IF_ERROR(reports::ForEachRecordPage(api, request, visit));
     from = end;
   }
-  return from < to ? reports::ForEachRecordPage(api, RequestFor(from, to), visit) : absl::OkStatus();
+  return from < to ? reports::ForEachRecordPage(api, RequestFor(from, to), visit)
+                   : absl::OkStatus();
 }
 
 absl::Status RecordPrinter::PrintUpTo(OperatorApi& api, Uint128 end) {

@@ -73,12 +73,11 @@ std::string DescribeFrontier(const JoinedFrontier& frontier) {
   const auto compact = [](Uint128 n) { return CompactNumber(ToDecimal(n)); };
   const std::string steps =
       absl::StrCat(" in ", collatz::NameOf(collatz::FromProto(frontier.steps)), " steps");
-  return absl::StrCat(collatz::NameOf(frontier.find), " records",
-                      frontier.find == v1::FIND_PATH ? "" : steps, ": from ",
-                      compact(frontier.from), ", searched to ", compact(frontier.searched_to),
-                      ", verified to ", compact(frontier.verified_to), " (campaign",
-                      frontier.campaigns.size() == 1 ? " " : "s ",
-                      absl::StrJoin(frontier.campaigns, ", "), ")");
+  return absl::StrCat(
+      collatz::NameOf(frontier.find), " records", frontier.find == v1::FIND_PATH ? "" : steps,
+      ": from ", compact(frontier.from), ", searched to ", compact(frontier.searched_to),
+      ", verified to ", compact(frontier.verified_to), " (campaign",
+      frontier.campaigns.size() == 1 ? " " : "s ", absl::StrJoin(frontier.campaigns, ", "), ")");
 }
 
 }  // namespace hailstone
