@@ -20,8 +20,9 @@ Seat::Seat(const std::string& device_label, const WorkerOptions& options) {
     if (!can_lock) return;  // A shared seat only hides a row for a while.
     lock_path_ = options.seats / (id_ + ".lock");
     absl::StatusOr<os::FileLock> lock = os::FileLock::TryAcquire(lock_path_);
+    if (absl::IsAlreadyExists(lock.status())) continue;
     if (lock.ok()) lock_ = *std::move(lock);
-    if (!absl::IsAlreadyExists(lock.status())) return;
+    return;
   }
 }
 

@@ -55,7 +55,8 @@ bool NaivelyStillGlides(const Plan& plan, Uint128 n, uint32_t steps) {
     x = 3 * x + 1;
     bound *= mpq_class(3 * plan.floor + 1, plan.floor);
   }
-  return bound >= 1 && !(plan.mod9 && (n % 3 == 2 || n % 9 == 4));
+  const bool has_smaller_ancestor = plan.mod9 && (n % 3 == 2 || n % 9 == 4);
+  return bound >= 1 && !has_smaller_ancestor;
 }
 
 class RandomDescents {
@@ -159,7 +160,7 @@ Coverage CompareWithTheOracle(Engine engine, int cases) {
         continue;
       }
       ++coverage.hits;
-      coverage.peaks_past_128_bits += std::ranges::max(NaivePath(ToBig(n), 1)) >> 128 > 0 ? 1 : 0;
+      coverage.peaks_past_128_bits += (std::ranges::max(NaivePath(ToBig(n), 1)) >> 128) > 0 ? 1 : 0;
     }
     coverage.across_64_bits += plan.lo >> 64 == 0 && plan.hi >> 64 == 1 ? 1 : 0;
   }

@@ -136,7 +136,7 @@ class Siege {
       EXPECT_GT(owner.verified_credit() + owner.audit_credit(), 0) << owner.name();
     }
     EXPECT_THAT(rig_.Problems(), testing::IsEmpty());
-    EXPECT_LE(crowd_->leases(), 257 + 16 * kApprovedWorkers * now_ / 60);
+    EXPECT_LE(crowd_->leases(), 257 + now_ * 16 * kApprovedWorkers / 60);
   }
 
   const Crowd& crowd() const { return *crowd_; }
