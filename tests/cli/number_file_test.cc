@@ -104,8 +104,8 @@ TEST(NumberFile, EveryOrdinaryFormGivesTheSameStarts) {
       "Rang;Zahl;Schritte\n9;27;111\n21;1161;181\n45;1117065;527\n",
       "Zahl,Finder\n27,a\n1161,b\n1117065,c\n",
       "Finder,Number,Year\na,27,1990\nb,1161,1991\nc,1117065,1992\n",
-      "| Below | **Holder** | Steps |\n|--|--|--|\n| 10^2 | 27 | 111 |\n| 2^11 | 1161 | 181 |\n| "
-      "2^21 | 1117065 | 527 |\n",
+      ("| Below | **Holder** | Steps |\n|--|--|--|\n| 10^2 | 27 | 111 |\n| 2^11 | 1161 | 181 |\n"
+       "| 2^21 | 1117065 | 527 |\n"),
       "#\tDelay\tN\tLevel\tRemark\n9\t111\t27\t0\n21\t181\t1,161\t2\tx\n45\t527\t1,117065\t1\n",
       "Start values\n9 27\n10 1161\n11 1117065\n",
       "# number, one a line\n27,\n1,161,\n1117065,\n",

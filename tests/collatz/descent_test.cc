@@ -24,13 +24,35 @@ std::vector<mpz_class> NaivePath(const mpz_class& start, const mpz_class& bottom
   return path;
 }
 
+// The peak of that path. It keeps no path, since allocating is slow under the sanitizers.
+mpz_class NaivePeak(mpz_class x, const mpz_class& bottom) {
+  mpz_class peak = x;
+  while (x > 1 && x >= bottom) {
+    if (mpz_even_p(x.get_mpz_t())) {
+      x /= 2;
+    } else {
+      x *= 3;
+      if (++x > peak) peak = x;
+    }
+  }
+  return peak;
+}
+
 // The glide, or the peak within it. Any later peak is a smaller start's too.
 mpz_class NaiveOwnScore(const Plan& plan, Uint128 n) {
-  const std::vector<mpz_class> path = NaivePath(ToBig(n), ToBig(n));
-  if (plan.engine == Engine::kPath) return std::ranges::max(path);
-  return std::count_if(path.begin(), path.end() - 1, [&](const mpz_class& x) {
-    return plan.steps == Steps::kStandard || x % 2 == 0;
-  });
+  const mpz_class start = ToBig(n);
+  if (plan.engine == Engine::kPath) return NaivePeak(start, start);
+  int glide = 0;
+  for (mpz_class x = start; x > 1 && x >= start;) {
+    const bool is_even = mpz_even_p(x.get_mpz_t());
+    if (is_even || plan.steps == Steps::kStandard) ++glide;
+    if (is_even) {
+      x /= 2;
+    } else {
+      x = 3 * x + 1;
+    }
+  }
+  return glide;
 }
 
 // Looks for the proof that n holds no path record, among the starts next to its path.
@@ -39,7 +61,7 @@ bool HasSmallerStartAsHigh(Uint128 start) {
   const std::vector<mpz_class> path = NaivePath(n, n);
   const mpz_class peak = std::ranges::max(path);
   const auto is_proof = [&](const mpz_class& m) {
-    return m > 0 && m < n && std::ranges::max(NaivePath(m, 1)) >= peak;
+    return m > 0 && m < n && NaivePeak(m, 1) >= peak;
   };
   return is_proof((8 * n - 5) / 9) || std::ranges::any_of(path, [&](const mpz_class& x) {
            return is_proof((2 * x - 1) / 3) || is_proof((x - 1) / 2);
@@ -121,8 +143,8 @@ Answer AnswerByTheRules(const Plan& plan, uint32_t steps) {
   for (Uint128 n = plan.lo; n < plan.hi; ++n) {
     if (!rules->IsAlive(n, steps)) continue;
     const Delays delays = NaiveDelays(n);
-    const mpz_class score = plan.engine == Engine::kPath ? std::ranges::max(NaivePath(ToBig(n), 1))
-                                                         : NaiveOwnScore(plan, n);
+    const mpz_class score =
+        plan.engine == Engine::kPath ? NaivePeak(ToBig(n), 1) : NaiveOwnScore(plan, n);
     if (score >= plan.min_score) answer.hits[ToDecimal(n)] = {delays.standard, delays.shortcut};
     if (plan.lists_witnesses) {
       answer.witnesses.insert(ToDecimal(n));
@@ -160,7 +182,7 @@ Coverage CompareWithTheOracle(Engine engine, int cases) {
         continue;
       }
       ++coverage.hits;
-      coverage.peaks_past_128_bits += (std::ranges::max(NaivePath(ToBig(n), 1)) >> 128) > 0 ? 1 : 0;
+      coverage.peaks_past_128_bits += (NaivePeak(ToBig(n), 1) >> 128) > 0 ? 1 : 0;
     }
     coverage.across_64_bits += plan.lo >> 64 == 0 && plan.hi >> 64 == 1 ? 1 : 0;
   }
