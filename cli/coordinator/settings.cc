@@ -27,7 +27,9 @@ struct MoveOptions : GlobalOptions {
   Flag cancel{this, "--cancel", "Stop announcing a new address"};
   JoinOptions join{this};
   Option<Address> destination{
-      this, {.name = "HOST:PORT", .help = "Where the coordinator will be"}, ParseRemoteAddress};
+      this,
+      {.name = "ADDRESS", .help = "Where the coordinator will be, as HOST:PORT"},
+      ParseRemoteAddress};
 };
 
 absl::StatusOr<v1::Settings> ChangeSettings(const JoinOptions& join,

@@ -31,6 +31,8 @@ def test_every_command_has_examples_and_is_documented(machine):
         examples = page.split("Examples:\n")[1].split("\n\n")[0]
         assert " ".join(["hailstone", *command]) in examples
         assert not command or f"`{command[0]}" in manual
+        # The archives' newer CLI11 refuses to start if a positional's name has one of these.
+        assert not re.search(r"[:={]", re.search(r"Usage: (.*)", page)[1]), command
     assert re.match(r"hailstone \d+\.\d+\.\d+", machine.run("--version").stdout)
 
 

@@ -44,7 +44,7 @@ def test_the_public_string_is_on_the_dashboard_only_by_choice(coordinator, machi
         ("invite ann --read-only --operator", "--operator"),
         ("enrolment ajar", "open"),
         ("move", "HOST:PORT"),
-        ("move 0.0.0.0:9", "HOST:PORT"),
+        ("move 0.0.0.0:9", "no address that a worker can connect to"),
         ("approve nobody", "nobody"),
         ("revoke lab --string 0", "`hailstone strings`"),
         ("priority 9 1", "9"),
