@@ -37,9 +37,12 @@ std::optional<Uint128> CensusStore::SettledTo(CampaignId campaign) const {
 
 void CensusStore::Start(CampaignId campaign, const collatz::Census& census, Uint128 walk_reach,
                         Uint128 settled_to) {
-  db_.Run("REPLACE INTO censuses VALUES (?, ?, ?, ?, ?, ?, 0)",
-          {campaign, Blob{collatz::ToProto(census.curve).SerializeAsString()},
-           census.ceiling_height, census.reach, walk_reach, settled_to});
+  db_.Run(
+      "INSERT INTO censuses VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0, 0) ON CONFLICT DO UPDATE SET curve "
+      "= ?2, "
+      "ceiling_height = ?3, reach = ?4, walk_reach = ?5, settled_to = ?6, forks = 0",
+      {campaign, Blob{collatz::ToProto(census.curve).SerializeAsString()}, census.ceiling_height,
+       census.reach, walk_reach, settled_to});
   db_.Run("DELETE FROM walk_bases WHERE campaign = ?", {campaign});
   db_.Run("DELETE FROM walk_pieces WHERE campaign = ?", {campaign});
   AddPiece(campaign, settled_to, {});

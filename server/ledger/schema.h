@@ -10,7 +10,7 @@
 namespace hailstone {
 
 // migrations/N.sql takes a ledger from version N-1 to N. A released one never changes.
-inline constexpr int64_t kSchemaVersion = 5;
+inline constexpr int64_t kSchemaVersion = 6;
 
 // Throws a Failure, having changed nothing, if the file is no ledger or is from a newer version.
 std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMode mode);
