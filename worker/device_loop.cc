@@ -119,7 +119,11 @@ class DeviceLoop final : public RunControl {
       spdlog::info("{}: passed its self-test, and works again", device_.label);
     }
     for (bool ready = true; ready;) {
-      if (ShouldClearBySelfTest()) RETURN_IF_ERROR(SelfTest(kSearchKind));
+      if (ShouldClearBySelfTest()) {
+        RETURN_IF_ERROR(SelfTest(kSearchKind));
+        // The request carries the clearings.
+        shared_.Change([](auto& session, Instant /*now*/) { session.AskAgain(); });
+      }
       lease_ = shared_.Change([&](CoordinatorSession& session, Instant now) {
         ready = !ShouldCloseDevice(session);
         session.SetDeviceReady(ready);

@@ -276,6 +276,16 @@ v1::ReportResponse Report(Context& context, OwnerId owner, const v1::ReportReque
   return ReportIntake(context, *std::move(lease), request).Take(examination);
 }
 
+v1::ReportResponse Clear(Context& context, OwnerId owner, const v1::ReportRequest& request) {
+  const v1::Progress& progress = request.progress();
+  if (!request.has_progress() || request.hand_back() || request.has_fault() ||
+      progress.first_task() != progress.end_task() ||
+      progress.findings_case() != v1::Progress::FINDINGS_NOT_SET) {
+    throw Refusal(absl::InvalidArgumentError("a clearing must hold empty progress, and no more"));
+  }
+  return Report(context, owner, request, Examine(context, owner, request).get());
+}
+
 v1::RenewResponse Renew(Context& context, OwnerId owner, const v1::RenewRequest& request) {
   if (request.lease_ids_size() > kMaxRenewals) {
     throw Refusal(absl::InvalidArgumentError(

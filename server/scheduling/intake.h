@@ -13,6 +13,8 @@ std::shared_ptr<const Examination> Examine(Context& context, OwnerId owner,
                                            const v1::ReportRequest& request);
 v1::ReportResponse Report(Context& context, OwnerId owner, const v1::ReportRequest& request,
                           const Examination* examination);
+// Both halves, for a report that only clears a lease and so has no slow one.
+v1::ReportResponse Clear(Context& context, OwnerId owner, const v1::ReportRequest& request);
 
 v1::RenewResponse Renew(Context& context, OwnerId owner, const v1::RenewRequest& request);
 

@@ -12,6 +12,7 @@
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/quotas.h"
 #include "server/fleet/workers.h"
+#include "server/scheduling/intake.h"
 #include "server/scheduling/offers.h"
 #include "server/trust/hearings.h"
 
@@ -206,12 +207,16 @@ std::vector<CampaignRow> InOrderOfChores(const Context& context) {
 }  // namespace
 
 v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRequest& request) {
-  if (std::cmp_greater(request.held_lease_ids_size(), kMaxHeldIds)) {
+  if (std::cmp_greater(request.held_lease_ids_size() + request.clearings_size(), kMaxHeldIds)) {
     throw Refusal(absl::InvalidArgumentError(
-        absl::StrFormat("held_lease_ids is past the limit of %d", kMaxHeldIds)));
+        absl::StrFormat("held_lease_ids and clearings are past the limit of %d", kMaxHeldIds)));
   }
   Ledger& ledger = context.ledger;
   quotas::Check(context, owner);
+  v1::AcquireResponse response;
+  for (const v1::ReportRequest& clearing : request.clearings()) {
+    *response.add_verdicts() = intake::Clear(context, owner, clearing);
+  }
   WorkerRow worker = fleet::Identify(context, owner, request.worker_id());
   if (const bool focused = request.campaign_id() != 0; focused != worker.focused) {
     ledger.workers.SetFocused(worker.id, focused);
@@ -223,7 +228,6 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
   // Closing a lease may have convicted this very device.
   worker = ledger.workers.Load(worker.id);
 
-  v1::AcquireResponse response;
   *response.mutable_standing() = fleet::DescribeStanding(ledger, worker.standing);
   response.set_new_address(ledger.settings.Load().new_address);
   response.set_idle(held == 0);

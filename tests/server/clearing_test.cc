@@ -20,11 +20,20 @@ class ClearingTest : public CoordinatorFixture {
     EXPECT_FALSE(rig_.Send(tom_, ReportOf(lease_, 0, progress)).stop());
   }
 
-  v1::ReportResponse::Outcome Clear() {
+  v1::ReportRequest Clearing() const {
     v1::Progress nothing;
     nothing.set_first_task(lease_.end_task());
     nothing.set_end_task(lease_.end_task());
-    return rig_.Send(tom_, ReportOf(lease_, 1, nothing)).outcome();
+    return ReportOf(lease_, 1, nothing);
+  }
+
+  v1::ReportResponse::Outcome Clear() { return rig_.Send(tom_, Clearing()).outcome(); }
+
+  absl::StatusOr<v1::AcquireResponse> AskWith(const Member& member, v1::ReportRequest clearing) {
+    v1::AcquireRequest request;
+    request.set_worker_id(member.hello.worker_id());
+    request.add_clearings()->Swap(&clearing);
+    return rig_->Acquire(member.token, request);
   }
 
   void ExpectDoneAgain() {
@@ -53,6 +62,30 @@ TEST_F(ClearingTest, IsSearchedAtOnceAndVerifiedOnlyOnceItIsCleared) {
   EXPECT_EQ(Clear(), v1::ReportResponse::OUTCOME_REPEATED);
   EXPECT_EQ(rig_.Campaign().state(), "done");
   EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kBlockTo));
+}
+
+TEST_F(ClearingTest, IsClearedByARequestForALease) {
+  for (const auto outcome :
+       {v1::ReportResponse::OUTCOME_ACCEPTED, v1::ReportResponse::OUTCOME_REPEATED}) {
+    const v1::AcquireResponse response = Must(AskWith(tom_, Clearing()));
+    ASSERT_EQ(response.verdicts_size(), 1);
+    EXPECT_EQ(response.verdicts(0).outcome(), outcome);
+    EXPECT_TRUE(response.idle());
+    EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kBlockTo));
+  }
+}
+
+TEST_F(ClearingTest, ARequestForALeaseCarriesNoOtherReportAndNoneOfAnotherOwners) {
+  std::vector<v1::ReportRequest> others(4, Clearing());
+  others[0].mutable_progress()->set_first_task(0);
+  others[1].mutable_progress()->mutable_collatz()->add_witnesses("27");
+  others[2].set_hand_back(true);
+  others[3].mutable_fault();
+  for (const v1::ReportRequest& other : others) {
+    EXPECT_TRUE(absl::IsInvalidArgument(AskWith(tom_, other).status()));
+  }
+  EXPECT_TRUE(absl::IsPermissionDenied(AskWith(rig_.Join("bob"), Clearing()).status()));
+  EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kBlockFrom));
 }
 
 TEST_F(ClearingTest, IsDoneAgainIfItIsHandedBack) {

@@ -5,6 +5,7 @@
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "absl/cleanup/cleanup.h"
@@ -48,6 +49,30 @@ class CoordinatorSessionTest : public testing::Test {
     MakeDueCalls();
     session_.leases().Finish(now_);
     StartAndDo(5);
+  }
+
+  // Leaves "a" and "b" reported and then cleared, and "c" running with no end in sight.
+  void ClearTwoLeases() {
+    coordinator_.With([](Books& books) {
+      for (v1::Lease& lease : books.queued) lease.set_report_interval_ms(60'000);
+      books.queued.back().set_campaign_id(2);
+      books.retry_after_ms = 60'000;
+    });
+    for (int lease = 0; lease < 3; ++lease) {
+      MakeDueCalls();
+      ASSERT_TRUE(session_.leases().Start(now_));
+      if (lease == 2) break;
+      session_.leases().HoldBack(PieceOfTasks(0, 10), now_);
+      session_.leases().Finish(now_);
+    }
+    session_.leases().NoteSpotChecks(kSpotChecksToClear, now_);
+    MakeDueCalls();
+    ASSERT_EQ(UnclearedLeases(), 2);
+  }
+
+  int64_t UnclearedLeases() {
+    return std::ranges::count_if(coordinator_.books().issued,
+                                 [](const auto& issued) { return issued.second.uncleared; });
   }
 
   void FailDoubting(const std::string& lease_id) {
@@ -95,6 +120,43 @@ TEST_F(CoordinatorSessionTest, BacksOffUpToItsLimitAndTriesOnceMoreWhenClosed) {
   EXPECT_TRUE(session_.ended());
   EXPECT_EQ(coordinator_.books().failures_served, 31);
   EXPECT_EQ(session_.SpoolContents().front()->progress().end_task(), 10);
+}
+
+TEST_F(CoordinatorSessionTest, TheNextRequestForALeaseCarriesTheClearings) {
+  ClearTwoLeases();
+  session_.leases().HoldBack(PieceOfTasks(0, 10), now_);
+  session_.leases().Finish(now_);
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().clearings_carried, 2);
+  EXPECT_EQ(UnclearedLeases(), 1);
+  ASSERT_EQ(session_.leases().held().size(), 1);
+  EXPECT_EQ(session_.leases().held().front().lease.id(), "c");
+}
+
+TEST_F(CoordinatorSessionTest, ClearingsAreSpooledAndSoonGoByThemselves) {
+  ClearTwoLeases();
+  EXPECT_EQ(session_.SpoolContents().front()->progress().first_task(), 10);
+  EXPECT_LT(session_.NextCallTime(), now_ + std::chrono::seconds(1));
+  now_ = session_.NextCallTime();
+  MakeDueCalls();
+  EXPECT_EQ(coordinator_.books().clearings_carried, 0);
+  EXPECT_EQ(UnclearedLeases(), 0);
+}
+
+TEST_F(CoordinatorSessionTest, APauseSendsTheClearingsAtOnce) {
+  ClearTwoLeases();
+  session_.SetPaused(true, now_);
+  MakeDueCalls();
+  EXPECT_EQ(UnclearedLeases(), 0);
+}
+
+TEST_F(CoordinatorSessionTest, AFaultTakesBackAClearingThatWaits) {
+  ClearTwoLeases();
+  FailDoubting("b");
+  MakeDueCalls();
+  EXPECT_FALSE(coordinator_.books().issued["a"].uncleared);
+  EXPECT_TRUE(coordinator_.books().issued["b"].uncleared);
+  EXPECT_TRUE(coordinator_.books().issued["b"].handed_back);
 }
 
 TEST_F(CoordinatorSessionTest, SaysWhatItIsDoingAndHowFast) {

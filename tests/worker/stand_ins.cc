@@ -57,6 +57,10 @@ class BookkeepingCoordinator::Connection final : public WorkerApi {
     return Answer<v1::AcquireResponse>([&](Books& books, v1::AcquireResponse& response) {
       if (!books.workers.contains(request.worker_id())) return absl::NotFoundError("who?");
       ++books.acquires;
+      for (const v1::ReportRequest& clearing : request.clearings()) {
+        response.add_verdicts()->set_outcome(Enter(books, clearing));
+        ++books.clearings_carried;
+      }
       ExpectOpenLeasesListed(books, request);
       response.set_retry_after_ms(books.retry_after_ms);
       response.set_withheld(books.withheld);

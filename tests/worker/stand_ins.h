@@ -59,6 +59,7 @@ class BookkeepingCoordinator {
     std::set<std::string> left;
     int pause_notices = 0;
     int acquires = 0;
+    int clearings_carried = 0;
     int failures_served = 0;
     size_t most_held = 0;
   };

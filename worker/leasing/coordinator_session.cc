@@ -43,9 +43,12 @@ Instant CoordinatorSession::NextCallTime() const {
   // Once all is handed back, nothing is gained by waiting out a back-off.
   if (outcome_ && leases_.IsDeviceIdle()) return kAtOnce;
   const Instant allowed = retry_at_.value_or(kAtOnce);
-  if (!leases_.outbox().reports().empty() || (!known_ && !outcome_)) return allowed;
-  if (outcome_) return kNever;
+  if (outcome_) return leases_.outbox().reports().empty() ? kNever : allowed;
+  if (!known_) return allowed;
   Instant due = std::min(AcquireTime(), PauseNoticeTime());
+  for (const SealedReport& report : leases_.outbox().reports()) {
+    due = std::min(due, leases_.DueTime(report));
+  }
   for (const LeaseQueue::HeldLease& held : leases_.held()) due = std::min(due, held.contact_due);
   return std::max(due, allowed);
 }
@@ -86,8 +89,11 @@ bool CoordinatorSession::Receive(const CallResult& result, Instant now) {
       *answer);
 
   if (const auto* offer = std::get_if<v1::AcquireResponse>(&*answer)) {
+    const bool settled = TakeVerdictsOnClearings(*offer, now);
     TakeOffer(std::get<v1::AcquireRequest>(request), *offer, now);
-  } else if (const auto* renewal = std::get_if<v1::RenewResponse>(&*answer)) {
+    return settled;
+  }
+  if (const auto* renewal = std::get_if<v1::RenewResponse>(&*answer)) {
     TakeRenewal(std::get<v1::RenewRequest>(request), *renewal, now);
   } else if (const auto* verdict = std::get_if<v1::ReportResponse>(&*answer)) {
     return TakeVerdict(std::get<SealedReport>(request), *verdict, now);
@@ -171,7 +177,9 @@ Instant CoordinatorSession::PauseNoticeTime() const {
 std::optional<CallRequest> CoordinatorSession::ChooseCall(Instant now) {
   if (!known_ && !outcome_) return hello_;
   leases_.SealIfDue(now);
-  if (!leases_.outbox().reports().empty()) return leases_.outbox().reports().front();
+  for (const SealedReport& report : leases_.outbox().reports()) {
+    if (now >= leases_.DueTime(report)) return report;
+  }
 
   v1::RenewRequest renewal;
   renewal.set_worker_id(hello_.worker_id());
@@ -188,7 +196,10 @@ std::optional<CallRequest> CoordinatorSession::ChooseCall(Instant now) {
   v1::AcquireRequest request;
   request.set_worker_id(hello_.worker_id());
   request.set_campaign_id(options_.campaign_id);
+  carried_ = leases_.outbox().reports();
+  for (const SealedReport& clearing : carried_) *request.add_clearings() = *clearing;
   for (const LeaseQueue::HeldLease& held : leases_.held()) {
+    if (held.clearing != nullptr) continue;
     request.add_held_lease_ids(held.lease.id());
     if (now >= held.contact_due) renewal.add_lease_ids(held.lease.id());
   }
@@ -205,6 +216,14 @@ void CoordinatorSession::WithdrawAll(Instant now) {
 void CoordinatorSession::End(Instant now) {
   ended_ = true;
   if (standing_) log_.Standing(*standing_, /*news=*/true, now);
+}
+
+bool CoordinatorSession::TakeVerdictsOnClearings(const v1::AcquireResponse& response, Instant now) {
+  bool settled = false;
+  for (int i = 0; i < response.verdicts_size() && i < std::ssize(carried_); ++i) {
+    settled |= TakeVerdict(carried_[i], response.verdicts(i), now);
+  }
+  return settled;
 }
 
 void CoordinatorSession::TakeOffer(const v1::AcquireRequest& request,

@@ -5,14 +5,15 @@
 //
 // The device works through leases() meanwhile, even while a call is out. Calls go one at a time, in
 // this order of urgency: Hello until the worker is known, reports, renewals, and a request for the
-// next lease, or in its place a notice that the worker is paused. One that fails is tried again for
-// as long as it takes.
+// next lease, or in its place a notice that the worker is paused. That request carries the reports
+// that only clear a lease. A call that fails is tried again for as long as it takes.
 //
 // Closing withdraws every lease. The session has ended once their reports are answered and the
 // coordinator is told, or once a last try at that has failed.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <random>
 #include <string>
@@ -76,6 +77,7 @@ class CoordinatorSession {
   void WithdrawAll(Instant now);
   void End(Instant now);
 
+  bool TakeVerdictsOnClearings(const v1::AcquireResponse& response, Instant now);
   void TakeOffer(const v1::AcquireRequest& request, const v1::AcquireResponse& response,
                  Instant now);
   bool TakeVerdict(const SealedReport& report, const v1::ReportResponse& response, Instant now);
@@ -92,7 +94,8 @@ class CoordinatorSession {
   uint64_t leases_taken_ = 0;
 
   std::optional<CallRequest> in_flight_;
-  bool known_ = false;  // To the coordinator.
+  std::deque<SealedReport> carried_;  // By the latest request for a lease.
+  bool known_ = false;                // To the coordinator.
   std::optional<v1::Standing> standing_;
 
   bool device_ready_ = false;

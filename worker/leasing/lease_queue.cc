@@ -9,6 +9,9 @@
 namespace hailstone {
 namespace {
 
+// Longer than the short leases at a search's start, whose round trips are most of their time.
+constexpr std::chrono::milliseconds kClearingDelay{100};
+
 Instant NextContact(const v1::Lease& lease, Instant now) {
   constexpr uint32_t kShortestIntervalMs = 10;
   return now + std::chrono::milliseconds(std::max(lease.report_interval_ms(), kShortestIntervalMs));
@@ -51,13 +54,7 @@ void LeaseQueue::HoldBack(v1::Progress piece, Instant now) {
 void LeaseQueue::NoteSpotChecks(uint32_t passed, Instant now) {
   spot_checks_ += passed;
   for (HeldLease& held : held_) {
-    if (held.state == HeldLease::kUncleared && held.cleared_at <= spot_checks_) {
-      v1::Progress nothing_more;
-      nothing_more.set_first_task(held.lease.end_task());
-      nothing_more.set_end_task(held.lease.end_task());
-      Release(held, std::move(nothing_more), now);
-      End(held, now);
-    }
+    if (held.state == HeldLease::kUncleared && held.cleared_at <= spot_checks_) Clear(held, now);
     while (held.state == HeldLease::kRunning && !held_back_.empty() &&
            held_back_.front().cleared_at <= spot_checks_) {
       Release(held, std::move(held_back_.front().progress), now);
@@ -138,6 +135,11 @@ void LeaseQueue::SealIfDue(Instant now) {
   }
 }
 
+Instant LeaseQueue::DueTime(const SealedReport& report) const {
+  const auto cleared = std::ranges::find(held_, report, &HeldLease::clearing);
+  return cleared != held_.end() && cleared->wanted ? cleared->contact_due : kAtOnce;
+}
+
 bool LeaseQueue::Settle(const SealedReport& report, const v1::ReportResponse& response,
                         Instant now) {
   outbox_.Remove(report);
@@ -170,6 +172,17 @@ LeaseQueue::HeldLease* LeaseQueue::Find(const std::string& lease_id) {
   const auto found = std::ranges::find_if(
       held_, [&](const HeldLease& held) { return held.lease.id() == lease_id; });
   return found == held_.end() ? nullptr : &*found;
+}
+
+void LeaseQueue::Clear(HeldLease& uncleared, Instant now) {
+  v1::Progress nothing_more;
+  nothing_more.set_first_task(uncleared.lease.end_task());
+  nothing_more.set_end_task(uncleared.lease.end_task());
+  Release(uncleared, std::move(nothing_more), now);
+  uncleared.state = HeldLease::kEnded;
+  uncleared.clearing = uncleared.reports.Seal();
+  uncleared.contact_due = std::min(uncleared.contact_due, now + kClearingDelay);
+  outbox_.Add(uncleared.clearing);
 }
 
 void LeaseQueue::Release(HeldLease& held, v1::Progress piece, Instant now) {

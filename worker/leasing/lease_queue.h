@@ -8,7 +8,8 @@
 // Spot checks show a fault only some batches after it begins, so a search's progress is held back
 // until later ones have cleared it. A lease's last pieces cannot wait, since the next block may
 // depend on them. They go marked, and the lease stays "uncleared" between running and ended. If it
-// is handed back or lapses meanwhile, the coordinator has it done again.
+// is handed back or lapses meanwhile, the coordinator has it done again. The report
+// that clears it waits a moment, so that the next request for a lease can carry it.
 #pragma once
 
 #include <deque>
@@ -37,6 +38,7 @@ class LeaseQueue {
     Instant started_at{};
     Instant finished_at{};  // These two are an uncleared lease's.
     uint64_t cleared_at = 0;
+    SealedReport clearing = nullptr;  // Its last report, once it is cleared.
   };
 
   // The device's side. With no lease running, AddProgress, HoldBack and Finish do nothing.
@@ -65,6 +67,8 @@ class LeaseQueue {
   void NoteRenewed(const std::string& lease_id, Instant now);
   // Makes a report of the running lease's progress, if one is due.
   void SealIfDue(Instant now);
+  // When the report must go by itself. Until then it is a clearing that Acquire may carry.
+  Instant DueTime(const SealedReport& report) const;
   // Takes the answer to a report, and says whether that was its lease's last for now.
   bool Settle(const SealedReport& report, const v1::ReportResponse& response, Instant now);
 
@@ -89,6 +93,7 @@ class LeaseQueue {
   };
 
   bool IsUnclearedUnwanted() const;
+  void Clear(HeldLease& uncleared, Instant now);
   void Release(HeldLease& held, v1::Progress piece, Instant now);
   HeldLease* Find(HeldLease::State state);
   HeldLease* Find(const std::string& lease_id);
