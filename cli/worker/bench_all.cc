@@ -47,7 +47,7 @@ ComparedRun CompareSearch(opencl::Device& device) {
         collatz::PlanFromPublished(Uint128{1} << 64, kStartLimit, collatz::Engine::kBounded);
     collatz::Searcher searcher(device, collatz::SavedTuning(device.info()));
     const double rate = collatz::Measure(searcher, plan, kComparedSearchSeconds).rate();
-    collatz::RunSelfTest(searcher, plan.engine, plan.geometry.IsSliced());
+    collatz::EngineTest(plan.engine, plan.geometry.IsSliced()).Run(searcher);
     run.rate = rate;
   });
   return run;

@@ -184,7 +184,7 @@ absl::Status TimeCollatz(const BenchCollatzOptions& options, const opencl::Devic
              "by the wall clock");
       }
       runs.back().self_test = opencl::Catching(
-          [&] { collatz::RunSelfTest(searcher, plan.engine, plan.geometry.IsSliced()); });
+          [&] { collatz::EngineTest(plan.engine, plan.geometry.IsSliced()).Run(searcher); });
     }
     return absl::OkStatus();
   });

@@ -1,6 +1,7 @@
 #include "worker/collatz/runner.h"
 
 #include <future>
+#include <map>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -17,22 +18,22 @@ class CollatzRunner : public Runner {
   CollatzRunner(opencl::Device& device, const CollatzRunnerOptions& options)
       : device_(device), tuning_(options.tuning ? *options.tuning : SavedTuning(device.info())) {
     for (const Engine engine : options.self_tested) {
-      self_tested_.insert({engine, false});
+      self_tested_.try_emplace({engine, false}, engine, false);
       if (options.tests_slices && engine != Engine::kExhaustive)
-        self_tested_.insert({engine, true});
+        self_tested_.try_emplace({engine, true}, engine, true);
     }
   }
 
   absl::Status SelfTest() override {
     std::vector<std::future<void>> builds;
     builds.reserve(self_tested_.size());
-    for (const auto& tested : self_tested_) {
-      builds.push_back(
-          std::async(std::launch::async, [this, tested] { BuildAhead(tested.first, Plan().k2); }));
+    for (const auto& [tested, test] : self_tested_) {
+      builds.push_back(std::async(std::launch::async, &CollatzRunner::BuildAhead, this,
+                                  tested.first, Plan().k2));
     }
     builds.clear();  // Waits for them.
     return opencl::Catching([this] {
-      for (const auto& [engine, sliced] : self_tested_) RunSelfTest(searcher(), engine, sliced);
+      for (const auto& [tested, test] : self_tested_) test.Run(searcher());
     });
   }
 
@@ -65,8 +66,9 @@ class CollatzRunner : public Runner {
 
   absl::Status SelfTestIfNew(Engine engine, bool sliced) {
     if (self_tested_.contains({engine, sliced})) return absl::OkStatus();
-    absl::Status tested = opencl::Catching([&] { RunSelfTest(searcher(), engine, sliced); });
-    if (tested.ok()) self_tested_.insert({engine, sliced});
+    EngineTest test(engine, sliced);
+    absl::Status tested = opencl::Catching([&] { test.Run(searcher()); });
+    if (tested.ok()) self_tested_.try_emplace({engine, sliced}, std::move(test));
     if (!absl::IsDataLoss(tested)) return tested;
     return absl::DataLossError(absl::StrCat("it failed its self-test: ", tested.message()));
   }
@@ -81,7 +83,7 @@ class CollatzRunner : public Runner {
 
   opencl::Device& device_;
   const Tuning tuning_;
-  std::set<std::pair<Engine, bool>> self_tested_;  // With whether in slices.
+  std::map<std::pair<Engine, bool>, EngineTest> self_tested_;  // With whether in slices.
   std::optional<Order> order_;
   std::optional<Searcher> searcher_;
 };

@@ -1,6 +1,7 @@
 #include "worker/collatz/self_test.h"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "common/collatz/delay.h"
@@ -23,66 +24,83 @@ Order ShortOrder(const Plan& plan) {
   return {plan, kWitnessSteps, std::move(tables)};
 }
 
-// Compares the answer to some runs of residues, or to all slices, with plain arithmetic.
-void CheckTasks(Searcher& searcher, Plan plan, Uint128 middle, uint64_t first_task,
-                uint64_t end_task) {
+using Check = std::function<void(Searcher&)>;
+
+struct Totals {
+  uint64_t count = 0;
+  uint64_t checksum = 0;
+  int hits = 0;
+
+  bool operator==(const Totals&) const = default;
+};
+
+Totals PlainTotals(const Order& order, uint64_t task) {
+  const Plan& plan = order.plan;
+  const uint32_t k = plan.geometry.k;
+  const uint32_t task_size = plan.geometry.task_size;
+  Totals totals;
+  for (Uint128 base = plan.lo >> k << k; base < plan.hi; base += Uint128{1} << k) {
+    const Uint128 end = std::min(base + ((task + 1) << task_size), plan.hi);
+    for (Uint128 n = std::max(base + (task << task_size), plan.lo); n < end; ++n) {
+      if (!order.rules->IsAlive(n, kWitnessSteps)) continue;
+      const Delays delays = DelaysOf(n, plan.step_budget).value();
+      ++totals.count;
+      totals.checksum += static_cast<uint64_t>(n) * (delays.standard + 1);
+      totals.hits += IsHit(plan, n, delays) ? 1 : 0;
+    }
+  }
+  return totals;
+}
+
+v1::Progress AnswerTo(Searcher& searcher, const Order& order, uint64_t task) {
+  Collector collector;
+  searcher.Run(order, task, task + 1, collector);
+  return collector.total();
+}
+
+// Compares the answer to a run of residues, or to the only slice, with plain arithmetic.
+Check CheckTask(Plan plan, Uint128 middle, uint64_t task) {
   plan.records_only = false;
   plan.lists_witnesses = false;
   plan.delta_n = 0;
   plan.min_delay = DelaysOf(middle, plan.step_budget)->standard;
   plan.min_score = ScoreOf(QuantityOf(plan), middle).value();
   const Order order = ShortOrder(plan);
-  Collector collector;
-  searcher.Run(order, first_task, end_task, collector);
-
-  uint64_t count = 0;
-  uint64_t checksum = 0;
-  int hits = 0;
-  const uint32_t k = plan.geometry.k;
-  const uint32_t task_size = plan.geometry.task_size;
-  for (Uint128 base = plan.lo >> k << k; base < plan.hi; base += Uint128{1} << k) {
-    const Uint128 end = std::min(base + (end_task << task_size), plan.hi);
-    for (Uint128 n = std::max(base + (first_task << task_size), plan.lo); n < end; ++n) {
-      if (!order.rules->IsAlive(n, kWitnessSteps)) continue;
-      const Delays delays = DelaysOf(n, plan.step_budget).value();
-      ++count;
-      checksum += static_cast<uint64_t>(n) * (delays.standard + 1);
-      hits += IsHit(plan, n, delays) ? 1 : 0;
+  const auto expected = std::async(std::launch::async, PlainTotals, order, task).share();
+  return [=](Searcher& searcher) {
+    const v1::Progress answer = AnswerTo(searcher, order, task);
+    const Totals found{answer.count(), answer.checksum(), answer.collatz().hits_size()};
+    if (found.hits == 0 || found != expected.get()) {
+      throw opencl::WrongResult("the device gave a wrong answer for the starts near " +
+                                ToDecimal(middle));
     }
-  }
-  const v1::Progress& found = collector.total();
-  if (hits == 0 || found.count() != count || found.checksum() != checksum ||
-      found.collatz().hits_size() != hits) {
-    throw opencl::WrongResult("the device gave a wrong answer for the starts near " +
-                              ToDecimal(middle));
-  }
+  };
 }
 
 // The few residues around that of `middle`, in all of the plan's range.
-void CheckResiduesAround(Searcher& searcher, Uint128 middle, Plan plan) {
+Check CheckResiduesAround(Uint128 middle, Plan plan) {
   plan.geometry.task_size = 4;
-  const uint64_t task = plan.geometry.TaskOf(middle);
-  CheckTasks(searcher, plan, middle, task, task + 1);
+  return CheckTask(plan, middle, plan.geometry.TaskOf(middle));
 }
 
-void CheckAllSlices(Searcher& searcher, Uint128 middle, Plan plan) {
+Check CheckAllSlices(Uint128 middle, Plan plan) {
   constexpr uint32_t kBits = 8;
   plan.geometry = {kBits, kBits, 0, {0, 1, 2, 3, 4, 5, 6, 7, 8}};
-  CheckTasks(searcher, plan, middle, 0, 1);
+  return CheckTask(plan, middle, 0);
 }
 
 // Its sums and columns are as long as a search's. It is too long for plain arithmetic, but `record`
 // must be found in it, and the batch must pass its checks.
-void CheckSliceOf(Searcher& searcher, Uint128 record, Plan plan) {
+Check CheckSliceOf(Uint128 record, Plan plan) {
   constexpr uint32_t kBits = 27;
   plan.records_only = false;
   plan.geometry = {kBits, 0, 0, std::vector<uint32_t>(kBits + 1, 39)};
-  const uint64_t task = plan.geometry.TaskOf(record);
-  Collector collector;
-  searcher.Run(ShortOrder(plan), task, task + 1, collector);
-  if (std::ranges::count(collector.total().collatz().hits(), ToDecimal(record), &v1::Hit::n) != 1) {
-    throw opencl::WrongResult("the device missed the record " + ToDecimal(record));
-  }
+  return [record, order = ShortOrder(plan)](Searcher& searcher) {
+    const v1::Progress answer = AnswerTo(searcher, order, order.plan.geometry.TaskOf(record));
+    if (std::ranges::count(answer.collatz().hits(), ToDecimal(record), &v1::Hit::n) != 1) {
+      throw opencl::WrongResult("the device missed the record " + ToDecimal(record));
+    }
+  };
 }
 
 Plan UncutPlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
@@ -136,12 +154,15 @@ Plan AsCensus(Plan plan, Curve curve, uint32_t ceiling_height) {
   return plan;
 }
 
-void RunSelfTest(Searcher& searcher, Engine engine, bool sliced) {
+EngineTest::EngineTest(Engine engine, bool sliced) {
   const auto check = [&](const auto& how, Uint128 middle, uint64_t radius) {
-    how(searcher, middle, PlanAround(middle, radius, engine));
+    checks_.push_back(how(middle, PlanAround(middle, radius, engine)));
   };
   const Uint128 outgrows_128_bits = *FromDecimal("274133054632352106267");
-  if (engine == Engine::kExhaustive) return check(CheckResiduesAround, outgrows_128_bits, 1 << 15);
+  if (engine == Engine::kExhaustive) {
+    check(CheckResiduesAround, outgrows_128_bits, 1 << 15);
+    return;
+  }
 
   const Uint128 record = engine == Engine::kBounded ? 931386509544713451
                          : engine == Engine::kGlide ? 2602714556700227743
@@ -158,6 +179,10 @@ void RunSelfTest(Searcher& searcher, Engine engine, bool sliced) {
     check(CheckResiduesAround, narrow, 1 << 30);
     check(CheckResiduesAround, wide, 1 << 11);
   }
+}
+
+void EngineTest::Run(Searcher& searcher) const {
+  for (const Check& check : checks_) check(searcher);
 }
 
 }  // namespace hailstone::collatz
