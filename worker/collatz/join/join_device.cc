@@ -70,6 +70,8 @@ JoinDevice::JoinDevice(opencl::Device& given, opencl::Queue& given_queue,
 void JoinDevice::Load(const Order& order) {
   Key key{order.tables, order.last_step(), order.plan.hi};
   if (key_ == key) return;
+  // Nothing else changes the jumps, and each write costs three waits for the device.
+  const bool has_same_merges = key_ && key_->tables.merges == order.tables.merges;
   key_.reset();
   const auto write = [this](auto& buffer, const auto& table) {
     Reserve(buffer, table.size());
@@ -83,10 +85,12 @@ void JoinDevice::Load(const Order& order) {
   }
   write(rules, all_rules);
   course.emplace(order, tuning.jump_steps);
-  write(jumps, course->jumps);
   write(hurdles, course->hurdles);
-  write(powers, TableOf(PowerOfThree));
-  write(thirds, TableOf(PowerOfAThird));
+  if (!has_same_merges) {
+    write(jumps, course->jumps);
+    write(powers, TableOf(PowerOfThree));
+    write(thirds, TableOf(PowerOfAThird));
+  }
   key_ = std::move(key);
 }
 

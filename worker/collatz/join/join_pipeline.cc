@@ -1,7 +1,6 @@
 // Drives kernels/collatz/join/, for every engine but the exhaustive one.
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -21,6 +20,8 @@ constexpr uint32_t kSpareColumns = 16;
 constexpr double kJumpsPerSurvivor = 1000;
 // And looking up a head's run of tails, in both passes of the sieve.
 constexpr double kJumpsPerRun = 40;
+// Two are under way, and after an overflow two more may follow the one that is still running.
+constexpr size_t kRememberedBatches = 4;
 
 // A batch's buffers. They grow with the blocks, and batches shrink to fit them.
 struct BatchBuffers {
@@ -42,7 +43,7 @@ struct BatchBuffers {
 // What the host remembers of a batch until its answer is checked.
 struct IssuedBatch {
   uint32_t nonce = 0;
-  opencl::Pinned<JoinBatch> join;
+  JoinBatch* join = nullptr;
   double fill = 0;  // Of the buffers whose use the host knows. Above 1, nothing was launched.
   std::vector<PlantedProbe> probes;
 };
@@ -50,10 +51,10 @@ struct IssuedBatch {
 class JoinPipeline : public Pipeline {
  public:
   JoinPipeline(opencl::Device& device, opencl::Queue& queue, const Tuning& tuning)
-      : join_(device, queue, tuning) {
-    for (IssuedBatch& issued : issued_) issued.join = device.AllocatePinned<JoinBatch>(1);
+      : join_(device, queue, tuning), joins_(device.AllocatePinned<JoinBatch>(kRememberedBatches)) {
+    for (size_t i = 0; i < kRememberedBatches; ++i) issued_[i].join = &joins_.span()[i];
   }
-  // Transfers may still read `issued_`.
+  // Transfers may still read `joins_`.
   ~JoinPipeline() override {
     opencl::Catching([this] { join_.queue.Finish(); }).IgnoreError();
   }
@@ -109,8 +110,8 @@ class JoinPipeline : public Pipeline {
     if (issued.fill > 1) return {};
     issued.probes = probes_->Plant(batch, layout);
     layout.join.column_capacity = buffers_.column_capacity();
-    issued.join.span().front() = layout.join;
-    join_.queue.StartWrite(buffers_.join, issued.join.span());
+    *issued.join = layout.join;
+    join_.queue.StartWrite(buffers_.join, {issued.join, 1});
 
     const BatchArguments arguments = ArgumentsOf(order_->plan, batch, limits_);
     Launches launches;
@@ -125,7 +126,7 @@ class JoinPipeline : public Pipeline {
     if (issued.fill > 1) return issued.fill;
     CheckStagesRan(batch, summary, 3);
     const Tallies& tallies = summary.tallies;
-    CheckBatchArrived(batch.nonce, issued.join.span().front(), summary);
+    CheckBatchArrived(batch.nonce, *issued.join, summary);
     return std::max({issued.fill,
                      static_cast<double>(tallies.rows_made.count) / limits_.sieved_capacity,
                      static_cast<double>(tallies.words.digest) / buffers_.column_capacity(),
@@ -141,7 +142,7 @@ class JoinPipeline : public Pipeline {
                          static_cast<uint32_t>(batch.items * (batch.items - 1) / 2)};
     CheckJoinAccounts(summary, order_->plan.geometry.IsSliced() ? lists_.head_tally : residues);
     CheckAnswerArrived(batch.nonce, summary, findings);
-    CheckColumnSamples(launch, issued.join.span().front(), *join_.course, summary);
+    CheckColumnSamples(launch, *issued.join, *join_.course, summary);
     CheckSurvivorSamples(launch, *order_, summary, findings);
     return CheckProbes(issued.probes, summary);
   }
@@ -158,8 +159,9 @@ class JoinPipeline : public Pipeline {
   void Allocate(double block_rows) {
     const uint64_t units = std::max(join_.device.info().compute_units, 8U);
     const auto capacity = [](double wanted, uint64_t most, uint64_t fitting) {
-      const uint64_t rounded =
-          std::bit_ceil(static_cast<uint64_t>(std::min(wanted, 0x1p40)) + 1024);
+      // In long strides, or each block of a search from 1 would make every buffer anew.
+      uint64_t rounded = 1 << 16;
+      while (static_cast<double>(rounded) < std::min(wanted, 0x1p40) + 1024) rounded *= 16;
       return std::max<uint64_t>(std::min({rounded, most, fitting}), 1024);
     };
     const Plan& plan = order_->plan;
@@ -252,8 +254,8 @@ class JoinPipeline : public Pipeline {
   std::map<Engine, JoinKernels> kernels_;
   RowLists lists_;
   BatchBuffers buffers_;
-  // Two are under way, and after an overflow two more may follow the one that is still running.
-  std::array<IssuedBatch, 4> issued_;
+  opencl::Pinned<JoinBatch> joins_;
+  std::array<IssuedBatch, kRememberedBatches> issued_;
   size_t issue_count_ = 0;
   std::mt19937_64 seeds_{std::random_device{}()};
 
