@@ -11,8 +11,6 @@ namespace {
 // The share of starts that have not fallen halves about every 20 steps. So this many steps for each
 // bit of a start leave hardly any of a block.
 constexpr uint32_t kPathStepsPerBit = 20;
-// With less room between the starts and the peak, no ceiling fits above `need`.
-constexpr uint32_t kLeastHeadroomBits = 11;
 
 // An odd step from at least the floor F multiplies by at most g/2, with g = 3 + 1/F. For each s up
 // to `steps`, gives the least c for which scale·g^c reaches target·2^s.
@@ -49,7 +47,8 @@ RuleTables PathTables(const Plan& plan) {
 // It ends before a start that goes out could have the glide that is asked for.
 std::vector<uint32_t> GlideNeed(const Plan& plan) {
   if (plan.lo < plan.floor) return {0};
-  std::vector<uint32_t> need = OddStepsToReach(plan, 1, 1, kMaxRuleSteps);
+  const uint32_t steps = plan.min_score < kMaxRuleSteps ? plan.min_score.get_ui() : kMaxRuleSteps;
+  std::vector<uint32_t> need = OddStepsToReach(plan, 1, 1, steps);
   const uint32_t weight = plan.steps == Steps::kStandard ? 1 : 0;
   uint32_t size = 1;
   while (size < need.size() && size + weight * (need[size] - 1) < plan.min_score) ++size;

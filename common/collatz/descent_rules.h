@@ -9,6 +9,8 @@ namespace hailstone::collatz {
 
 // With a lower floor, the ceiling would not stay above `need`.
 inline constexpr uint64_t kLeastDescentFloor = 8;
+// With less room between the starts and the peak, no ceiling fits above `need`.
+inline constexpr uint32_t kLeastHeadroomBits = 11;
 
 // A path's rules are the census's with other tables: a start that may reach the plan's peak is a
 // flyer, and no staircase ends it. A glide has `need` alone, and only rule 1.

@@ -23,7 +23,8 @@ int FloorLog2(Uint128 value) {
 // later shrink to about a twentieth of their start, or some hours of a fast GPU.
 int BlockBits(Uint128 lo) {
   const int bits = FloorLog2(lo);
-  if (bits < 22) return std::max(7, bits - 1);
+  // The exhaustive engine needs no staircase. Growing sixteenfold still keeps its hits few.
+  if (bits < 22) return std::clamp(bits + 1, 7, 19);
   if (bits < 28) return bits - 4;
   if (bits < 44) return bits - 6;
   return std::min(bits - 7, 58);
@@ -84,6 +85,12 @@ Plan LayOutDescentBlock(Uint128 lo, Uint128 limit, Engine engine, const mpz_clas
   Uint128 hi = std::max(kFirstEnd, lo + std::min(length, longest));
   // A short last block would sieve less.
   if (limit < hi + (hi - lo) / 2) hi = limit;
+  // A path's block that ends past this has no rules, and the host would follow every start.
+  const double pruned_to = to_beat.get_d() / (1 << kLeastHeadroomBits);
+  if (engine == Engine::kPath && pruned_to >= 2 * static_cast<double>(lo) &&
+      pruned_to < static_cast<double>(hi)) {
+    hi = static_cast<Uint128>(pruned_to);
+  }
   return LayOutRange(lo, hi, engine);
 }
 

@@ -266,6 +266,14 @@ TEST(PathRules, WouldLoseARecordWithNoCeiling) {
 }
 
 // The coordinator doubts a device that reports much less than these shares.
+TEST(PathRules, ApplyToEveryBlockOfASearchFrom2To16On) {
+  for (Uint128 lo = 1 << 16; lo < kFirstDescentOctave;) {
+    const Plan plan = PlanFromPublished(lo, kStartLimit, Engine::kPath);
+    EXPECT_GT(RulesOf(plan)->LastStep(), 0U) << Describe(plan);
+    lo = plan.hi;
+  }
+}
+
 TEST(DescentEngines, ExpectNoMoreDistinctPathsThanLiveStartsAtAnyStep) {
   for (const Engine engine : {Engine::kPath, Engine::kGlide}) {
     for (const int bits : {30, 63, 71, 95}) {

@@ -117,6 +117,13 @@ TEST(Layout, CoversAnyRangeWithValidPlans) {
   }
 }
 
+TEST(Layout, ReachesTheBoundedEngineInAFewBlocks) {
+  Plan plan = LayOutBlock(1, kStartLimit, Engine::kBounded);
+  for (int block = 0; block < 4; ++block)
+    plan = LayOutBlock(plan.hi, kStartLimit, Engine::kBounded);
+  EXPECT_EQ(plan.engine, Engine::kBounded);
+}
+
 TEST(Plans, SurviveTheProtocol) {
   for (int seed = 0; seed < 50; ++seed) {
     const Plan plan =

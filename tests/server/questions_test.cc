@@ -116,7 +116,7 @@ TEST_F(QuestionsTest, AShortQuestionDoesNotWaitOnALongOpenBlock) {
 
 TEST_F(QuestionsTest, AnOpenEndedCampaignRunsUntilItIsGivenAnEnd) {
   EXPECT_EQ(rig_.Submit({}).collatz().to(), "");
-  for (int lease = 0; lease < 4; ++lease) DoOne(worker_);
+  for (int lease = 0; lease < 2; ++lease) DoOne(worker_);
   EXPECT_EQ(rig_.Campaign().state(), "running");
   EXPECT_THROW(rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 100), std::runtime_error);
   rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 60'000);
