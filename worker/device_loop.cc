@@ -316,6 +316,16 @@ class DeviceLoop final : public RunControl {
 
 }  // namespace
 
+void StartOpening(WorkerDevice& device) {
+  const auto first = std::make_shared<std::future<absl::StatusOr<Runners>>>(
+      std::async(std::launch::async, device.open));
+  device.open = [first, open = device.open] { return first->valid() ? first->get() : open(); };
+  device.release = [first, release = device.release] {
+    *first = {};  // Waits for it.
+    release();
+  };
+}
+
 void RunDevice(const WorkerDevice& device, SharedSession& shared, const WorkerOptions& options,
                const std::function<void(const std::string& reason)>& on_decline) {
   DeviceLoop(device, shared, options, on_decline).Run();

@@ -40,6 +40,9 @@ struct WorkerDevice {
   BackOff retries = {};
 };
 
+// Begins the device's first `open` now, on a thread of its own.
+void StartOpening(WorkerDevice& device);
+
 // Runs the session's leases until it closes. During a pause the device is closed, which frees its
 // memory. After a fault that may pass, its leases are handed back, and it is opened and self-tested
 // again. One that computes wrongly closes the session.

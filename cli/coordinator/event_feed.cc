@@ -80,7 +80,11 @@ absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::ToProgram(
 }
 
 EventFeed::~EventFeed() {
-  stopping_ = true;
+  {
+    const MutexLock lock(mutex_);
+    stopping_ = true;
+    stopped_.NotifyAll();
+  }
   if (thread_.joinable()) thread_.join();
 }
 
@@ -96,9 +100,14 @@ absl::StatusOr<std::unique_ptr<EventFeed>> EventFeed::AtLatest(const Coordinator
 
 void EventFeed::Start(Handler handle) {
   thread_ = std::thread([this, handle = std::move(handle)] {
-    for (; !stopping_; std::this_thread::sleep_for(kEventPoll)) CatchUp(handle);
+    for (; !stopping_; AwaitNextLook()) CatchUp(handle);
     CatchUp(handle);
   });
+}
+
+void EventFeed::AwaitNextLook() {
+  const MutexLock lock(mutex_);
+  if (!stopping_) stopped_.Wait(mutex_, std::chrono::steady_clock::now() + kEventPoll);
 }
 
 void EventFeed::CatchUp(const Handler& handle) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <thread>
 
+#include "common/mutex.h"
 #include "server/coordinator.h"
 
 namespace hailstone::cli {
@@ -37,11 +38,14 @@ class EventFeed {
 
   static absl::StatusOr<std::unique_ptr<EventFeed>> AtLatest(const Coordinator& coordinator);
   void Start(Handler handle);
+  void AwaitNextLook();
   void CatchUp(const Handler& handle);
 
   const std::unique_ptr<Coordinator> reader_;
   uint64_t handled_id_ = 0;
   std::atomic<bool> stopping_ = false;
+  Mutex mutex_;  // Held to set that, so that the wait cannot miss it.
+  ConditionVariable stopped_;
   std::thread thread_;
 };
 

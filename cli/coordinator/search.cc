@@ -344,7 +344,10 @@ absl::Status RunSearch(const SearchOptions& options) {
     return absl::OkStatus();
   };
   // Bad input must leave the ledger alone, but an answer that is in it needs no device.
-  if (options.device.given() || !os::Exists(folder.Ledger())) RETURN_IF_ERROR(choose_devices());
+  const bool is_first = !os::Exists(folder.Ledger());
+  if (options.device.given() || is_first) RETURN_IF_ERROR(choose_devices());
+  // A GPU takes longer to open than the ledger and the keys take to make.
+  if (is_first) std::ranges::for_each(devices, StartOpening);
 
   ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
   RETURN_IF_ERROR(lock.Announce(FolderLock::Purpose::kSearch));

@@ -122,6 +122,22 @@ TEST_F(WorkerPoolTest, FinishesEveryLeaseAndLeavesNothingBehind) {
   }
 }
 
+TEST_F(WorkerPoolTest, UsesTheOpeningThatBeganBeforeIt) {
+  Queue(1, 10);
+  std::atomic<int> openings = 0;
+  WorkerDevice device = DeviceRunning(runner_);
+  device.open = [&openings, open = device.open] {
+    ++openings;
+    return open();
+  };
+  StartOpening(device);
+  ASSERT_TRUE(Eventually([&] { return openings == 1; }));
+  Must(StartWith({device}).Wait());
+  pool_.reset();
+  EXPECT_EQ(TasksReported(), 10);
+  EXPECT_EQ(openings, 1);
+}
+
 TEST_F(WorkerPoolTest, FetchesAndPreparesOneLeaseAhead) {
   Queue(5, 10);
   options_.timing.fetch_ahead = std::chrono::hours(1);
