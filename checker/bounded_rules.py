@@ -5,13 +5,14 @@ Hailstone's docs/algorithm.md defines the terms.
 
 from __future__ import annotations
 
+import hashlib
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from functools import cached_property
 
-from evidence_files import Row, require
-from start_scores import height, stairs_of
+from evidence_files import Row, halvings_at, require
+from start_scores import delay_of, height, stairs_of
 
 # Odd steps so far; halvings since the last one (3 stands for any greater odd count, and 2 for any
 # even one; -1 before the first); whether two halvings after the last odd run put the start out.
@@ -73,6 +74,23 @@ class Rules(ABC):
             state = then
             n = (3 * n + 1) // 2 if n % 2 else n // 2
         return True
+
+    def halvings(self, step: int) -> int:
+        return halvings_at(self.plan, step)
+
+    def is_sampled(self, n: int, step: int) -> bool:
+        """Each halving asks for one more leading zero bit in a hash of the start and its delay."""
+        if not (halvings := self.halvings(step)):
+            return True
+        digest = hashlib.sha256(f"{n},{delay_of(n, 'shortcut')}".encode()).digest()
+        return int.from_bytes(digest, "big") >> 256 - halvings == 0
+
+    def is_witness(self, n: int, step: int) -> bool:
+        return self.is_alive(n, step - self.halvings(step)) and self.is_sampled(n, step)
+
+    def witness_share(self, shares: list[float], step: int) -> float:
+        """By one of the next two."""
+        return math.ldexp(shares[step - self.halvings(step)], -self.halvings(step))
 
     @cached_property
     def alive_shares(self) -> list[float]:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
+from all_cores import map_on_all_cores
 from bounded_rules import Rules
-from check_counts import Count, Tasks, check_all_counts, check_count, check_exhaustive_count
+from check_counts import Count, Tally, Tasks, check_all_counts, check_count, check_exhaustive_count
 from check_plans import admit_for_delays, admit_for_paths_or_glides, check_form
 from check_records import Answer, answer_of
 from check_repeats import numbers_repeated
+from check_witnesses import KnownPaths, Testimony, check_witnesses
 from evidence_files import Evidence, Row, require
 
 DONE = {"reported", "verified", "confirmed"}
 SAMPLES_OF_A_LISTING = 4096
+# Each takes about ten milliseconds.
+SPANS_WORTH_ALL_CORES = 200
+SPANS_PER_BATCH = 2000
 
 
 def folded(name: object) -> str:
@@ -37,15 +43,41 @@ class Totals:
     verified_to: int
     numbers: int = 0
     computed_twice: int = 0
-    witnessed: list[Count] = field(default_factory=list)
+    witnessed: list[Tally] = field(default_factory=list)
 
 
-def witnesses_of(evidence: Evidence, plan: Row, attempt: Row, within: Row) -> set[int]:
-    given = (row["n"] for row in evidence.witnesses[attempt["findings_under"]])
-    return set(filter(Tasks(plan, within).has_place_of, given))
+@dataclass
+class Batch:
+    """Finished spans of one block, each with its audit's pieces. Any process can check them."""
+
+    plan: Row
+    rules: Rules | None
+    spans: list[tuple[Testimony, list[Testimony]]]
 
 
-def check_audit(evidence: Evidence, plan: Row, rules: Rules | None, target: Row) -> None:
+def check_batch(answer: Answer, batch: Batch) -> list[Tally]:
+    """Gives a tally for each span that has witnesses."""
+    plan, rules, tallies = batch.plan, batch.rules, []
+    if rules is None:
+        for span, _ in batch.spans:
+            check_exhaustive_count(plan, span.attempt)
+        return []
+    paths = KnownPaths(rules)
+    for span, audit in batch.spans:
+        attempt, step = span.attempt, span.attempt["witness_steps"]
+        if plan["lists_witnesses"]:
+            seen = check_witnesses(paths, answer, span, audit)
+            count = Count(rules, Tasks(plan, span.tasks), step, seen)
+            check_count(f"block {plan['block']}, task {span.tasks['first_task']} on", count)
+            tallies.append(count.tally())
+        else:
+            count = Count(rules, Tasks(plan, attempt), step, attempt["count"])
+            check_count(f"attempt {attempt['attempt']}", count)
+    return tallies
+
+
+def check_audit(evidence: Evidence, target: Row) -> list[Row]:
+    """Gives its pieces, whose witnesses are yet to be compared."""
     agreed = [row for row in evidence.audits[target["attempt"]] if row["state"] == "agreed"]
     checks = [
         attempt
@@ -61,22 +93,17 @@ def check_audit(evidence: Evidence, plan: Row, rules: Rules | None, target: Row)
     for total in ("count", "checksum"):
         again = sum(check[total] for check in checks) % 2**64
         require(again == target[total], f"{name} and its audit differ in their {total}")
-    for check in checks if rules else []:
-        step = max(target["witness_steps"], check["witness_steps"])
-        odd = witnesses_of(evidence, plan, target, check) ^ witnesses_of(
-            evidence, plan, check, check
-        )
-        missed = rules and any(rules.is_alive(n, step) for n in odd)
-        require(not missed, f"{name} and its audit differ in their witnesses")
+    return checks
 
 
 def check_block(
     evidence: Evidence, plan: Row, rules: Rules | None, answer: Answer, samples: int, totals: Totals
-) -> None:
-    """Checks the attempts behind a block's finished tasks, and adds up what they show."""
+) -> Iterator[Batch]:
+    """Checks and adds up the attempts behind a block's finished tasks, and gives what they found."""
     name = f"block {plan['block']}"
     attempts = {attempt["attempt"]: attempt for attempt in evidence.attempts[plan["block"]]}
     done = [span for span in evidence.coverage[plan["block"]] if span["state"] in DONE]
+    spans = []
     for span in done:
         attempt = attempts.get(span["attempt"], {"state": "void"})
         require(attempt["state"] != "void", f"{name}: no attempt stands behind its tasks")
@@ -85,21 +112,14 @@ def check_block(
         require(inside, f"{name}: its attempt did not report the tasks from {first}")
         tasks = Tasks(plan, span)
         totals.numbers += tasks.size
+        audit = []
         if span["state"] == "confirmed":
-            check_audit(evidence, plan, rules if plan["lists_witnesses"] else None, attempt)
+            audit = check_audit(evidence, attempt)
             totals.computed_twice += tasks.size
-        if rules and plan["lists_witnesses"]:
-            step, found = attempt["witness_steps"], witnesses_of(evidence, plan, attempt, span)
-            for n in found:
-                require(n in tasks and rules.is_alive(n, step), f"false witness {n}")
-                answer.check_has(plan, rules, n, "the witness")
-            totals.witnessed.append(Count(rules, tasks, step, len(found)))
-            check_count(f"{name}, task {first} on", totals.witnessed[-1])
-        elif rules:
-            count = Count(rules, Tasks(plan, attempt), attempt["witness_steps"], attempt["count"])
-            check_count(f"attempt {attempt['attempt']}", count)
-        else:
-            check_exhaustive_count(plan, attempt)
+        pieces = [Testimony.of(evidence, piece, piece) for piece in audit]
+        spans.append((Testimony.of(evidence, attempt, span), pieces))
+    for first in range(0, len(spans), SPANS_PER_BATCH):
+        yield Batch(plan, rules, spans[first : first + SPANS_PER_BATCH])
     # Few draws fall in any one slice, so a finished block is sampled whole.
     whole = {"first_task": 0, "end_task": 1 << plan["k"] - plan["task_size"]}
     is_finished = sum(span["end_task"] - span["first_task"] for span in done) == whole["end_task"]
@@ -113,16 +133,19 @@ def check_no_finding_is_lost(evidence: Evidence, campaign: Row, plans: list[Row]
     hits = Counter(hit["attempt"] for hit in evidence.hits[campaign["id"]])
     for attempt in (attempt for plan in plans for attempt in evidence.attempts[plan["block"]]):
         number = attempt["attempt"]
-        kept = hits[number] + len(evidence.witnesses[number])
+        kept = hits[number] + evidence.witnesses.counts[number]
         require(kept >= attempt.get("findings", 0), f"some findings of attempt {number} are gone")
 
 
-def check_blocks(
-    evidence: Evidence, campaign: Row, answer: Answer, admit: Callable[[Row], Rules | None]
-) -> Totals:
-    """`admit` checks a plan against the campaign's question, and gives its rules."""
+def batches_of(
+    evidence: Evidence,
+    campaign: Row,
+    answer: Answer,
+    admit: Callable[[Row], Rules | None],
+    totals: Totals,
+) -> Iterator[Batch]:
+    """Checks all else of the blocks on the way."""
     planned = int(campaign["from"])
-    totals = Totals(searched_to=planned, verified_to=planned)
     plans = evidence.plans[campaign["id"]]
     repeated = numbers_repeated(evidence, campaign)
     for plan in plans:
@@ -135,7 +158,8 @@ def check_blocks(
         is_covered = end <= count and tiles(spans, first, end)
         require(is_covered, f"block {plan['block']}: its tasks have a gap or overlap")
         before = totals.computed_twice
-        check_block(evidence, plan, admit(plan), answer, SAMPLES_OF_A_LISTING // len(plans), totals)
+        samples = SAMPLES_OF_A_LISTING // len(plans)
+        yield from check_block(evidence, plan, admit(plan), answer, samples, totals)
         unconfirmed = hi - lo - (totals.computed_twice - before)
         totals.computed_twice += repeated.get(plan["block"], 0) * unconfirmed // (hi - lo)
         states = {span["state"] for span in spans}
@@ -144,6 +168,19 @@ def check_blocks(
             totals.searched_to = hi
         if totals.verified_to == lo and states <= {"verified", "confirmed"}:
             totals.verified_to = hi
+
+
+def check_blocks(
+    evidence: Evidence, campaign: Row, answer: Answer, admit: Callable[[Row], Rules | None]
+) -> Totals:
+    """`admit` checks a plan against the campaign's question, and gives its rules."""
+    totals = Totals(searched_to=int(campaign["from"]), verified_to=int(campaign["from"]))
+    plans = evidence.plans[campaign["id"]]
+    check = partial(check_batch, answer)
+    batches = batches_of(evidence, campaign, answer, admit, totals)
+    is_large = sum(len(evidence.coverage[plan["block"]]) for plan in plans) >= SPANS_WORTH_ALL_CORES
+    for tallies in map_on_all_cores(check, batches) if is_large else map(check, batches):
+        totals.witnessed += tallies
     check_all_counts(totals.witnessed)
     check_no_finding_is_lost(evidence, campaign, plans)
     return totals
@@ -174,10 +211,10 @@ def describe_work(totals: Totals) -> list[str]:
     counts = totals.witnessed
     seen, mean = sum(count.seen for count in counts), sum(count.mean for count in counts)
     lines = [f"{seen} witnesses, where {mean:.0f} are expected"]
-    if sum(count.tasks.size for count in counts if count.shows_little()) > totals.numbers / 2:
+    if sum(count.numbers for count in counts if count.shows_little()) > totals.numbers / 2:
         lines.append("so few distinct paths are expected that most counts could honestly be 0")
     lines.append(
-        f"{share(sum(count.tasks.size for count in counts))} of the work has witnesses, "
+        f"{share(sum(count.numbers for count in counts))} of the work has witnesses, "
         f"and {share(totals.computed_twice)} was computed twice"
     )
     return lines

@@ -36,15 +36,17 @@ def place_of(plan: Row, n: int) -> int:
     return ((9 * column << k) - n - 1) % (9 * columns << k) // (9 * columns)
 
 
+def places_of(plan: Row, run: Row) -> range:
+    return range(run["first_task"] << plan["task_size"], run["end_task"] << plan["task_size"])
+
+
 class Tasks:
     """The starts of a run of one block's tasks. Those that have its residues are numbered from the
     lowest. A slice may have any residue, and its size is an average."""
 
     def __init__(self, plan: Row, run: Row) -> None:
         self.plan, self.period = plan, 2 ** plan["k"]
-        self.places = range(
-            run["first_task"] << plan["task_size"], run["end_task"] << plan["task_size"]
-        )
+        self.places = places_of(plan, run)
         self.residues = range(self.period) if plan.get("column_steps") else self.places
         self.skipped = self.starts_below(int(plan["lo"]))
         self.numbered = self.starts_below(int(plan["hi"])) - self.skipped
@@ -78,6 +80,20 @@ class Tasks:
 
 
 @dataclass
+class Tally:
+    """What a Count adds to its campaign's totals."""
+
+    numbers: int
+    is_narrow: bool
+    seen: int
+    mean: float
+    as_poisson: tuple[float, float]
+
+    def shows_little(self) -> bool:
+        return surprise(0.8 * self.as_poisson[0], 0) <= IMPOSSIBLE_SURPRISE
+
+
+@dataclass
 class Count:
     """How many starts some tasks were reported to hold that are alive at a step."""
 
@@ -88,21 +104,22 @@ class Count:
 
     @property
     def mean(self) -> float:
-        return self.tasks.size * self.rules.alive_shares[self.step]
+        return self.tasks.size * self.rules.witness_share(self.rules.alive_shares, self.step)
 
     def as_poisson(self) -> tuple[float, float]:
         """The least that is expected, and what is seen. Merged paths live and die together, so
         only the distinct ones follow Poisson's law. Both are scaled down to allow for the model's
         error, for places that keep far more starts alive than others, and for clusters."""
         plan, tasks = self.rules.plan, self.tasks
-        paths = tasks.size * self.rules.distinct_path_shares[self.step]
+        paths = tasks.size * self.rules.witness_share(self.rules.distinct_path_shares, self.step)
         left_out = 1 - tasks.size / (int(plan["hi"]) - int(plan["lo"]))
         model_error = 1 / 2000 + 64 * left_out / len(tasks.places)
         scale = 1 / (1 / self.rules.INDEPENDENT_SHARE + paths * model_error)
         return scale * paths, scale * self.seen
 
-    def shows_little(self) -> bool:
-        return surprise(0.8 * self.as_poisson()[0], 0) <= IMPOSSIBLE_SURPRISE
+    def tally(self) -> Tally:
+        is_narrow = self.tasks.numbered <= NARROW
+        return Tally(self.tasks.size, is_narrow, self.seen, self.mean, self.as_poisson())
 
     def is_possible(self) -> bool:
         if surprise(0.8 * self.mean, self.seen) <= IMPOSSIBLE_SURPRISE:
@@ -113,7 +130,7 @@ class Count:
         if self.tasks.numbered > NARROW:
             return False
         starts = map(self.tasks.start, range(self.tasks.numbered))
-        alive = (n for n in starts if self.rules.is_alive(n, self.step) and n in self.tasks)
+        alive = (n for n in starts if self.rules.is_witness(n, self.step) and n in self.tasks)
         return next(islice(alive, self.seen, None), None) is None
 
 
@@ -124,12 +141,12 @@ def check_count(name: str, count: Count) -> None:
     )
 
 
-def check_all_counts(counts: list[Count]) -> None:
+def check_all_counts(counts: list[Tally]) -> None:
     """Many attempts together show a shortfall that is too small to show in one."""
-    counts = [count for count in counts if count.tasks.numbered > NARROW]
+    counts = [count for count in counts if not count.is_narrow]
     mean, seen = sum(count.mean for count in counts), sum(count.seen for count in counts)
     if surprise(0.97 * mean, seen) > IMPOSSIBLE_SURPRISE:
-        pairs = [count.as_poisson() for count in counts]
+        pairs = [count.as_poisson for count in counts]
         expected, scaled = sum(pair[0] for pair in pairs), sum(pair[1] for pair in pairs)
         possible = surprise(0.97 * expected, scaled) <= IMPOSSIBLE_SURPRISE
         require(possible, f"all blocks: {seen} witnesses, where {mean:.0f} are expected")

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any
 
 from evidence_files import Row, require
+from jumps import JUMP, JUMPS, LOW_BITS
 
 Stairs = list[tuple[int, int]]
 
@@ -22,9 +23,12 @@ def odd_step_delay(steps: str) -> int:
 
 def steps_to_fall(n: int, below: int, steps: str) -> int:
     require(n > 0, f"{n} is no start")
-    taken, odd_step = 0, odd_step_delay(steps)
+    taken, odd_step, far_above = 0, odd_step_delay(steps), below << JUMP
     while n >= below:
-        if n & 1:
+        if n >= far_above:
+            factor, addend, odd_steps, _ = JUMPS[n & LOW_BITS]
+            n, taken = (n >> JUMP) * factor + addend, taken + JUMP + (odd_step - 1) * odd_steps
+        elif n & 1:
             n, taken = (3 * n + 1) >> 1, taken + odd_step
         else:
             n, taken = n >> 1, taken + 1
@@ -54,6 +58,23 @@ def step_peak(value: int) -> int:
     return 3 * value + 1 if value & 1 and value > 1 else value
 
 
+def peak_of(n: int) -> int:
+    require(n > 0, f"{n} is no start")
+    # A jump from below this cannot reach the peak, since 2·1.5^JUMP is far below 2^9.
+    peak, far_below = n, 0
+    while n > 1:
+        if LOW_BITS < n < far_below:
+            factor, addend, _, _ = JUMPS[n & LOW_BITS]
+            n = (n >> JUMP) * factor + addend
+            continue
+        if n & 1:
+            n = 3 * n + 1
+            if n > peak:
+                peak, far_below = n, n >> 9
+        n >>= 1
+    return peak
+
+
 @dataclass(frozen=True)
 class Quantity:
     """What a campaign's records are records of."""
@@ -68,7 +89,7 @@ class Quantity:
 
     def score(self, n: int) -> int:
         if self.name == "peak":
-            return max(map(step_peak, path_of(n)))
+            return peak_of(n)
         return (glide_of if self.name == "glide" else delay_of)(n, self.steps)
 
     def scores_along(self, n: int) -> Iterator[tuple[int, int]]:

@@ -3,7 +3,7 @@ hailstone_embed(hailstone_migrations MigrationSource FILES ${migrations})
 
 # The coordinator's logic, which knows no gRPC.
 hailstone_library(hailstone_server
-  FOLDERS . ledger core campaigns fleet trust scheduling collatz benchmark status verify
+  FOLDERS . ledger core campaigns fleet trust scheduling collatz benchmark status verify thin
   LINK hailstone_migrations hailstone_os SQLite::SQLite3 OpenSSL::Crypto spdlog::spdlog)
 
 # The authority and its certificates, and the folder that holds them with the ledger.

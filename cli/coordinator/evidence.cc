@@ -1,4 +1,4 @@
-// verify, export and import.
+// verify, thin, export and import.
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -11,8 +11,11 @@
 #include "cli/output.h"
 #include "common/presentation/campaign_text.h"
 #include "common/presentation/status_fields.h"
+#include "os/files.h"
+#include "server/data_folder/folder_check.h"
 #include "server/export/evidence_export.h"
 #include "server/import/import.h"
+#include "server/thin/thinning.h"
 #include "server/verify/ledger_check.h"
 
 namespace hailstone::cli {
@@ -44,6 +47,18 @@ absl::Status RunVerify(const VerifyOptions& options) {
     Notice("an earlier version wrote this ledger: `serve` or `search` will redo any wrong attempt");
   }
   return absl::DataLossError("the ledger is not sound: " + check.problems.front());
+}
+
+absl::Status RunThin(const GlobalOptions& options) {
+  ASSIGN_OR_RETURN(const std::filesystem::path root, options.DataFolder());
+  const DataFolder folder{root};
+  if (!os::Exists(folder.Ledger())) {
+    return absl::NotFoundError("there is no ledger at " + folder.Ledger().string());
+  }
+  RETURN_IF_ERROR(PrepareDataFolder(folder, AccessMode::kWrite));
+  ASSIGN_OR_RETURN(const ThinningSummary summary, ThinWitnesses(folder.Ledger()));
+  return PrintFields(*options.format, {{"leases_thinned", summary.leases},
+                                       {"witnesses_dropped", summary.witnesses_dropped}});
 }
 
 struct ExportOptions : GlobalOptions {
@@ -152,6 +167,14 @@ std::vector<Command> EvidenceCommands() {
        .details = "Exits with 1 if anything is wrong. With --join it checks a downloaded backup.",
        .examples = {"verify", "verify --data /var/lib/hailstone"},
        .run = RunVerify},
+      {.name = "thin",
+       .summary = "Drop for good the witnesses that verified work has in excess",
+       .details =
+           "Short leases leave up to 240 times as many as long ones. What stays can still be\n"
+           "checked. The ledger reuses the room, and a backup leaves it out. It works on\n"
+           "--data, even while serving.",
+       .examples = {"thin", "thin --data /var/lib/hailstone"},
+       .run = RunThin},
       {.name = "export",
        .summary = "Write the evidence for a search, with a script that checks it",
        .details = "It holds assumptions, plans, coverage, witnesses, audits and versions, and no\n"

@@ -59,6 +59,10 @@ struct ServeOptions : GlobalOptions {
       this,
       {"--lease-length", "DURATION", "How much work a device is given at a time", "1m"},
       DurationOfAtLeast(1)};
+  Option<std::chrono::milliseconds> longest_lease{
+      this,
+      {"--longest-lease", "DURATION", "What that grows to in a search of days", "4h"},
+      DurationOfAtLeast(1)};
   Option<std::string> on_event{
       this,
       {"--on-event", "PROGRAM", "Run this for each notable event, with its JSON on standard input"},
@@ -124,6 +128,7 @@ absl::Status Serve(const ServeOptions& options) {
   opening.ledger = folder.Ledger();
   opening.policy.lease_timeout_ms = options.lease_timeout->count();
   opening.policy.lease_target_ms = options.lease_length->count();
+  opening.policy.longest_lease_ms = options.longest_lease->count();
   const std::time_t started = std::time(nullptr);
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(const auto log,

@@ -9,6 +9,7 @@
 #include "server/collatz/blocks.h"
 #include "server/collatz/census_campaign.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -56,9 +57,10 @@ absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow&
     }
     found.hits.push_back({n, std::nullopt});
   }
+  const uint32_t ordered_steps = std::min(lease.witness_steps, frozen.rules->LastStep());
   for (const std::string& digits : progress.collatz().witnesses()) {
     ASSIGN_OR_RETURN(const Uint128 n, start_of("witness", digits));
-    if (!plan.lists_witnesses || !frozen.rules->IsAlive(n, lease.witness_steps)) {
+    if (!plan.lists_witnesses || !frozen.rules->IsAlive(n, ordered_steps)) {
       return Falsehood("witness", digits, "which is none");
     }
     found.witnesses.push_back(n);
@@ -66,6 +68,10 @@ absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow&
   std::ranges::sort(found.witnesses);
   found.witnesses.erase(std::ranges::unique(found.witnesses).begin(), found.witnesses.end());
   std::ranges::copy(HitsAmong(frozen, found.witnesses), std::back_inserter(found.hits));
+  if (lease.witness_steps > ordered_steps) {
+    std::erase_if(found.witnesses,
+                  [&](Uint128 n) { return !IsWitness(frozen, n, lease.witness_steps); });
+  }
   std::ranges::sort(found.hits, {}, &HitRow::n);
   found.hits.erase(std::ranges::unique(found.hits).begin(), found.hits.end());
   return found;

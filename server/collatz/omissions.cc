@@ -5,6 +5,7 @@
 
 #include "common/collatz/sieves.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -53,7 +54,7 @@ std::optional<std::string> FindOmission(const Ledger& ledger, const FrozenPlan& 
   const std::vector<Uint128> given = findings.WitnessesOf(suspect.origin);
   for (const Uint128 n : findings.WitnessesOf(finder.origin)) {
     if (frozen.Holds(shared, n) && !std::ranges::binary_search(given, n) &&
-        frozen.rules->IsAlive(n, suspect.witness_steps)) {
+        IsWitness(frozen, n, suspect.witness_steps)) {
       return "it left out the witness " + ToDecimal(n);
     }
   }

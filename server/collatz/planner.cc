@@ -9,6 +9,7 @@
 #include "server/collatz/repeats.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
+#include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -95,7 +96,7 @@ class RangeSearchPlanner final : public Planner {
             ? ChooseWitnessSteps(*frozen, block.WorkOf(tasks), context.policy.witnesses_per_lease)
             : frozen->rules->LastStep();
     *lease.mutable_collatz()->mutable_plan() = frozen->message;
-    lease.mutable_collatz()->set_witness_steps(steps);
+    lease.mutable_collatz()->set_witness_steps(std::min(steps, frozen->rules->LastStep()));
     return steps;
   }
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "common/collatz/rules.h"
 #include "common/collatz/sieves.h"
+#include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -24,7 +25,6 @@ constexpr double kDoubtfulSurprise = 5;
 // How far the model of the paths may be too high, for one lease and over many.
 constexpr double kModelMargin = 0.8;
 constexpr double kTotalMargin = 0.95;
-constexpr double kMostWitnessesPerPath = 10;
 // Relative variances that do not shrink with the count: the model's own, and that between places,
 // some of which keep far more starts alive than others.
 constexpr double kModelVariance = 1.0 / 2000;
@@ -131,32 +131,17 @@ double SurpriseOf(double expected, double seen) {
   return expected - seen - (seen == 0 ? 0 : seen * std::log(expected / seen));
 }
 
-double DistinctPaths(const FrozenPlan& frozen, const CountedStarts& counted, double numbers) {
-  return numbers *
-         frozen.distinct_path_shares[std::min(counted.witness_steps, frozen.rules->LastStep())];
-}
-
 bool HasMoreAlive(const FrozenPlan& frozen, Residues residues, const CountedStarts& counted) {
   const Uint128 starts = StartsOf(frozen.plan, residues);
   uint64_t alive = 0;
   for (Uint128 i = 0; i < starts && alive <= counted.count; ++i) {
     const Uint128 n = StartAt(frozen.plan, residues, i);
-    alive +=
-        frozen.rules->IsAlive(n, counted.witness_steps) && frozen.Holds(counted.tasks, n) ? 1 : 0;
+    alive += IsWitness(frozen, n, counted.witness_steps) && frozen.Holds(counted.tasks, n) ? 1 : 0;
   }
   return alive > counted.count;
 }
 
 }  // namespace
-
-uint32_t ChooseWitnessSteps(const FrozenPlan& frozen, double numbers, double wanted) {
-  const uint32_t earliest = frozen.rules->WitnessSteps(numbers, kMostWitnessesPerPath * wanted);
-  uint32_t steps = frozen.rules->WitnessSteps(numbers, wanted);
-  while (steps > earliest && numbers * frozen.distinct_path_shares[steps] < kModelMargin * wanted) {
-    --steps;
-  }
-  return steps;
-}
 
 CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& lease,
                         TaskRange tasks) {
@@ -190,13 +175,14 @@ std::optional<std::string> FindImpossibleCount(const FrozenPlan& frozen,
   const CountEvidence evidence = WeighCount(frozen, counted);
   const bool too_few =
       starts <= kMostNarrowNumbers
-          ? SurpriseOf(DistinctPaths(frozen, counted, numbers), seen) > kImpossibleSurprise &&
+          ? SurpriseOf(numbers * DistinctWitnessShare(frozen, counted.witness_steps), seen) >
+                    kImpossibleSurprise &&
                 HasMoreAlive(frozen, residues, counted)
           : SurpriseOf(kModelMargin * evidence.expected, evidence.seen) > kImpossibleSurprise;
   // Witnesses are each true, and some may be of later tasks.
   const bool too_many = !plan.lists_witnesses && counted.count > starts;
   if (too_few || too_many) {
-    return instead_of(numbers * frozen.rules->AliveShare(counted.witness_steps));
+    return instead_of(numbers * WitnessShare(frozen, counted.witness_steps));
   }
   return std::nullopt;
 }
@@ -209,10 +195,10 @@ CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted)
   }
   const double numbers = NumbersOf(plan, counted.tasks);
   const double places = std::ldexp(counted.tasks.size(), static_cast<int>(plan.geometry.task_size));
-  const double paths = DistinctPaths(frozen, counted, numbers);
+  const double paths = numbers * DistinctWitnessShare(frozen, counted.witness_steps);
   const double left_out = 1 - numbers / static_cast<double>(plan.hi - plan.lo);
   const double scale = 1 / (1 + paths * (kModelVariance + kPlaceVariance * left_out / places));
-  const double mean = numbers * frozen.rules->AliveShare(counted.witness_steps);
+  const double mean = numbers * WitnessShare(frozen, counted.witness_steps);
   const auto seen = static_cast<double>(counted.count);
   return {scale * paths, scale * seen, SurpriseOf(mean / 2, seen) > kDoubtfulSurprise};
 }

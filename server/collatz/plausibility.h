@@ -19,10 +19,6 @@ struct CountedStarts {
   uint64_t count = 0;
 };
 
-// The step that gives a lease of so many numbers about `wanted` witnesses. Where their paths merge,
-// it is an earlier one, which gives up to ten times as many so that nearly as many are distinct.
-uint32_t ChooseWitnessSteps(const FrozenPlan& frozen, double numbers, double wanted);
-
 // As the ledger has them, for some of the lease's tasks if it lists witnesses, and else for all.
 CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& lease,
                         TaskRange tasks);

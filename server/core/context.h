@@ -41,6 +41,7 @@ struct Context {
 
   // A restart forgets the rest, at no risk.
   int64_t live_approved_workers = 0;                        // As of the last tick.
+  double live_approved_rate = 0;                            // Theirs together.
   std::map<CampaignId, StallTimer> stall_timers = {};       // See server/status/stalls.cc.
   std::map<OwnerId, LeakyBucket> quotas = {};               // See server/fleet/quotas.h.
   int64_t next_complaint_ms = 0;                            // Of a campaign that cannot be served.
@@ -52,7 +53,7 @@ struct Context {
   int64_t now_ms() const { return clock.now().service_ms; }
   // When a lease that is heard of now lapses.
   int64_t NewDeadline() const { return now_ms() + policy.lease_timeout_ms; }
-  // When a lease that starts now becomes overdue.
+  // When a lease of the least length that starts now becomes overdue.
   int64_t NewDueTime() const {
     // It may spend one of them fetched ahead.
     constexpr int64_t kLengthsUntilOverdue = 3;

@@ -12,6 +12,8 @@ struct Policy {
   // A lease not reported on or renewed for this long lapses.
   int64_t lease_timeout_ms = 300'000;
   int64_t lease_target_ms = 60'000;
+  // What leases grow to in a long search. See lease_length.h.
+  int64_t longest_lease_ms = 14'400'000;
   // A device's first lease, before its rate is known: a second or two on a CPU.
   double first_lease_numbers = 1.6e10;
   // Unless 0, every block has 2^task_bits tasks, which lets a simulation work on a small scale.

@@ -156,6 +156,7 @@ std::string PlanJson(const Ledger& ledger, BlockId block) {
       {"step_budget", plan.step_budget},
       {"frontier", ToDecimal(plan.staircase.frontier)},
       {"staircase", StairsEvidence(AsScored(plan.staircase.stairs), QuantityOf(plan))}};
+  if (plan.lists_witnesses) fields["halves_after"] = RulesOf(plan)->LastStep();
   if (plan.geometry.IsSliced()) fields["column_steps"] = plan.geometry.column_steps;
   if (plan.engine == collatz::Engine::kCensus) {
     fields["curve"] = CurveEvidence(plan.curve);

@@ -181,6 +181,7 @@ void SurveyFleet(Context& context) {
   WorkerStore& workers = context.ledger.workers;
   const int64_t live_workers = workers.CountSeenSince(clock.live_since_ms());
   context.live_approved_workers = std::ssize(workers.ApprovedSeenSince(clock.live_since_ms()));
+  context.live_approved_rate = workers.ApprovedRateSince(clock.live_since_ms());
   const int64_t wanted_ms = std::max(live_workers * 1000 / kFleetCallsPerSecond,
                                      clock.call_interval_ms() - kIntervalFallPerTickMs);
   // A lease is heard of at least once on its way.

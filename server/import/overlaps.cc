@@ -8,6 +8,7 @@
 #include "server/collatz/blocks.h"
 #include "server/collatz/certainty.h"
 #include "server/collatz/repeats.h"
+#include "server/collatz/witnesses.h"
 
 namespace hailstone::importing {
 namespace {
@@ -137,7 +138,7 @@ class OverlapChecker {
       std::vector<Uint128> witnesses = side.ledger.findings.WitnessesOf(lease.origin);
       std::erase_if(witnesses, [&](Uint128 n) {
         return !frozen.Holds(shared.tasks, n) ||
-               (lease.witness_steps < steps && !frozen.rules->IsAlive(n, steps));
+               (lease.witness_steps < steps && !IsWitness(frozen, n, steps));
       });
       return witnesses;
     });

@@ -83,6 +83,14 @@ void FindingStore::AddWitnesses(const LeaseRow& lease, std::span<const Uint128> 
   leases_.AddFindings(lease.origin, added);
 }
 
+void FindingStore::RemoveWitnesses(const LeaseRow& lease, std::span<const Uint128> witnesses) {
+  int64_t removed = 0;
+  for (const Uint128 n : witnesses) {
+    removed += db_.Run("DELETE FROM witnesses WHERE lease = ? AND n = ?", {lease.origin, n});
+  }
+  leases_.AddFindings(lease.origin, -removed);
+}
+
 void FindingStore::AddHits(const LeaseRow& lease, std::span<const HitRow> hits, int64_t found_at) {
   const SqlValue null = std::nullopt;
   int64_t added = 0;

@@ -47,6 +47,7 @@ class FindingStore : public TableStore {
   std::optional<Uint128> LowestUnresolved(CampaignId campaign) const;
 
   void AddWitnesses(const LeaseRow& lease, std::span<const Uint128> witnesses);
+  void RemoveWitnesses(const LeaseRow& lease, std::span<const Uint128> witnesses);
   void AddHits(const LeaseRow& lease, std::span<const HitRow> hits, int64_t found_at);
   // For a report's hits if they are many, and all resolved. Few readers see them until they are
   // filed, which writes each page once.

@@ -233,6 +233,10 @@ void LeaseStore::MarkRecalled(LeaseId lease) {
           {lease});
 }
 
+void LeaseStore::SetWitnessSteps(LeaseId lease, uint32_t steps) {
+  db_.Run("UPDATE leases SET witness_steps = ? WHERE id = ?", {steps, lease});
+}
+
 void LeaseStore::SetAuditCredit(LeaseId lease, double work) {
   db_.Run("UPDATE leases SET audit_credit = ? WHERE id = ?", {work, lease});
 }

@@ -108,6 +108,7 @@ class LeaseStore : public TableStore {
   LeaseRow Advance(LeaseRow lease, const v1::Progress& progress, int64_t deadline_ms);
   void Renew(LeaseId lease, int64_t deadline_ms);
   void MarkRecalled(LeaseId lease);
+  void SetWitnessSteps(LeaseId lease, uint32_t steps);
   void SetAuditCredit(LeaseId lease, double work);
   void AddFindings(LeaseId origin, int64_t findings);
   void Close(const LeaseRow& lease, LeaseEnding ending, const std::string& note,

@@ -2,10 +2,19 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/text.h"
 
 namespace hailstone {
+namespace {
+
+// It starts from the owners, so that it costs no more for a crowd of unapproved ones.
+constexpr char kApprovedSeenSince[] =
+    " FROM owners o INDEXED BY approved_owners CROSS JOIN workers w ON w.owner = o.id "
+    "WHERE NOT unapproved AND seen_ms > ?";
+
+}  // namespace
 
 WorkerRow WorkerStore::Load(WorkerId worker) const {
   Cursor row = db_.Query(
@@ -81,11 +90,13 @@ std::vector<WorkerId> WorkerStore::Matching(const v1::WorkersRequest& request,
 }
 
 std::vector<WorkerId> WorkerStore::ApprovedSeenSince(int64_t since_ms) const {
-  // It starts from the owners, so that it costs no more for a crowd of unapproved ones.
-  return db_.Ids<WorkerId>(
-      "SELECT w.id FROM owners o INDEXED BY approved_owners CROSS JOIN workers w ON w.owner = o.id "
-      "WHERE NOT unapproved AND seen_ms > ?",
-      {since_ms});
+  return db_.Ids<WorkerId>(absl::StrCat("SELECT w.id", kApprovedSeenSince), {since_ms});
+}
+
+double WorkerStore::ApprovedRateSince(int64_t since_ms) const {
+  return db_.Query(absl::StrCat("SELECT total(rate)", kApprovedSeenSince), {since_ms})
+      .Expect()
+      .Real();
 }
 
 int64_t WorkerStore::CountSeenSince(int64_t since_ms) const {

@@ -72,6 +72,8 @@ class WorkerStore : public TableStore {
   std::vector<WorkerId> Matching(const v1::WorkersRequest& request, int64_t live_since_ms) const;
 
   std::vector<WorkerId> ApprovedSeenSince(int64_t since_ms) const;
+  // The sum of their rates.
+  double ApprovedRateSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms) const;
   int64_t CountSeenSince(int64_t since_ms, OwnerId owner) const;
   Readiness ReadinessFor(int64_t since_ms, const CampaignRow& campaign) const;

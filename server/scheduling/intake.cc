@@ -10,6 +10,7 @@
 #include "server/campaigns/campaigns.h"
 #include "server/fleet/quotas.h"
 #include "server/fleet/workers.h"
+#include "server/scheduling/lease_size.h"
 #include "server/trust/hearings.h"
 
 namespace hailstone::intake {
@@ -87,10 +88,16 @@ bool IsWanted(Context& context, const LeaseRow& lease, const WorkerRow& worker) 
       IsNeededElsewhere(context, campaign, worker)) {
     return false;
   }
+  const Span next = ledger.coverage.At(lease.block, lease.reported.end);
+  const bool is_its_own = lease.active() && (ledger.audits.IsOpen(lease.audit) ||
+                                             ledger.coverage.Holds(lease, SpanState::kLeased));
+  // Hours are too long to race another worker, or to keep another campaign waiting.
+  if (lease_size::HasFarToGo(context, campaign, lease, worker)) {
+    return (is_its_own || next.state == SpanState::kOpen) &&
+           !lease_size::IsOutranked(ledger, lease.campaign, worker);
+  }
   // An overdue worker may be a task ahead of the one that took over, which must not stop for that.
-  return !ledger.coverage.At(lease.block, lease.reported.end).done() ||
-         (lease.active() &&
-          (ledger.audits.IsOpen(lease.audit) || ledger.coverage.Holds(lease, SpanState::kLeased)));
+  return is_its_own || !next.done();
 }
 
 // The order is remembered, since its reason may have passed by the time that the worker obeys.

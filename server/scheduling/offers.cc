@@ -7,12 +7,13 @@
 
 #include "absl/strings/str_format.h"
 #include "server/campaigns/campaigns.h"
+#include "server/core/lease_length.h"
 #include "server/fleet/workers.h"
 
 namespace hailstone::offers {
 namespace {
 
-// An audit waits this many lease lengths for a device of another vendor.
+// An audit waits for a device of another vendor for so many short leases, or one long one.
 constexpr int64_t kLeasesToWaitForVendor = 5;
 // How far ahead an unapproved worker may have blocks planned: in all, and those with witnesses.
 constexpr size_t kBlocksAheadForUnapproved = 64;
@@ -34,9 +35,10 @@ class Alternatives {
 
   // Two cards with one driver fault would confirm each other.
   bool PrefersAnotherVendor(const AuditPiece& piece) {
-    const int64_t waited_ms = context_.now_ms() - piece.queued_ms;
+    const int64_t patience_ms = std::max(kLeasesToWaitForVendor * context_.policy.lease_target_ms,
+                                         LeaseLengthMs(context_, campaign_));
     return piece.audited_vendor == asker_.vendor &&
-           waited_ms < kLeasesToWaitForVendor * context_.policy.lease_target_ms &&
+           context_.now_ms() - piece.queued_ms < patience_ms &&
            HasWorker({.owner = piece.audited_owner, .vendor = piece.audited_vendor});
   }
 

@@ -13,17 +13,13 @@
 #include "server/fleet/quotas.h"
 #include "server/fleet/workers.h"
 #include "server/scheduling/intake.h"
+#include "server/scheduling/lease_size.h"
 #include "server/scheduling/offers.h"
 #include "server/trust/hearings.h"
 
 namespace hailstone::scheduler {
 namespace {
 
-// A lease is at most this many times the most that its worker has reported in one, so that
-// claiming a huge rate wins nothing.
-constexpr double kMaxGrowth = 256;
-// The end of a block is shared out in halves, down to this part of a full lease.
-constexpr double kSmallestShare = 1.0 / 8;
 constexpr size_t kMaxHeldIds = 256;
 constexpr int kOverduePerCall = 16;
 constexpr int kLapsedPerTick = 2000;
@@ -71,28 +67,12 @@ size_t CloseLostLeases(Context& context, const WorkerRow& worker,
   return kept;
 }
 
-TaskRange SizeLease(Context& context, const Planner& planner, const BlockRow& block, TaskRange open,
-                    const Pace& pace) {
-  if (block.task_work == 0) return open;
-  double work = planner.FirstLeaseWork(context, block);
-  if (pace.campaign == block.campaign && pace.rate > 0) {
-    work = std::min(pace.rate * static_cast<double>(context.policy.lease_target_ms) / 1000,
-                    std::max(work, pace.proven_work * kMaxGrowth));
-  }
-  if (open.end == block.tasks.end && context.live_approved_workers > 1) {
-    work = std::clamp(block.WorkOf(open) / 2, work * kSmallestShare, work);
-  }
-  const double tasks = std::max(1.0, work / block.task_work);
-  if (tasks >= static_cast<double>(open.size())) return open;
-  return {open.first, open.first + static_cast<int64_t>(tasks)};
-}
-
 v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& worker,
                 const offers::Offer& offer) {
   Ledger& ledger = context.ledger;
   const Planner& planner = campaigns::PlannerOf(context, campaign);
   const BlockRow block = ledger.coverage.Load(offer.block);
-  const TaskRange tasks = SizeLease(context, planner, block, offer.tasks, worker.pace);
+  const auto [tasks, due_ms] = lease_size::Choose(context, campaign, block, worker, offer);
   v1::Lease lease;
   lease.set_id(context.RandomHex(2));
   lease.set_campaign_id(campaign.id.value);
@@ -113,7 +93,7 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
                .witness_steps = planner.WriteOrder(context, block, tasks, lease),
                .second_hand = offer.second_hand};
   if (offer.audit) row.audit = offer.audit->audit;
-  if (!block.reserved_for) row.due_ms = context.NewDueTime();
+  if (!block.reserved_for) row.due_ms = due_ms;
   row = ledger.leases.Open(row, context.clock.wall_seconds(), context.NewDeadline());
   if (offer.audit) {
     ledger.audits.Dequeue(offer.audit->id, tasks.end);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/campaigns/campaigns.h"
+#include "server/core/lease_length.h"
 #include "server/fleet/quotas.h"
 #include "server/trust/cases.h"
 
@@ -18,14 +19,20 @@ using referee::Ruling;
 // Months of a large owner's work, voided in one call, would hold up every other call.
 constexpr size_t kVoidsPerBatch = 500;
 
+// Long enough for every other working owner to ask once.
+int64_t TimeForOthersToAskMs(const Context& context, const LeaseRow& lease) {
+  const Policy& policy = context.policy;
+  const int64_t length_ms = LeaseLengthMs(context, context.ledger.campaigns.Load(lease.campaign));
+  return std::min(policy.lease_timeout_ms, 2 * policy.lease_target_ms) + length_ms -
+         policy.lease_target_ms;
+}
+
 void Release(Context& context, const LeaseRow& lease, LeaseEnding ending, const std::string& note) {
   Ledger& ledger = context.ledger;
   const bool owners_doing =
       (!lease.remainder().empty() || lease.uncleared) && ending != LeaseEnding::kWithdrawn;
-  // Long enough for every other working owner to ask once.
-  const int64_t avoided_ms =
-      std::min(context.policy.lease_timeout_ms, 2 * context.policy.lease_target_ms);
-  ledger.leases.Close(lease, ending, note, owners_doing ? context.now_ms() + avoided_ms : 0);
+  ledger.leases.Close(lease, ending, note,
+                      owners_doing ? context.now_ms() + TimeForOthersToAskMs(context, lease) : 0);
   ledger.findings.FileHits(lease);
   if (owners_doing) quotas::Charge(context, lease.owner);
   if (lease.remainder().empty()) return;

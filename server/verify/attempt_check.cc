@@ -6,6 +6,7 @@
 #include "server/collatz/findings.h"
 #include "server/collatz/omissions.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/witnesses.h"
 #include "server/verify/search_checks.h"
 
 namespace hailstone::collatz {
@@ -17,7 +18,7 @@ void CheckWitnesses(const Ledger& ledger, const FrozenPlan& frozen, const LeaseR
   const std::vector<Uint128> witnesses = ledger.findings.WitnessesOf(lease.id);
   for (const Uint128 n : witnesses) {
     if (!plan.lists_witnesses || n < plan.lo || n >= plan.hi ||
-        !frozen.rules->IsAlive(n, lease.witness_steps)) {
+        !IsWitness(frozen, n, lease.witness_steps)) {
       return complain("it has the false witness " + ToDecimal(n));
     }
   }
@@ -85,9 +86,10 @@ void CheckAttempts(const Ledger& ledger, CampaignId campaign, const Complaint& c
 bool FitsBlock(const FrozenPlan& frozen, const LeaseRow& attempt) {
   // Checksums that were taken at another step could pass no audit.
   const uint32_t last_step = frozen.rules->LastStep();
-  const bool has_its_form = frozen.plan.lists_witnesses
-                                ? attempt.witness_steps <= last_step && attempt.sum == CountedSum{}
-                                : attempt.witness_steps == last_step;
+  const bool has_its_form =
+      frozen.plan.lists_witnesses
+          ? attempt.witness_steps <= last_step + kMostHalvings && attempt.sum == CountedSum{}
+          : attempt.witness_steps == last_step;
   return has_its_form && attempt.reported.size() >= 0 &&
          BlockOf(*frozen.question, frozen.plan).tasks.Contains(attempt.reported);
 }

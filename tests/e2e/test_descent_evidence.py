@@ -114,7 +114,7 @@ def test_the_checkers_rules_keep_just_the_starts_that_were_counted(searched, mon
         for attempt in evidence.attempts[plan["block"]]:
             step, tasks = attempt["witness_steps"], Tasks(plan, attempt)
             rules = (PathRules if name == "path" else GlideRules)(plan, step)
-            counted = attempt["count"] + len(evidence.witnesses[attempt["attempt"]])
+            counted = attempt["count"] + evidence.witnesses.counts[attempt["attempt"]]
             assert sum(rules.is_alive(n, step) for n in tasks.sample(tasks.size)) == counted, plan
             compared += counted if step else 0
     assert compared > 20

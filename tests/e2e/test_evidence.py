@@ -66,6 +66,12 @@ def drop_a_witness_that_both_attempts_gave(rows):
     rows.remove(next(row for row in rows if starts.count(row["n"]) > 1))
 
 
+def file_the_fleets_findings_together(rows):
+    for row in rows:
+        if row["owner"] != "local":
+            row["findings_under"] = 1
+
+
 def test_honest_evidence_holds_and_has_no_secret(searched, evidence):
     run = check_evidence(evidence)
     assert run.returncode == 0, run.stderr
@@ -96,7 +102,7 @@ TAMPERINGS = [
     ("plans.jsonl", lambda rows: rows[0].update(lists_witnesses=True), "no rules"),
     ("plans.jsonl", lambda rows: rows[1].update(block=rows[0]["block"]), "same block"),
     ("attempts.csv", lambda rows: raised(rows[-1], "witness_steps", 3000), "rules have ended"),
-    ("attempts.csv", lambda rows: [r.update(findings_under=1) for r in rows], "lacks its audit"),
+    ("attempts.csv", file_the_fleets_findings_together, "lacks its audit"),
     ("coverage.csv", lambda rows: raised(rows[0], "first_task"), "gap"),
     ("coverage.csv", lambda rows: rows[-1].update(state="open"), "coverage ends"),
     ("attempts.csv", lambda rows: rows[0].update(state="void"), "no attempt"),

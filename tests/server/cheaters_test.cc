@@ -27,7 +27,8 @@ class Study {
   Study(const Cheat& cheat, uint64_t seed)
       : cheat_(cheat),
         random_(seed),
-        rig_({.first_lease_numbers = LeaseNumbers(),
+        rig_({.longest_lease_ms = 0,  // The study counts leases of one length.
+              .first_lease_numbers = LeaseNumbers(),
               .task_bits = 17,
               .witness_limits = {.density = 1}},
              seed) {

@@ -6,6 +6,7 @@
 #include "common/collatz/layout.h"
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
+#include "server/collatz/witnesses.h"
 #include "tests/model/seeds.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/test_device.h"

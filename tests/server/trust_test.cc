@@ -251,7 +251,8 @@ TEST_F(ChecksumTest, AHitThatTheSieveDropsIsNotListed) {
 
 class LongHistoryTest : public CoordinatorFixture {
  protected:
-  LongHistoryTest() : CoordinatorFixture({.first_lease_numbers = 1, .task_bits = 10}) {}
+  LongHistoryTest()
+      : CoordinatorFixture({.longest_lease_ms = 0, .first_lease_numbers = 1, .task_bits = 10}) {}
 };
 
 TEST_F(LongHistoryTest, IsVoidedOverSeveralTicks) {
