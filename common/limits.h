@@ -11,6 +11,7 @@ inline constexpr size_t kMaxReasonBytes = 512;
 // Hits, witnesses and unresolved starts together.
 inline constexpr size_t kMaxFindingsPerReport = 4096;
 inline constexpr size_t kMaxLeasesPerWorker = 4;
+inline constexpr size_t kMaxSpooledLeaseIds = 256;
 
 // No owner's token begins so.
 inline constexpr char kPublicTokenPrefix[] = "public-";

@@ -11,11 +11,13 @@
 #include "absl/strings/str_split.h"
 #include "common/checksum.h"
 #include "common/input/text_lines.h"
+#include "common/text.h"
 
 namespace hailstone {
 namespace {
 
 constexpr char kJoinFormat[] = "hailstone1";
+constexpr char kEnrolmentOpening[] = "enrolment.";
 enum JoinField { kFormat, kHost, kPort, kServerName, kAuthority, kToken, kChecksum, kFieldCount };
 
 absl::Status DamagedJoinString() {
@@ -78,6 +80,28 @@ absl::StatusOr<Invitation> ParseJoinString(std::string text) {
   return invitation;
 }
 
+std::string FormatEnrolment(const Enrolment& enrolment) {
+  const std::string body = absl::StrCat(kEnrolmentOpening, enrolment.token, ".",
+                                        absl::WebSafeBase64Escape(enrolment.owner));
+  return absl::StrCat(body, ".", Checksum(body));
+}
+
+Enrolment FindEnrolment(std::string_view text) {
+  for (size_t begin = 0; (begin = text.find(kEnrolmentOpening, begin)) != std::string::npos;
+       ++begin) {
+    const std::vector<std::string> fields =
+        absl::StrSplit(std::string(text.substr(begin)), absl::MaxSplits('.', 3));
+    Enrolment enrolment;
+    if (fields.size() < 4 || !absl::WebSafeBase64Unescape(fields[2], &enrolment.owner)) continue;
+    enrolment.token = fields[1];
+    if (text.substr(begin).starts_with(FormatEnrolment(enrolment)) &&
+        std::ranges::all_of(enrolment.token, absl::ascii_isgraph) && IsUtf8(enrolment.owner)) {
+      return enrolment;
+    }
+  }
+  return {};
+}
+
 absl::StatusOr<Invitation> FindJoinString(std::string bytes) {
   ASSIGN_OR_RETURN(std::string text, NormalizeText(std::move(bytes)));
   // What mail programs and shells put where they break a line. The checksum guards the rest.
@@ -104,7 +128,10 @@ absl::StatusOr<Invitation> FindJoinString(std::string bytes) {
     found = *std::move(invitation);
     begin += length;
   }
-  if (found) return *found;
+  if (found) {
+    found->enrolment = FindEnrolment(text);
+    return *found;
+  }
   RETURN_IF_ERROR(damage);
   return ParseJoinString(text.substr(std::min(text.find("hailstone"), text.size())));  // Says why.
 }

@@ -3,10 +3,13 @@
 //   hailstone1/HOST/PORT/SERVER_NAME/AUTHORITY/TOKEN/CHECKSUM
 //
 // AUTHORITY is a DER certificate in base64url without padding. CHECKSUM covers all before its
-// slash.
+// slash. The file of an owner who enrolled itself has a second line, with OWNER in base64url:
+//
+//   enrolment.TOKEN.OWNER.CHECKSUM
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "common/limits.h"
 #include "common/status.h"
@@ -26,9 +29,18 @@ struct Endpoint {
   bool operator==(const Endpoint&) const = default;
 };
 
+// What it takes to enrol an owner's token.
+struct Enrolment {
+  std::string owner;  // Empty if there is no way.
+  std::string token;  // The public one, or a pass.
+
+  bool operator==(const Enrolment&) const = default;
+};
+
 struct Invitation {
   Endpoint endpoint;
   std::string token;
+  Enrolment enrolment = {};  // If it stood beside the string.
 
   // Whether it serves only to enrol, and so is no secret.
   bool IsPublic() const { return token.starts_with(kPublicTokenPrefix); }
@@ -40,6 +52,10 @@ std::string FormatJoinString(const Invitation& invitation);
 
 // Ignores white space, which mail programs add. No error repeats the text, since it is a secret.
 absl::StatusOr<Invitation> ParseJoinString(std::string text);
+
+std::string FormatEnrolment(const Enrolment& enrolment);
+// The first whole one in `text`; empty if there is none.
+Enrolment FindEnrolment(std::string_view text);
 
 // The one invitation in what a user pasted or saved, which may be a whole mail in any encoding that
 // DecodeText reads.

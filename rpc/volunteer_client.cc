@@ -33,7 +33,7 @@ void PlaceAddress(std::vector<Address>& addresses, const Address& address, std::
 class VolunteerClient final : public WorkerApi {
  public:
   VolunteerClient(AddressBook& book, Volunteer volunteer)
-      : book_(book), volunteer_(std::move(volunteer)) {}
+      : book_(book), volunteer_(std::move(volunteer)), enrolment_(volunteer_.enrolment) {}
 
   absl::StatusOr<v1::HelloResponse> Hello(const v1::HelloRequest& request) override {
     return Call(&WorkerApi::Hello, request);
@@ -65,33 +65,49 @@ class VolunteerClient final : public WorkerApi {
     };
     absl::Status status = book_.Call(call);
     bool is_known = status.ok() && std::is_same_v<Request, v1::HelloRequest>;
-    if (absl::IsUnauthenticated(status) && !volunteer_.owner.empty()) {
+    if (absl::IsUnauthenticated(status) && !enrolment_.owner.empty()) {
       RETURN_IF_ERROR(Enrol());
       // A banned or revoked owner is enrolled already, and fails here with the reason.
       status = book_.Call(call);
       is_known = !absl::IsUnauthenticated(status);
     }
-    if (is_known && !volunteer_.owner.empty()) volunteer_.on_known();
+    if (status.ok() && NoteEnrolment(*response)) is_known = true;
+    if (is_known && !enrolment_.owner.empty()) volunteer_.on_known(enrolment_);
     RETURN_IF_ERROR(status);
     if constexpr (requires { response->new_address(); }) book_.NoteMove(response->new_address());
     return response;
   }
 
+  // Takes a pass or a new name from a response, and says whether either was news.
+  template <typename Response>
+  bool NoteEnrolment(const Response& response) {
+    Enrolment latest = enrolment_;
+    if constexpr (requires { response.pass(); }) {
+      if (!response.pass().empty()) latest.token = response.pass();
+    }
+    if (!latest.token.empty() && response.has_standing())
+      latest.owner = response.standing().owner();
+    return std::exchange(enrolment_, latest) != latest;
+  }
+
   absl::Status Enrol() {
-    v1::EnrolRequest request;
-    request.set_owner(volunteer_.owner);
-    request.set_token(volunteer_.token);
-    absl::Status status = book_.Call([&](const Address& address) {
-      return ClientAt(address, volunteer_.public_token).Enrol(request);
-    });
+    const v1::EnrolRequest request = EnrolRequestFor(volunteer_.token, enrolment_);
+    const auto enrol_with = [&](const std::string& token) {
+      return book_.Call(
+          [&](const Address& address) { return ClientAt(address, token).Enrol(request); });
+    };
+    absl::Status status = enrol_with(enrolment_.token);
+    if (absl::IsUnauthenticated(status) && !volunteer_.public_token.empty()) {
+      status = enrol_with(volunteer_.public_token);
+    }
     switch (status.code()) {
       case absl::StatusCode::kAlreadyExists:
         volunteer_.on_refused();
         return absl::InvalidArgumentError(absl::StrCat(
             status.message(),
-            ": choose another --owner. If it is yours, copy its .join file from owners/ in the "
-            "data folder of the machine that enrolled it, and run `hailstone work --join-file "
-            "FILE`"));
+            ": choose another --owner. If it is yours, give its .join file to --join-file; that is "
+            "in owners/ in the data folder of the machine that enrolled it. If that file is lost "
+            "or no longer works, ask the operator for a new one"));
       case absl::StatusCode::kInvalidArgument:
       case absl::StatusCode::kFailedPrecondition:
       case absl::StatusCode::kUnauthenticated:
@@ -114,6 +130,7 @@ class VolunteerClient final : public WorkerApi {
 
   AddressBook& book_;
   const Volunteer volunteer_;
+  Enrolment enrolment_;
   std::pair<Address, std::string> dialled_;
 
   Mutex mutex_;
@@ -178,6 +195,11 @@ void AddressBook::NoteMove(const std::string& new_address) {
                address->ToString());
 }
 
+void AddressBook::Remember() {
+  const MutexLock lock(mutex_);
+  Save();
+}
+
 void AddressBook::NoteAnswerFrom(const Address& address) {
   const MutexLock lock(mutex_);
   if (address == addresses_.front()) return;
@@ -195,6 +217,13 @@ void AddressBook::Save() {
     spdlog::warn("the coordinator's new address is kept only in memory for now: {}",
                  std::string(saved.message()));
   }
+}
+
+v1::EnrolRequest EnrolRequestFor(const std::string& token, const Enrolment& enrolment) {
+  v1::EnrolRequest request;
+  request.set_owner(enrolment.owner);
+  request.set_token(token);
+  return request;
 }
 
 std::unique_ptr<WorkerApi> MakeVolunteerClient(AddressBook& book, Volunteer volunteer) {

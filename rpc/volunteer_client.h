@@ -36,6 +36,9 @@ class AddressBook {
   // Takes a response's `new_address`, which may be empty.
   void NoteMove(const std::string& new_address);
 
+  // Saves the addresses although no move was announced, for a run that is given none.
+  void Remember();
+
  private:
   void NoteAnswerFrom(const Address& address);
   void Save() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -49,15 +52,19 @@ class AddressBook {
   bool unsaved_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
+v1::EnrolRequest EnrolRequestFor(const std::string& token, const Enrolment& enrolment);
+
 struct Volunteer {
   std::string token;
   std::function<std::unique_ptr<WorkerClient>(const Address&, const std::string& token)> dial;
 
-  // The name to enrol. If it is empty, the rest is not used.
-  std::string owner;
-  std::string public_token;
-  // Each time that the coordinator shows that it knows the token.
-  std::function<void()> on_known;
+  // Until the coordinator gives a pass. With no owner in it, there is no enrolling until then.
+  Enrolment enrolment;
+  // For a coordinator that does not know that pass. It may be empty.
+  std::string public_token = {};
+  // Each time that the coordinator shows that it knows a token that could be enrolled: with the
+  // pass and the owner's present name, once it has given them.
+  std::function<void(const Enrolment&)> on_known;
   // When it refuses the enrolment for good.
   std::function<void()> on_refused;
 };

@@ -11,6 +11,7 @@
 #include "server/collatz/views.h"
 #include "server/fleet/access.h"
 #include "server/fleet/enrolment.h"
+#include "server/fleet/names.h"
 #include "server/fleet/rate_limiter.h"
 #include "server/fleet/workers.h"
 #include "server/scheduling/intake.h"
@@ -251,9 +252,11 @@ void Coordinator::FocusOn(uint64_t campaign_id, Uint128 end) {
 absl::StatusOr<v1::EnrolResponse> Coordinator::Enrol(const std::string& token,
                                                      const v1::EnrolRequest& request) {
   return parts_->ServeRetrier(/*writes=*/true, [&] {
-    enrolment::CheckPublicToken(parts_->ledger, token);
+    const enrolment::Applicant applicant =
+        enrolment::Identify(parts_->ledger, token,
+                            enrolment::PassFor(parts_->shared->options.pass_key, request.token()));
     parts_->shared->rate_limits.ChargeStranger(request.ByteSizeLong(), parts_->wall_ms());
-    enrolment::Enrol(parts_->context, request);
+    enrolment::Enrol(parts_->context, request, applicant);
     return v1::EnrolResponse();
   });
 }
@@ -261,9 +264,10 @@ absl::StatusOr<v1::EnrolResponse> Coordinator::Enrol(const std::string& token,
 absl::StatusOr<v1::HelloResponse> Coordinator::Hello(const std::string& token,
                                                      const v1::HelloRequest& request) {
   return parts_->ServeWorker(/*writes=*/true, token, request.ByteSizeLong(), [&](OwnerId owner) {
-    v1::HelloResponse response;
-    *response.mutable_standing() =
-        fleet::DescribeStanding(parts_->ledger, fleet::Register(parts_->context, owner, request));
+    v1::HelloResponse response = fleet::Welcome(parts_->context, owner, request);
+    if (parts_->ledger.owners.Load(owner).enrolled_at) {
+      response.set_pass(enrolment::PassFor(parts_->shared->options.pass_key, token));
+    }
     return response;
   });
 }
@@ -374,7 +378,7 @@ absl::StatusOr<v1::StringsResponse> Coordinator::ListStrings(const v1::OwnerRequ
 absl::StatusOr<v1::InviteResponse> Coordinator::Invite(const v1::InviteRequest& request) {
   return parts_->Write([&](Context& context) {
     if (!request.for_public()) {
-      access::CheckNewName(request.owner());
+      names::CheckNew(request.owner());
       return access::Invite(context, request);
     }
     v1::InviteResponse response;

@@ -25,6 +25,8 @@ struct CoordinatorOptions {
   std::function<int64_t()> clock = {};
   // For tokens, lease ids and the choice of audits. Default: the system's secure source.
   std::function<uint64_t()> random = {};
+  // A secret that outlives a restore, which signs the passes of enrolled owners. Empty gives none.
+  std::string pass_key = {};
 };
 
 // Refuses a job that Submit would refuse, without touching a ledger.

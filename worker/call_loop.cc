@@ -56,11 +56,22 @@ void KeepInStep(SharedSession& shared, std::unique_ptr<Spool> spool,
 // Keeps a spool in step with a session, and adopts what dead processes leave, the first time before
 // it returns. Nothing waits for it: a report is safe once it is either spooled or acknowledged. The
 // thread ends once the session has, the device has no lease running, and what is unsent is stored.
-std::jthread MirrorToSpool(SharedSession& shared, const std::filesystem::path& owner_folder,
+std::jthread MirrorToSpool(SharedSession& shared, std::unique_ptr<Spool> spool,
                            Instant::duration adoption_interval) {
-  auto spool = std::make_unique<Spool>(owner_folder);
   AdoptInto(shared, *spool);
   return std::jthread(KeepInStep, std::ref(shared), std::move(spool), adoption_interval);
+}
+
+// A spool is its owner's, and only the coordinator knows who that is.
+std::unique_ptr<Spool> SpoolOfOwner(const WorkerOptions& options, const v1::HelloResponse& hello,
+                                    const std::map<std::string, std::filesystem::path>& sample) {
+  std::set<std::filesystem::path> earlier_folders;
+  for (const std::string& lease : hello.own_lease_ids()) {
+    if (sample.contains(lease)) earlier_folders.insert(sample.at(lease));
+  }
+  return std::make_unique<Spool>(
+      options.spool / Checksum(options.coordinator_id + hello.standing().owner()),
+      std::move(earlier_folders));
 }
 
 // Nothing once the session has ended.
@@ -78,16 +89,20 @@ std::optional<CallRequest> AwaitCall(SharedSession& shared) {
 void RunCalls(WorkerApi& api, SharedSession& shared, const WorkerOptions& options,
               const std::function<void()>& on_lease_settled) {
   std::jthread mirror;
-  while (const std::optional<CallRequest> request = AwaitCall(shared)) {
+  while (std::optional<CallRequest> request = AwaitCall(shared)) {
+    auto* const hello = std::get_if<v1::HelloRequest>(&*request);
+    const bool seeks_spool = hello != nullptr && !mirror.joinable() && !options.spool.empty();
+    std::map<std::string, std::filesystem::path> sample;
+    if (seeks_spool) sample = SampleSpools(options.spool);
+    for (const auto& [lease, folder] : sample) hello->add_spooled_lease_ids(lease);
     const CallResult result = MakeCall(api, *request);
     if (shared.Change([&](auto& session, Instant now) { return session.Receive(result, now); })) {
       on_lease_settled();
     }
-    // A spool is its owner's, and only the coordinator knows who that is.
-    const auto* hello = result.ok() ? std::get_if<v1::HelloResponse>(&*result) : nullptr;
-    if (hello != nullptr && !mirror.joinable() && !options.spool.empty()) {
-      const std::string owner = Checksum(options.coordinator_id + hello->standing().owner());
-      mirror = MirrorToSpool(shared, options.spool / owner, options.timing.adoption_interval);
+    if (seeks_spool && result.ok()) {
+      mirror =
+          MirrorToSpool(shared, SpoolOfOwner(options, std::get<v1::HelloResponse>(*result), sample),
+                        options.timing.adoption_interval);
     }
   }
 }

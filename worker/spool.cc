@@ -2,6 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "common/checksum.h"
@@ -14,6 +17,8 @@ namespace {
 
 constexpr char kSpoolFormat[] = "hailstone-spool 1 ";
 constexpr char kDamagedFolder[] = "damaged";
+// One would do, but a restored ledger may not know it.
+constexpr size_t kLeasesSampledPerOwner = 16;
 
 // Names sort in the order of sending. A lease's id is the coordinator's text, so it is hashed.
 std::string SpoolFileName(const v1::ReportRequest& report) {
@@ -41,8 +46,28 @@ std::string NewSpoolFolderName() { return os::RandomHex(8) + os::ProcessTag(); }
 
 }  // namespace
 
-Spool::Spool(const std::filesystem::path& owner_folder)
-    : folder_(owner_folder / NewSpoolFolderName()) {}
+std::map<std::string, std::filesystem::path> SampleSpools(const std::filesystem::path& root) {
+  std::map<std::string, std::filesystem::path> sample;
+  for (const std::filesystem::path& owner_folder : os::ListFolder(root)) {
+    const size_t most = std::min(sample.size() + kLeasesSampledPerOwner, kMaxSpooledLeaseIds);
+    for (const std::filesystem::path& folder : os::ListFolder(owner_folder)) {
+      if (sample.size() == most) break;
+      for (const std::filesystem::path& file : os::ListFolder(folder)) {
+        if (const absl::StatusOr<SealedReport> report = ReadSpoolFile(file); report.ok()) {
+          sample.emplace((*report)->lease_id(), owner_folder);
+          break;
+        }
+      }
+    }
+  }
+  return sample;
+}
+
+Spool::Spool(const std::filesystem::path& owner_folder,
+             std::set<std::filesystem::path> earlier_folders)
+    : folder_(owner_folder / NewSpoolFolderName()), owner_folders_(std::move(earlier_folders)) {
+  owner_folders_.insert(owner_folder);
+}
 
 Spool::~Spool() {
   if (stored_.empty()) {
@@ -74,14 +99,16 @@ std::vector<SealedReport> Spool::Adopt() {
   std::error_code error;
   last_write_time(folder_, std::filesystem::file_time_type::clock::now(), error);
   std::vector<SealedReport> adopted;
-  for (const std::filesystem::path& other : os::ListFolder(folder_.parent_path())) {
-    if (other == folder_ || other.has_extension() || other.filename() == kDamagedFolder) continue;
-    if (!IsAbandoned(other)) continue;
-    // Of several who adopt at once, one succeeds.
-    const std::filesystem::path taken = folder_.parent_path() / NewSpoolFolderName();
-    rename(other, taken, error);
-    if (!error) AdoptFolder(taken, adopted);
-    os::Remove(other.string() + ".lock");  // A spool of release 1.0.0 has one.
+  for (const std::filesystem::path& owner_folder : owner_folders_) {
+    for (const std::filesystem::path& other : os::ListFolder(owner_folder)) {
+      if (other == folder_ || other.has_extension() || other.filename() == kDamagedFolder) continue;
+      if (!IsAbandoned(other)) continue;
+      // Of several who adopt at once, one succeeds.
+      const std::filesystem::path taken = owner_folder / NewSpoolFolderName();
+      rename(other, taken, error);
+      if (!error) AdoptFolder(taken, adopted);
+      os::Remove(other.string() + ".lock");  // A spool of release 1.0.0 has one.
+    }
   }
   std::erase_if(silences_, [](const auto& silence) { return !os::Exists(silence.first); });
   return adopted;

@@ -5,6 +5,7 @@
 //   OWNER/ID/                    such a folder that is free for anybody
 //   OWNER/damaged/               files that could not be read
 //
+// OWNER follows from the owner's name, so one that was renamed has several.
 // TAG names the process (os/process_tag.h). Another machine that shares the folder cannot see that
 // process, so it goes by the folder's time of change, which a living one keeps moving.
 //
@@ -23,13 +24,19 @@
 
 namespace hailstone {
 
+// The ids of a few leases from each owner's folder in `root`, with that folder. The coordinator can
+// tell by them whose it is.
+std::map<std::string, std::filesystem::path> SampleSpools(const std::filesystem::path& root);
+
 class Spool {
  public:
   // Another machine's process counts as dead once Adopt has found its folder unchanged this often.
   static constexpr int kSilentLooks = 6;
 
   // Touches nothing until it is used, so that a worker can start on a full disk.
-  explicit Spool(const std::filesystem::path& owner_folder);
+  // It adopts from the folders of the owner's earlier names too.
+  explicit Spool(const std::filesystem::path& owner_folder,
+                 std::set<std::filesystem::path> earlier_folders = {});
   // Leaves no trace if it is empty.
   ~Spool();
 
@@ -53,6 +60,7 @@ class Spool {
   void SetAside(const std::filesystem::path& file, const absl::Status& cause) const;
 
   const std::filesystem::path folder_;
+  std::set<std::filesystem::path> owner_folders_;
   std::map<std::filesystem::path, Silence> silences_;
   std::set<std::string> stored_;
 };

@@ -1,6 +1,10 @@
+#include "server/ledger/backup.h"
+
+#include "absl/strings/str_cat.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
 #include "cli/logging.h"
+#include "common/humanize.h"
 #include "server/data_folder/folder_backup.h"
 #include "server/data_folder/folder_check.h"
 
@@ -35,6 +39,13 @@ absl::Status Restore(const RestoreOptions& options) {
          (strings_work
               ? "serve it at the same address, and the join strings issued before the backup work"
               : kAfterRekeying));
+  const int64_t served_at = LastServedAt(DataFolder{root}.Ledger()).value_or(0);
+  Warn(absl::StrCat(
+      "all orders since the backup",
+      served_at > 0 ? " (last served at " + IsoTime(served_at) + ")" : "",
+      " are undone: later bans and quarantines are lifted, revoked strings work again, and erased "
+      "names are back. Repeat any `ban`, `revoke`, `distrust`, `forget`, `rename`, `invite` and "
+      "`enrolment` before you serve; the old coordinator's log or `events` has what changed"));
   return absl::OkStatus();
 }
 

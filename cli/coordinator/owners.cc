@@ -3,6 +3,7 @@
 #include "cli/coordinator/connection.h"
 #include "cli/logging.h"
 #include "cli/output.h"
+#include "common/text.h"
 
 namespace hailstone::cli {
 namespace {
@@ -19,6 +20,10 @@ struct OwnerOptions : OwnersOptions {
 
 struct RevokeOptions : OwnerOptions {
   Option<std::string> string{this, {"--string", "ID", "Only this one, as `strings` shows it"}};
+};
+
+struct RenameOptions : OwnerOptions {
+  Option<std::string> name{this, Positional("NEW", "The name to go by from now on")};
 };
 
 struct BanOptions : OwnerOptions {
@@ -42,16 +47,22 @@ absl::Status RunStrings(const OwnerOptions& options) {
   return table.Finish();
 }
 
-absl::Status SendChange(const OwnerOptions& options, Change::Action action,
-                        const std::string& string_id = "") {
-  Change change;
+bool WouldMatterIfUndone(Change::Action action) {
+  return action == Change::ACTION_BAN || action == Change::ACTION_BAN_AND_VOID ||
+         action == Change::ACTION_REVOKE || action == Change::ACTION_REVOKE_STRING ||
+         action == Change::ACTION_DISTRUST || action == Change::ACTION_FORGET;
+}
+
+absl::Status SendChange(const OwnerOptions& options, Change::Action action, Change change = {}) {
   change.set_owner(*options.owner);
   change.set_action(action);
-  change.set_string_id(string_id);
   ASSIGN_OR_RETURN(const auto api, ConnectToExisting(options.join));
   ASSIGN_OR_RETURN(const v1::Owner owner, api->ChangeOwner(change));
   if (action == Change::ACTION_REINSTATE && owner.state() == "revoked") {
     Warn("its join strings stay revoked: `invite` it again for a new one");
+  }
+  if (WouldMatterIfUndone(action)) {
+    Notice("restoring an earlier backup would undo this, so take a new one");
   }
   return PrintFields(
       *options.format,
@@ -69,7 +80,17 @@ absl::Status RunBan(const BanOptions& options) {
 
 absl::Status RunRevoke(const RevokeOptions& options) {
   const auto action = options.string.given() ? Change::ACTION_REVOKE_STRING : Change::ACTION_REVOKE;
-  return SendChange(options, action, *options.string);
+  Change change;
+  change.set_string_id(*options.string);
+  return SendChange(options, action, change);
+}
+
+absl::Status RunRename(const RenameOptions& options) {
+  // Protocol buffers would refuse to carry it.
+  if (!IsUtf8(*options.name)) return options.name.Refuse("must be UTF-8 text");
+  Change change;
+  change.set_new_name(*options.name);
+  return SendChange(options, Change::ACTION_RENAME, change);
 }
 
 Command OwnerCommand(const std::string& name, const char* summary, Action run) {
@@ -91,6 +112,18 @@ std::vector<Command> OwnerCommands() {
           OwnerCommand("ban", "Shut an owner out, and keep its name from others", RunBan),
           OwnerCommand("unban", "Let a banned owner work again, with the strings that it had",
                        RunChange<Change::ACTION_UNBAN>),
+          {.name = "rename",
+           .summary = "Change an owner's name everywhere, past work included",
+           .details = "Its join strings and its workers carry on, and the old name is free.",
+           .examples = {"rename physics-lab optics-lab"},
+           .run = RunRename},
+          {.name = "forget",
+           .summary = "Erase the names of an owner and its machines, and keep its work",
+           .details = "It cannot be undone. The owner's join strings go on working, under a name "
+                      "that says nothing, unless you `revoke` them. Earlier backups, exports and "
+                      "logs keep the names.",
+           .examples = {"forget physics-lab"},
+           .run = RunChange<Change::ACTION_FORGET>},
           OwnerCommand("strings", "List the ids and roles of an owner's join strings", RunStrings),
           OwnerCommand("revoke", "Withdraw an owner's join strings, or one of them", RunRevoke),
           OwnerCommand("reinstate", "Lift the quarantine of an owner and its devices",

@@ -117,6 +117,29 @@ absl::StatusOr<std::unique_ptr<HttpServer>> StartDashboard(const Coordinator& co
   return dashboard;
 }
 
+// The site's join string follows the coordinator to a new address or authority. One that was made
+// to point elsewhere keeps its address, unless the coordinator has moved as it announced.
+absl::Status UpdateShownString(const DataFolder& folder, const Endpoint& endpoint) {
+  ASSIGN_OR_RETURN(const auto ledger,
+                   Coordinator::Open({.ledger = folder.Ledger(), .mode = AccessMode::kWrite}));
+  ASSIGN_OR_RETURN(const v1::Settings settings, ledger->Configure({}));
+  if (settings.shown_join_string().empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Invitation shown, ParseJoinString(settings.shown_join_string()));
+  const Address before = KeyFolder(folder).LastEndpoint().value_or(shown.endpoint).address;
+  const bool has_moved =
+      before != endpoint.address && settings.new_address() == endpoint.address.ToString();
+  Invitation current{endpoint, shown.token};
+  if (shown.endpoint.address != before && !has_moved)
+    current.endpoint.address = shown.endpoint.address;
+  if (current == shown) return absl::OkStatus();
+  v1::SettingsChange change;
+  change.set_shown_join_string(FormatJoinString(current));
+  RETURN_IF_ERROR(ledger->Configure(change).status());
+  Notice("the site shows a new public join string, for " + current.endpoint.address.ToString() +
+         "; replace any copy that you have published");
+  return absl::OkStatus();
+}
+
 absl::Status Serve(const ServeOptions& options) {
   ASSIGN_OR_RETURN(const GrpcServerOptions grpc, ParseServerOptions(options));
   const DataFolder& folder = grpc.folder;
@@ -129,6 +152,8 @@ absl::Status Serve(const ServeOptions& options) {
   opening.policy.lease_timeout_ms = options.lease_timeout->count();
   opening.policy.lease_target_ms = options.lease_length->count();
   opening.policy.longest_lease_ms = options.longest_lease->count();
+  ASSIGN_OR_RETURN(KeyFiles keys, KeyFolder(folder).Export());
+  opening.pass_key = keys[kAuthorityFile];
   const std::time_t started = std::time(nullptr);
   ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Open(opening));
   ASSIGN_OR_RETURN(const auto log,
@@ -140,6 +165,9 @@ absl::Status Serve(const ServeOptions& options) {
   }
   ASSIGN_OR_RETURN(const auto server, GrpcServer::Start(*coordinator, grpc));
   ASSIGN_OR_RETURN(const auto dashboard, StartDashboard(*coordinator, options));
+  if (const absl::Status shown = UpdateShownString(folder, server->endpoint()); !shown.ok()) {
+    Warn(absl::StrCat("cannot check the site's join string: ", shown.message()));
+  }
   RETURN_IF_ERROR(KeyFolder(folder).RecordEndpoint(server->endpoint()));
   RETURN_IF_ERROR(lock.Announce(FolderLock::Purpose::kServe));
 

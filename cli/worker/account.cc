@@ -46,10 +46,10 @@ Command AccountCommand() {
   return {.name = "account",
           .summary = "Show your machines, credit and standing",
           .details =
-              "It asks the coordinator, with the join string that you give to `work`. Credit is in "
-              "numbers, and a rate in numbers a second.",
-          .examples = {"account --join-file invitation.txt",
-                       "account --join-file public.txt --owner alice --format json"},
+              "It asks the coordinator, with your saved secret or the join string that you give to "
+              "`work`. Credit is in numbers, and a rate in numbers a second.",
+          .examples = {"account", "account --join-file invitation.txt",
+                       "account --owner alice --format json"},
           .run = RunAccount};
 }
 

@@ -152,12 +152,13 @@ Command WorkCommand() {
       .summary = "Lend this machine's GPUs to a coordinator",
       .details =
           "With a public join string, --owner enrols you the first time, and your secret is kept "
-          "in --data. "
+          "in --data, so that later runs need neither. "
           "On Ctrl-C, SIGTERM or a closed terminal it reports what is done, hands back the "
           "rest and exits. "
           "`hailstone local pause` or SIGUSR1 pauses the work and frees the devices; "
           "`hailstone local resume` or SIGUSR2 resumes it.",
       .examples = {"work --join-file invitation.txt", "work --join-file public.txt --owner alice",
+                   "work",
                    "work --join-file invitation.txt --duty 50 --max-memory 2G --max-time 8h",
                    "work --join-file invitation.txt --hours 22:00-07:00 --rest-on-battery"},
       .run = Work,

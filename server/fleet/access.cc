@@ -4,26 +4,34 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "common/limits.h"
 #include "common/text.h"
 #include "server/core/paging.h"
+#include "server/fleet/names.h"
 
 namespace hailstone::access {
 namespace {
 
-void CheckOwnerName(const std::string& name) {
-  if (name.empty() || name.size() > kMaxNameBytes ||
-      std::ranges::any_of(name, absl::ascii_iscntrl) || !IsUtf8(name)) {
-    throw Refusal(absl::InvalidArgumentError(
-        absl::StrFormat("an owner's name is 1 to %d bytes of UTF-8 text without control characters",
-                        kMaxNameBytes)));
+// A stranger may have taken the name of someone whom the operator means to invite. A revocation
+// shows that the operator knows of the name's holder.
+void CheckOnlyReplacesSecret(const OwnerStore& owners, const OwnerRow& owner,
+                             const v1::InviteRequest& request) {
+  if (request.trusted() || request.operator_role()) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("%s enrolled itself: `approve` it if you know who it is, or choose another "
+                        "name",
+                        Quoted(owner.name))));
+  }
+  if (!std::ranges::all_of(owners.TokensOf(owner.id), &TokenRow::revoked)) {
+    throw Failure(absl::InvalidArgumentError(
+        absl::StrFormat("%s enrolled itself: to replace its lost secret, `revoke` it first; for "
+                        "someone else, choose another name",
+                        Quoted(owner.name))));
   }
 }
 
-OwnerId FindOrAddOwner(OwnerStore& owners, const std::string& name) {
+OwnerId FindOrAddOwner(OwnerStore& owners, const v1::InviteRequest& request) {
+  const std::string& name = request.owner();
   const std::optional<OwnerId> known = owners.FindByName(name);
   if (!known) return owners.Add(name);
   const OwnerRow owner = owners.Load(*known);
@@ -31,13 +39,7 @@ OwnerId FindOrAddOwner(OwnerStore& owners, const std::string& name) {
     throw Failure(absl::InvalidArgumentError(
         absl::StrFormat("%s is banned: `unban` it first", Quoted(owner.name))));
   }
-  // A stranger may have taken the name of someone whom the operator means to trust.
-  if (owner.unapproved) {
-    throw Failure(absl::InvalidArgumentError(
-        absl::StrFormat("%s enrolled itself: `approve` it if you know who it is, or choose another "
-                        "name",
-                        Quoted(owner.name))));
-  }
+  if (owner.unapproved) CheckOnlyReplacesSecret(owners, owner, request);
   if (owner.name != name) {
     spdlog::warn("{} is taken to be the owner {}: if it is someone else, choose another name",
                  Quoted(name), Quoted(owner.name));
@@ -73,26 +75,10 @@ TokenRow Authenticate(const Ledger& ledger, const std::string& token) {
   return *row;
 }
 
-void CheckNewName(const std::string& name) {
-  CheckOwnerName(name);
-  const std::string folded = FoldedName(name);
-  if (folded.empty()) {
-    throw Refusal(absl::InvalidArgumentError("an owner's name needs a visible character"));
-  }
-  if (folded == kLocalOwner) {
-    throw Refusal(absl::InvalidArgumentError(
-        "the owner \"local\" is kept for `search`: choose another name"));
-  }
-  if (absl::StrContains(folded, kImportMark)) {
-    throw Refusal(absl::InvalidArgumentError(
-        "names with \"(import\" are kept for imported work: choose another"));
-  }
-}
-
 v1::InviteResponse Invite(Context& context, const v1::InviteRequest& request) {
   const Role role = RoleAskedFor(request);
   OwnerStore& owners = context.ledger.owners;
-  const OwnerId owner = FindOrAddOwner(owners, request.owner());
+  const OwnerId owner = FindOrAddOwner(owners, request);
   owners.Admit(owner, request.trusted());
   v1::InviteResponse response;
   response.set_token(context.RandomHex(4));
@@ -104,7 +90,7 @@ v1::InviteResponse Invite(Context& context, const v1::InviteRequest& request) {
 OwnerId OwnerNamed(const Ledger& ledger, const std::string& name) {
   // The mark of an import may take a name past the limit.
   if (const std::optional<OwnerId> owner = ledger.owners.FindByName(name)) return *owner;
-  CheckOwnerName(name);
+  names::CheckText(name);
   throw Failure(absl::InvalidArgumentError("there is no owner named " + name));
 }
 

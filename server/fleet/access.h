@@ -16,10 +16,8 @@ inline constexpr char kImportMark[] = "(import ";
 // Refuses a token that is unknown, revoked or public, or whose owner is banned.
 TokenRow Authenticate(const Ledger& ledger, const std::string& token);
 
-// Refuses what cannot be anyone's name, and those that the program keeps for itself.
-void CheckNewName(const std::string& name);
-
 // Gives a new token. An owner may hold several. A name that folds like an owner's is that owner's.
+// An unapproved owner gets one only in place of revoked ones, and stays unapproved.
 v1::InviteResponse Invite(Context& context, const v1::InviteRequest& request);
 
 OwnerId OwnerNamed(const Ledger& ledger, const std::string& name);

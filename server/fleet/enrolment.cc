@@ -1,13 +1,18 @@
 #include "server/fleet/enrolment.h"
 
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/limits.h"
-#include "common/text.h"
 #include "server/fleet/access.h"
+#include "server/fleet/names.h"
 
 namespace hailstone::enrolment {
 namespace {
@@ -18,24 +23,7 @@ int64_t EnrolledToday(const Context& context) {
   return context.ledger.owners.CountEnrolledSince(context.clock.wall_seconds() - 86'400);
 }
 
-void CheckNameIsDistinct(const OwnerStore& owners, const std::string& name) {
-  if (owners.AnyLooksLike(name)) {
-    throw Refusal(absl::AlreadyExistsError(
-        absl::StrCat("the name ", Quoted(name), " is taken",
-                     owners.FindByName(name) ? "" : ", or one that looks like it is")));
-  }
-  if (MixesLookAlikeScripts(FoldedName(name))) {
-    throw Refusal(
-        absl::InvalidArgumentError("a name that mixes Latin, Greek or Cyrillic letters could pass "
-                                   "for another's: keep to one"));
-  }
-  if (Printable(name) != name) {
-    throw Refusal(absl::InvalidArgumentError(
-        absl::StrCat("the name ", Quoted(name), " has a control character")));
-  }
-}
-
-void CheckRoom(const Context& context) {
+void CheckIsOpen(const Context& context) {
   const SettingsRow settings = context.ledger.settings.Load();
   if (!settings.enrolment_open) {
     throw Refusal(absl::FailedPreconditionError(
@@ -46,6 +34,9 @@ void CheckRoom(const Context& context) {
         absl::StrFormat("this project has reached its limit of %d enrolments a day: try later",
                         settings.enrolments_per_day)));
   }
+}
+
+void CheckRoom(const Context& context) {
   if (context.ledger.owners.CountUnapproved() >= context.policy.max_unapproved_owners) {
     throw Refusal(absl::ResourceExhaustedError(absl::StrFormat(
         "this project has reached the limit of %d unapproved owners: ask the operator",
@@ -54,6 +45,17 @@ void CheckRoom(const Context& context) {
 }
 
 }  // namespace
+
+std::string PassFor(const std::string& key, const std::string& token) {
+  if (key.empty()) return "";
+  std::string signature(SHA256_DIGEST_LENGTH, '\0');
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+           reinterpret_cast<const unsigned char*>(token.data()), token.size(),
+           reinterpret_cast<unsigned char*>(signature.data()), nullptr) == nullptr) {
+    throw Failure(absl::InternalError("OpenSSL cannot sign a pass"));
+  }
+  return "pass-" + absl::BytesToHexString(signature);
+}
 
 std::string PublicToken(Context& context) {
   SettingsRow settings = context.ledger.settings.Load();
@@ -66,28 +68,36 @@ std::string PublicToken(Context& context) {
   return settings.public_token;
 }
 
-void CheckPublicToken(const Ledger& ledger, const std::string& token) {
-  if (!token.empty() && token == ledger.settings.Load().public_token) return;
+Applicant Identify(const Ledger& ledger, const std::string& token, const std::string& pass) {
+  if (!token.empty() && token == ledger.settings.Load().public_token) return Applicant::kNew;
+  if (!token.empty() && token.size() == pass.size() &&
+      CRYPTO_memcmp(token.data(), pass.data(), pass.size()) == 0) {
+    return Applicant::kReturning;
+  }
   access::Authenticate(ledger, token);
   throw Refusal(absl::PermissionDeniedError("only the public join string enrols an owner"));
 }
 
-void Enrol(Context& context, const v1::EnrolRequest& request) {
+void Enrol(Context& context, const v1::EnrolRequest& request, Applicant applicant) {
   OwnerStore& owners = context.ledger.owners;
   const std::string& name = request.owner();
-  access::CheckNewName(name);
+  if (applicant == Applicant::kNew || !names::IsForgotten(name)) names::CheckNew(name);
   if (request.token().size() != 64 || !std::ranges::all_of(request.token(), absl::ascii_isxdigit)) {
     throw Refusal(absl::InvalidArgumentError("an owner's token is 64 hexadecimal digits"));
   }
   if (const std::optional<TokenRow> token = owners.FindToken(request.token())) {
-    if (token->owner == owners.FindByName(name)) return;
+    // One that enrolled itself may have been renamed since.
+    if (token->owner == owners.FindByName(name) || owners.Load(token->owner).enrolled_at) return;
     throw Refusal(absl::InvalidArgumentError("this token is already another owner's"));
   }
-  CheckNameIsDistinct(owners, name);
+  names::CheckDistinct(owners, name);
+  if (applicant == Applicant::kNew) CheckIsOpen(context);
   CheckRoom(context);
   const OwnerId owner = owners.AddUnapproved(name, context.clock.wall_seconds());
   owners.AddToken(request.token(), owner, Role::kWorker, context.clock.wall_seconds());
-  context.Tell({.kind = EventKind::kEnrolment, .message = name + " enrolled", .owner = owner});
+  context.Tell({.kind = EventKind::kEnrolment,
+                .message = name + (applicant == Applicant::kNew ? " enrolled" : " enrolled again"),
+                .owner = owner});
 }
 
 v1::Settings Configure(Context& context, const v1::SettingsChange& change) {

@@ -1,6 +1,7 @@
 #include "server/fleet/workers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -8,6 +9,7 @@
 #include "common/version.h"
 #include "server/core/paging.h"
 #include "server/fleet/access.h"
+#include "server/fleet/names.h"
 #include "server/fleet/quotas.h"
 
 namespace hailstone::fleet {
@@ -55,6 +57,10 @@ void CheckHello(const v1::HelloRequest& request) {
         absl::StrFormat("a worker names more job kinds than the limit of %d", kMaxKinds)));
   }
   for (const std::string& kind : request.kinds()) CheckLength("a job kind", kind);
+  if (std::cmp_greater(request.spooled_lease_ids_size(), kMaxSpooledLeaseIds)) {
+    throw Refusal(absl::InvalidArgumentError(absl::StrFormat(
+        "a worker names more spooled leases than the limit of %d", kMaxSpooledLeaseIds)));
+  }
 }
 
 void CheckRoomForWorker(const Context& context, OwnerId owner) {
@@ -84,9 +90,9 @@ void Rename(Ledger& ledger, const WorkerRow& before, const WorkerRow& after) {
 }
 
 // A restart takes over its predecessor's row, whose past then goes by the new name.
-WorkerRow AddWorker(Context& context, OwnerId owner, StandingId standing,
-                    const v1::HelloRequest& hello) {
+WorkerRow AddWorker(Context& context, OwnerId owner, StandingId standing, v1::HelloRequest hello) {
   WorkerStore& workers = context.ledger.workers;
+  if (names::IsForgotten(context.ledger.owners.Load(owner).name)) hello.clear_name();
   workers.ReleaseName(owner, hello.name());
   std::optional<WorkerRow> predecessor;
   if (const auto id = workers.FindPredecessor(owner, hello, context.clock.live_since_ms())) {
@@ -132,10 +138,7 @@ v1::Worker DescribeWorker(const Context& context, WorkerId worker) {
   return description;
 }
 
-}  // namespace
-
 StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& request) {
-  CheckHello(request);
   if (context.ledger.workers.Find(owner, request.worker_id())) {
     return Identify(context, owner, request.worker_id()).standing;
   }
@@ -145,6 +148,20 @@ StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& req
   const WorkerRow worker = AddWorker(context, owner, standing, request);
   TellOf(context, worker, EventKind::kJoin, "joined with " + worker.model);
   return standing;
+}
+
+}  // namespace
+
+v1::HelloResponse Welcome(Context& context, OwnerId owner, const v1::HelloRequest& request) {
+  CheckHello(request);
+  v1::HelloResponse response;
+  *response.mutable_standing() =
+      DescribeStanding(context.ledger, Register(context, owner, request));
+  for (const std::string& id : request.spooled_lease_ids()) {
+    const std::optional<LeaseRow> lease = context.ledger.leases.Find(id);
+    if (lease && lease->owner == owner) response.add_own_lease_ids(id);
+  }
+  return response;
 }
 
 WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id) {

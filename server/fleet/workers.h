@@ -9,7 +9,7 @@
 namespace hailstone::fleet {
 
 // Returns the worker's standing.
-StandingId Register(Context& context, OwnerId owner, const v1::HelloRequest& request);
+v1::HelloResponse Welcome(Context& context, OwnerId owner, const v1::HelloRequest& request);
 
 // Notes the contact too.
 WorkerRow Identify(Context& context, OwnerId owner, const std::string& public_id);

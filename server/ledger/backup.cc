@@ -81,6 +81,12 @@ absl::StatusOr<bool> HasIssuedTokens(const fs::path& ledger) {
   });
 }
 
+absl::StatusOr<int64_t> LastServedAt(const fs::path& ledger) {
+  return Catching([&]() -> absl::StatusOr<int64_t> {
+    return OpenStoredLedger(ledger)->Int("SELECT wall_ms / 1000 FROM clock");
+  });
+}
+
 absl::StatusOr<std::map<std::string, std::string>> ReadBackupKeys(const fs::path& backup) {
   if (!os::Exists(backup)) return absl::NotFoundError("there is no file " + backup.string());
   auto key_files = Catching([&]() -> absl::StatusOr<std::map<std::string, std::string>> {

@@ -21,6 +21,9 @@ absl::Status BackUpLedger(const std::filesystem::path& ledger,
 // Whether a join string was ever issued from a ledger or a backup. kNotFound if there is none.
 absl::StatusOr<bool> HasIssuedTokens(const std::filesystem::path& ledger);
 
+// When a coordinator last wrote to a ledger or a backup, in seconds since 1970; 0 if none has.
+absl::StatusOr<int64_t> LastServedAt(const std::filesystem::path& ledger);
+
 // The key files by name. Refuses a backup that is not intact. It may be of any version.
 absl::StatusOr<std::map<std::string, std::string>> ReadBackupKeys(
     const std::filesystem::path& backup);

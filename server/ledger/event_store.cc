@@ -58,4 +58,34 @@ void EventStore::RenameWorker(const std::string& old_name, const std::string& na
       {old_name, name});
 }
 
+void EventStore::RenameOwner(OwnerId owner, const std::string& old_name, const std::string& name) {
+  // Each time with the words around it, since a name may be any word of a message.
+  db_.Run(
+      "UPDATE events SET message = CASE "
+      "WHEN kind = 'stall' THEN replace(message, ' (' || ?2 || '), last heard ', "
+      "' (' || ?3 || '), last heard ') "
+      "WHEN kind IN ('join', 'departure', 'lapse') "
+      "THEN replace(message, ' (' || ?2 || ') ', ' (' || ?3 || ') ') "
+      "WHEN kind = 'fault' "
+      "THEN replace(message, 'device of ' || ?2 || ' found', 'device of ' || ?3 || ' found') "
+      "WHEN kind = 'conviction' "
+      "THEN replace(message, 'device of ' || ?2 || ':', 'device of ' || ?3 || ':') "
+      "WHEN kind <> 'unresolved' AND instr(message, ?2) = 1 "
+      "THEN ?3 || substr(message, length(?2) + 1) ELSE message END "
+      "WHERE owner = ?1 OR kind = 'stall'",
+      {owner, old_name, name});
+}
+
+void EventStore::EraseWorkerNames(OwnerId owner, const std::string& owner_name) {
+  db_.Run(
+      "UPDATE events SET message = 'a worker' || substr(message, instr(message, ?2)) "
+      "WHERE owner = ?1 AND kind IN ('join', 'departure', 'lapse') AND instr(message, ?2)",
+      {owner, absl::StrCat(" (", owner_name, ") ")});
+  db_.Run(
+      "UPDATE events SET message = substr(message, 1, instr(message, ' with ')) || "
+      "'with a worker' || substr(message, instr(message, ?1)) "
+      "WHERE kind = 'stall' AND instr(message, ?1)",
+      {absl::StrCat(" (", owner_name, "), last heard ")});
+}
+
 }  // namespace hailstone

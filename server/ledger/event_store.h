@@ -67,6 +67,9 @@ class EventStore : public TableStore {
   void Add(const EventRow& event);
   // A worker is named at the start of a message, or after "with".
   void RenameWorker(const std::string& old_name, const std::string& name);
+  // An owner is named in brackets after its worker, after "a device of", or else at the start.
+  void RenameOwner(OwnerId owner, const std::string& old_name, const std::string& name);
+  void EraseWorkerNames(OwnerId owner, const std::string& owner_name);
 };
 
 }  // namespace hailstone

@@ -67,8 +67,9 @@ std::optional<OwnerId> OwnerStore::FindByName(const std::string& name) const {
                               {FoldedName(name), name});
 }
 
-bool OwnerStore::AnyLooksLike(const std::string& name) const {
-  return db_.Exists("SELECT 1 FROM owners WHERE name_shape = ?", {ShapeOf(name)});
+bool OwnerStore::AnyLooksLike(const std::string& name, std::optional<OwnerId> but) const {
+  return db_.Exists("SELECT 1 FROM owners WHERE name_shape = ? AND id IS NOT ?",
+                    {ShapeOf(name), but});
 }
 
 std::vector<OwnerId> OwnerStore::Matching(const v1::OwnersRequest& request) const {
@@ -107,6 +108,11 @@ OwnerId OwnerStore::AddUnapproved(const std::string& name, int64_t enrolled_at) 
 
 void OwnerStore::Approve(OwnerId owner) {
   db_.Run("UPDATE owners SET unapproved = 0 WHERE id = ?", {owner});
+}
+
+void OwnerStore::Rename(OwnerId owner, const std::string& name) {
+  db_.Run("UPDATE owners SET name = ?, folded_name = ?, name_shape = ? WHERE id = ?",
+          {name, FoldedName(name), ShapeOf(name), owner});
 }
 
 void OwnerStore::Distrust(OwnerId owner) {
@@ -148,9 +154,7 @@ void OwnerStore::Pardon(OwnerId owner) {
 
 void OwnerStore::FoldNames() {
   for (const OwnerId owner : db_.Ids<OwnerId>("SELECT id FROM owners")) {
-    const std::string name = Load(owner).name;
-    db_.Run("UPDATE owners SET folded_name = ?, name_shape = ? WHERE id = ?",
-            {FoldedName(name), ShapeOf(name), owner});
+    Rename(owner, Load(owner).name);
   }
 }
 

@@ -49,7 +49,7 @@ class OwnerStore : public TableStore {
   // The owner of exactly this name, or else the first whose name folds alike.
   std::optional<OwnerId> FindByName(const std::string& name) const;
   // Also by letters of one shape, such as I and l.
-  bool AnyLooksLike(const std::string& name) const;
+  bool AnyLooksLike(const std::string& name, std::optional<OwnerId> but) const;
   // On all its pages, and in its order.
   std::vector<OwnerId> Matching(const v1::OwnersRequest& request) const;
   // By verified credit.
@@ -61,6 +61,7 @@ class OwnerStore : public TableStore {
   OwnerId Add(const std::string& name);
   OwnerId AddUnapproved(const std::string& name, int64_t enrolled_at);
   void Approve(OwnerId owner);
+  void Rename(OwnerId owner, const std::string& name);
   void Distrust(OwnerId owner);
   void SetBanned(OwnerId owner, bool banned);
   // Ends a revocation. It takes no trust away.

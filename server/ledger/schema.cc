@@ -128,7 +128,9 @@ std::unique_ptr<Database> OpenLedger(const std::filesystem::path& path, AccessMo
   database->Script(
       "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
       "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4096;"
-      "PRAGMA journal_size_limit = 67108864");
+      "PRAGMA journal_size_limit = 67108864;"
+      // So that a forgotten name is gone from the file. Not every build of SQLite does so unasked.
+      "PRAGMA secure_delete = ON");
   if (version == kSchemaVersion) return database;
   if (mode == AccessMode::kWrite && version > 0) {
     MigrateUnlessServed(*database);

@@ -210,6 +210,13 @@ void WorkerStore::Rename(const WorkerRow& worker, const std::string& name) {
       {worker.owner, worker.id, name});
 }
 
+void WorkerStore::EraseNames(OwnerId owner) {
+  db_.Run(
+      "UPDATE workers SET name = 'unnamed-' || coalesce(line, id), withheld_name = NULL "
+      "WHERE owner = ?",
+      {owner});
+}
+
 bool WorkerStore::AnyNamed(OwnerId owner, const std::string& name) const {
   return db_.Exists("SELECT 1 FROM workers WHERE owner = ? AND name = ? AND NOT replaced",
                     {owner, name});

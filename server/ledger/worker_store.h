@@ -104,6 +104,7 @@ class WorkerStore : public TableStore {
   void Replace(WorkerId old, WorkerId successor);
   // With the rows that it has replaced.
   void Rename(const WorkerRow& worker, const std::string& name);
+  void EraseNames(OwnerId owner);
   void MarkSeen(WorkerId worker, LedgerTime now);
   void MarkAbsent(WorkerId worker, Presence presence);
   // Everyone's, if there is no owner.

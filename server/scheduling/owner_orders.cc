@@ -2,6 +2,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/text.h"
 #include "server/fleet/access.h"
+#include "server/fleet/names.h"
 #include "server/fleet/workers.h"
 #include "server/scheduling/scheduler.h"
 #include "server/trust/hearings.h"
@@ -61,6 +62,14 @@ v1::Owner ChangeOwner(Context& context, const v1::OwnerChange& change) {
       throw Failure(absl::InvalidArgumentError(
           absl::StrCat(Quoted(change.owner()), " has no join string with the id ",
                        Quoted(change.string_id()), ": `hailstone strings` lists them")));
+    case v1::OwnerChange::ACTION_RENAME:
+      names::Rename(context, before, change.new_name());
+      return TellAndDescribe(context, owner, " is an owner's new name",
+                             owners.Load(owner).name != before.name);
+    case v1::OwnerChange::ACTION_FORGET:
+      names::Forget(context, before);
+      return TellAndDescribe(context, owner, " stands for an owner whose name is erased",
+                             owners.Load(owner).name != before.name);
     default:
       throw Failure(absl::InvalidArgumentError("the request names no known action"));
   }

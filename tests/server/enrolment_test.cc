@@ -1,3 +1,5 @@
+#include "server/fleet/enrolment.h"
+
 #include "common/limits.h"
 #include "tests/server/fixture.h"
 
@@ -74,10 +76,41 @@ TEST_F(EnrolmentTest, AnInvitationNeverGoesToWhoeverTookTheNameFirst) {
   EXPECT_FALSE(rig_.Owner("sam").trusted());
 }
 
+TEST_F(EnrolmentTest, ALostSecretIsReplacedOnlyOnceItIsRevokedAndBringsNoRights) {
+  const Member sam = rig_.Enrol("sam");
+  v1::InviteRequest invitation;
+  invitation.set_owner("sam");
+  EXPECT_THAT(rig_->Invite(invitation), FailsWith(Code::kInvalidArgument, "`revoke` it first"));
+  rig_.Change("sam", v1::OwnerChange::ACTION_REVOKE);
+  for (const bool trusted : {false, true}) {
+    v1::InviteRequest more = invitation;
+    more.set_trusted(trusted);
+    more.set_operator_role(!trusted);
+    EXPECT_THAT(rig_->Invite(more), FailsWith(Code::kInvalidArgument, "`approve`"));
+  }
+  const std::string token = Must(rig_->Invite(invitation)).token();
+  EXPECT_TRUE(Must(rig_->Hello(token, sam.hello)).standing().unapproved());
+  EXPECT_THAT(rig_->Hello(sam.token, sam.hello), FailsWith(Code::kUnauthenticated, "revoked"));
+}
+
+TEST(PassTest, EnrolsItsOwnTokenAloneInALedgerThatNeverOpened) {
+  const ScratchFolder folder;
+  const auto restored =
+      Must(Coordinator::Open({.ledger = folder.path() / "ledger", .pass_key = "key"}));
+  const v1::EnrolRequest sam = EnrolmentOf("sam");
+  for (const std::string& wrong :
+       {enrolment::PassFor("another key", sam.token()),
+        enrolment::PassFor("key", EnrolmentOf("tom").token()), std::string()}) {
+    EXPECT_EQ(restored->Enrol(wrong, sam).status().code(), Code::kUnauthenticated);
+  }
+  Must(restored->Enrol(enrolment::PassFor("key", sam.token()), sam));
+  EXPECT_EQ(Must(restored->GetAccount(sam.token())).owner().state(), "unapproved");
+}
+
 TEST_F(EnrolmentTest, NamesAreTextWithinLimits) {
-  for (const std::string& name :
-       std::vector<std::string>{"", " ", "a\nb", "a\u009bb", "a\xe2\x80\xa8z", "Local",
-                                "x (import 1)", std::string(kMaxNameBytes + 1, 'x')}) {
+  for (const std::string& name : std::vector<std::string>{
+           "", " ", "a\nb", "a\u009bb", "a\xe2\x80\xa8z", "Local", "x (import 1)",
+           "Forgotten-0123abcd", std::string(kMaxNameBytes + 1, 'x')}) {
     EXPECT_EQ(TryToEnrol(name).code(), Code::kInvalidArgument) << name;
   }
   const std::string odd = "'); DROP TABLE owners; <b>%s{}";

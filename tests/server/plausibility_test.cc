@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "common/collatz/layout.h"
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"

@@ -83,12 +83,12 @@ class JoiningClientsTest : public testing::Test {
     const auto dial = [this](const Address& address, const std::string& token) {
       return std::make_unique<SteeredClient>(coordinator_, address.port, token);
     };
-    client_ = MakeVolunteerClient(*book_, {.token = "secret",
-                                           .dial = dial,
-                                           .owner = "ann",
-                                           .public_token = "public",
-                                           .on_known = [this] { known_ = true; },
-                                           .on_refused = [this] { refused_ = true; }});
+    client_ = MakeVolunteerClient(
+        *book_, {.token = "secret",
+                 .dial = dial,
+                 .enrolment = {.owner = "ann", .token = "public"},
+                 .on_known = [this](const Enrolment& /*latest*/) { known_ = true; },
+                 .on_refused = [this] { refused_ = true; }});
   }
 
   void Announce(const std::string& address) {

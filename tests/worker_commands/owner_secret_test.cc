@@ -1,9 +1,10 @@
+#include "cli/worker/owner_secret.h"
+
 #include <gmock/gmock.h>
 
 #include <future>
 #include <set>
 
-#include "cli/worker/membership.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_checks.h"
 
@@ -13,9 +14,10 @@ namespace {
 class OwnerSecretTest : public testing::Test {
  protected:
   OwnerSecret Of(const std::string& name) const { return {data_.path(), coordinator_, name}; }
-  std::vector<OwnerSecret> Saved() const {
-    return OwnerSecret::SavedFor(data_.path(), coordinator_);
+  Invitation Create(const std::string& name) const {
+    return Must(Of(name).LoadOrCreate({coordinator_, "public-1"}));
   }
+  std::vector<OwnerSecret> Saved() const { return OwnerSecret::Saved(data_.path(), coordinator_); }
 
   ScratchFolder data_;
   Endpoint coordinator_{{"127.0.0.1", 1}, "name", "authority"};
@@ -24,7 +26,7 @@ class OwnerSecretTest : public testing::Test {
 TEST_F(OwnerSecretTest, ManyAtOnceAgreeOnOne) {
   std::vector<std::future<std::string>> made(8);
   for (auto& token : made) {
-    token = std::async(std::launch::async, [&] { return Must(Of("ann").LoadOrCreateToken()); });
+    token = std::async(std::launch::async, [&] { return Create("ann").token; });
   }
   std::set<std::string> tokens;
   for (auto& token : made) tokens.insert(token.get());
@@ -42,7 +44,7 @@ TEST_F(OwnerSecretTest, EachNameHasAFileOfItsOwnInTheFolder) {
                                           "lock",
                                           std::string(127, 'x'),
                                           std::string(128, 'x')};
-  for (const std::string& name : names) Must(Of(name).LoadOrCreateToken());
+  for (const std::string& name : names) Create(name);
   std::vector<std::string> found;
   for (const OwnerSecret& secret : Saved()) found.push_back(secret.name());
   EXPECT_THAT(found, testing::UnorderedElementsAreArray(names));
@@ -50,29 +52,54 @@ TEST_F(OwnerSecretTest, EachNameHasAFileOfItsOwnInTheFolder) {
 }
 
 TEST_F(OwnerSecretTest, FollowsItsCoordinatorToAnyAddress) {
-  const std::string token = Must(Of("ann").LoadOrCreateToken());
+  const std::string token = Create("ann").token;
   coordinator_.address.port = 2;
-  EXPECT_EQ(Must(Of("ann").LoadToken()), token);
+  EXPECT_EQ(Must(Of("ann").Load()).token, token);
   coordinator_.authority = "another";
   EXPECT_THAT(Saved(), testing::IsEmpty());
 }
 
 TEST_F(OwnerSecretTest, IsDiscardedOnlyIfItHasNeverServed) {
   const OwnerSecret secret = Of("ann");
-  const std::string token = Must(secret.LoadOrCreateToken());
+  const Invitation own = Create("ann");
+  const std::string& token = own.token;
   Must(secret.Discard("another process's"));
   EXPECT_EQ(Saved().size(), 1);
   Must(secret.Discard(token));
   EXPECT_THAT(Saved(), testing::IsEmpty());
-  Must(secret.Confirm(token));
+  EXPECT_TRUE(Must(secret.Confirm(own)));
+  EXPECT_FALSE(Must(secret.Confirm(own)));
   Must(secret.Discard(token));
-  EXPECT_EQ(Must(secret.LoadToken()), token);
+  EXPECT_EQ(Must(secret.Load()), own);
+}
+
+TEST_F(OwnerSecretTest, ItsFileSaysHowToEnrolItUnlessThatLineIsDamaged) {
+  const Enrolment enrolment{.owner = "enrolment.hailstone1/数", .token = "public-1"};
+  const Invitation own = Create(enrolment.owner);
+  EXPECT_EQ(own.enrolment, enrolment);
+  const std::string text = Must(os::ReadFile(Of(enrolment.owner).path()));
+  for (size_t size = text.find('\n'); size < text.size() - 1; ++size) {
+    EXPECT_EQ(Must(FindJoinString(text.substr(0, size))), (Invitation{coordinator_, own.token}));
+  }
+}
+
+TEST_F(OwnerSecretTest, APresentNameOutranksOneThatWasGivenUp) {
+  const auto file_of = [&](const std::string& name) {
+    const std::vector<OwnerSecret> named = OwnerSecret::Named(Saved(), name);
+    return named.size() == 1 ? named.front().path().filename().string() : "";
+  };
+  Must(SavePass(data_.path(), Create("ann"), {.owner = "Bea", .token = "pass-1"}));
+  EXPECT_EQ(file_of("bea"), "ann.join");
+  EXPECT_EQ(file_of("ann"), "ann.join");
+  EXPECT_EQ(file_of("cy"), "");
+  Must(SavePass(data_.path(), Create("cy"), {.owner = "ann", .token = "pass-2"}));
+  EXPECT_EQ(file_of("ann"), "cy.join");
 }
 
 TEST_F(OwnerSecretTest, ADamagedOneIsNotReplaced) {
-  Must(Of("ann").LoadOrCreateToken());
+  Create("ann");
   Must(os::WriteFileAtomically(Of("ann").path(), "hailstone1/cut"));
-  EXPECT_THAT(Of("ann").LoadOrCreateToken(),
+  EXPECT_THAT(Of("ann").LoadOrCreate({coordinator_, "public-1"}),
               FailsWith(absl::StatusCode::kInvalidArgument, "ann.join is damaged"));
   EXPECT_EQ(Must(os::ReadFile(Of("ann").path())), "hailstone1/cut");
 }
