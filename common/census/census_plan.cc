@@ -8,7 +8,8 @@
 namespace hailstone::collatz {
 namespace {
 
-constexpr Uint128 kLongestBlock = Uint128{1} << 66;
+// Hours of a hundred GPUs. Each block costs the checker a second or two.
+constexpr Uint128 kLongestBlock = Uint128{1} << 72;
 // Where the curve rises less than this in an octave, its rules put too few starts out.
 constexpr int64_t kLeastRise = 8;
 
