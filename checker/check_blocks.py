@@ -69,7 +69,8 @@ def check_batch(answer: Answer, batch: Batch) -> list[Tally]:
             seen = check_witnesses(paths, answer, span, audit)
             count = Count(rules, Tasks(plan, span.tasks), step, seen)
             check_count(f"block {plan['block']}, task {span.tasks['first_task']} on", count)
-            tallies.append(count.tally())
+            if not count.is_halved_away():
+                tallies.append(count.tally())
         else:
             count = Count(rules, Tasks(plan, attempt), step, attempt["count"])
             check_count(f"attempt {attempt['attempt']}", count)

@@ -13,6 +13,7 @@ from evidence_files import Refuted, Row, require
 IMPOSSIBLE_SURPRISE = 26  # A chance of e^-26.
 # So few numbers may all be of one unusual form, such as 2^80 + B, whose parities are not random.
 NARROW = 2**22
+LEAST_AFTER_HALVING = 32  # The program leaves 50 or more.
 
 
 def surprise(expected: float, seen: float) -> float:
@@ -116,6 +117,13 @@ class Count:
         model_error = 1 / 2000 + 64 * left_out / len(tasks.places)
         scale = 1 / (1 / self.rules.INDEPENDENT_SHARE + paths * model_error)
         return scale * paths, scale * self.seen
+
+    def is_halved_away(self) -> bool:
+        """Whether its step would leave next to no witness in the whole block."""
+        plan, rules = self.rules.plan, self.rules
+        share = rules.witness_share(rules.alive_shares, self.step)
+        in_block = (int(plan["hi"]) - int(plan["lo"])) * share
+        return rules.halvings(self.step) > 0 and in_block < LEAST_AFTER_HALVING
 
     def tally(self) -> Tally:
         is_narrow = self.tasks.numbered <= NARROW

@@ -40,7 +40,7 @@ void CutIntoSlices(Plan& plan);
 void CutIntoTasks(Plan& plan, double least_sliced_numbers = kLeastSlicedNumbers);
 
 // A block uses checksums instead of witnesses if even its longest-lived starts are past both of
-// these. At 10^14 numbers a second, the density keeps the ledger under 1 MB an hour.
+// these. At 10^14 numbers a second, the density keeps the reports under 1 MB an hour.
 struct WitnessLimits {
   double density = 4e-14;
   double per_block = 200;

@@ -22,7 +22,7 @@ inline constexpr std::array<EvidenceFile, 7> kEvidenceFiles = {{{"attempts.csv",
                                                                 {"audits.csv", 64},
                                                                 {"coverage.csv", 64},
                                                                 {"hits.csv", 512},
-                                                                {"witnesses.csv", 2048},
+                                                                {"witnesses.csv", 4096},
                                                                 {"manifest.json", 16},
                                                                 {"plans.jsonl", 128}}};
 

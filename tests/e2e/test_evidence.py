@@ -66,6 +66,11 @@ def drop_a_witness_that_both_attempts_gave(rows):
     rows.remove(next(row for row in rows if starts.count(row["n"]) > 1))
 
 
+def drop_the_witnesses_from_2_to_the_64(rows):
+    """Whether a lower block has any depends on the records that were known when it was planned."""
+    rows[:] = [row for row in rows if int(row["n"]) < 2**64]
+
+
 def file_the_fleets_findings_together(rows):
     for row in rows:
         if row["owner"] != "local":
@@ -112,7 +117,7 @@ TAMPERINGS = [
     ("hits.csv", lambda rows: rows.pop(5), "other records"),
     ("witnesses.csv", lambda rows: [raised(row, "n", 2) for row in rows], "false witness"),
     ("witnesses.csv", drop_a_witness_that_both_attempts_gave, "witnesses"),
-    ("witnesses.csv", lambda rows: rows.clear(), "are expected"),
+    ("witnesses.csv", drop_the_witnesses_from_2_to_the_64, "are expected"),
     ("manifest.json", lambda rows: rows[0]["records"].pop(), "other records"),
     ("manifest.json", lambda rows: raised(rows[0], "searched_to"), "coverage ends"),
     ("manifest.json", lambda rows: rows[1]["assumes"]["records"].pop(), "basis"),

@@ -1,4 +1,5 @@
 // Witnesses past the rules' last step, and the thinning of a stored ledger.
+#include "server/ledger/ledger.h"
 #include "server/thin/thinning.h"
 #include "tests/server/fixture.h"
 
