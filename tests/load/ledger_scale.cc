@@ -81,7 +81,7 @@ class AgedLedger {
   }
 
   // It asks for no witnesses, so that reports with none are true.
-  Rig rig_{{.first_lease_numbers = 1, .witnesses_per_lease = 0}};
+  Rig rig_{{.longest_lease_ms = 0, .first_lease_numbers = 1, .witnesses_per_lease = 0}};
   Member member_ = rig_.Join("ann", /*trusted=*/true);
   std::vector<double> leasing_ms_;
   std::vector<double> status_ms_;
