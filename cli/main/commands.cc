@@ -14,7 +14,7 @@ std::vector<Command> AllCommands() {
       {SearchCommand(), HuntCommand()},
 
       // Single tasks and numbers.
-      {TaskCommand(), CheckCommand(), bench, BenchCollatzCommand()},
+      {TaskCommand(), CheckCommand(), bench, BenchCollatzCommand(), BenchWalkCommand()},
 
       // Devices and benchmarks.
       BenchJobCommands(),

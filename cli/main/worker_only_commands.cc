@@ -10,7 +10,7 @@ std::vector<Command> AllCommands() {
       {{WorkCommand()},
        LocalCommands(),
        {AccountCommand(), DevicesCommand(), TaskCommand(), CheckCommand(), HuntCommand()},
-       {bench, BenchCollatzCommand()},
+       {bench, BenchCollatzCommand(), BenchWalkCommand()},
        BenchJobCommands(),
        {BenchAllCommand(), CompletionCommand()}});
 }

@@ -4,8 +4,8 @@
 #include "absl/strings/str_format.h"
 #include "cli/exit.h"
 #include "cli/logging.h"
-#include "cli/options/quantity.h"
 #include "cli/output.h"
+#include "cli/worker/bench_seconds.h"
 #include "cli/worker/commands.h"
 #include "common/census/census_plan.h"
 #include "common/census/curve_choice.h"
@@ -24,15 +24,6 @@ struct CollatzRun {
   collatz::Measurement measurement;
   absl::Status self_test;
 };
-
-absl::StatusOr<double> ParseBenchSeconds(std::string_view text) {
-  absl::StatusOr<double> seconds = ParseReal(text);
-  if (const auto duration = ParseDuration(text); !seconds.ok() && duration.ok()) {
-    seconds = std::chrono::duration<double>(*duration).count();
-  }
-  if (!seconds.ok() || (*seconds > 0 && *seconds <= 86'400)) return seconds;
-  return absl::InvalidArgumentError("must be above 0 and at most 86400");
-}
 
 struct BenchCollatzOptions : GlobalOptions {
   Option<Uint128> at{
@@ -119,7 +110,7 @@ absl::StatusOr<std::vector<collatz::Plan>> ParseBenchPlans(const BenchCollatzOpt
   }
   if (seeks_classes || *options.variant == collatz::Engine::kCensus) {
     if (!options.to.given() || to > collatz::kLongestStage) {
-      return absl::InvalidArgumentError("a census is planned for its end: give --to, up to 2^68");
+      return absl::InvalidArgumentError("a census is planned for its end: give --to, up to 2^80");
     }
     return std::vector{CensusPlanAt(at, to, seeks_classes)};
   }

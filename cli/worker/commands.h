@@ -14,6 +14,7 @@ Command HuntCommand();
 Command DevicesCommand();
 std::vector<Command> BenchJobCommands();
 Command BenchCollatzCommand();
+Command BenchWalkCommand();
 Command BenchAllCommand();
 Command WorkCommand();
 Command AccountCommand();

@@ -26,7 +26,7 @@ LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options
 Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options = {});
 
 // A census that ends beyond this goes in stages.
-inline constexpr Uint128 kLongestStage = Uint128{1} << 68;
+inline constexpr Uint128 kLongestStage = Uint128{1} << 80;
 
 // How far a census to `end` should plan its curve, once it has blocks up to `planned_to`.
 Uint128 NextReach(Uint128 planned_to, Uint128 end);

@@ -10,18 +10,9 @@
 #include <span>
 #include <vector>
 
-#include "common/census/band.h"
+#include "common/census/forks.h"
 
 namespace hailstone::collatz {
-
-// A value whose ancestors are still to be walked.
-struct Branch {
-  Uint128 value = 0;
-  uint32_t delay = 0;
-  uint32_t gap = 0;  // How many values in a row are outside the band, from this one forward.
-
-  auto operator<=>(const Branch&) const = default;
-};
 
 // Those on the paths of the long runners among `starts`.
 std::set<Branch> BasesOf(const Band& band, std::span<const Stair> starts);
@@ -34,10 +25,12 @@ struct SmallStarts {
   std::set<Branch> bases;
 };
 
+// The bases of the small starts, and of the long runners among `starts`.
+std::set<Branch> KnownBases(const Band& band, std::span<const Stair> starts);
+
 // Walks back from `branches` until none is left, or `goes_on` says no to the number of forks so
 // far, and leaves in `branches` what remains. It calls `found` with each long runner.
 void WalkBackward(const Band& band, std::vector<Branch>& branches,
-                  const std::function<bool(uint64_t forks)>& goes_on,
-                  const std::function<void(const Stair&)>& found);
+                  const std::function<bool(uint64_t forks)>& goes_on, const Found& found);
 
 }  // namespace hailstone::collatz

@@ -32,7 +32,8 @@ Cell CensusCell(const v1::CensusProgress& census) {
                        {"blocks_searched_to", census.blocks_searched_to()},
                        {"forks_walked", census.forks_walked()},
                        {"forks_expected", census.forks_expected()},
-                       {"walk_pieces", census.walk_pieces()}});
+                       {"walk_pieces", census.walk_pieces()},
+                       {"walk_computed_twice", census.walk_computed_twice()}});
 }
 
 Fields SearchFields(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {

@@ -92,16 +92,20 @@ bool PlanNextBlock(Context& context, const CampaignRow& campaign) {
   return true;
 }
 
+void WithdrawBlock(Ledger& ledger, const BlockRow& block) {
+  ledger.coverage.Supersede(block);
+  for (const AuditId audit : ledger.audits.OpenIn(block.id)) {
+    ledger.audits.SetState(audit, AuditState::kCancelled);
+  }
+}
+
 void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why) {
   Ledger& ledger = context.ledger;
   const Plan old = LoadPlan(ledger, id);
   RecordsBelow known = KnownForPlan(context, search, old.lo);
   if (!search.IsCensus()) known.frontier = old.staircase.frontier;
   const auto revised = Freeze(context.policy, search, old, known, /*is_revision=*/true);
-  ledger.coverage.Supersede(ledger.coverage.Load(id));
-  for (const AuditId audit : ledger.audits.OpenIn(id)) {
-    ledger.audits.SetState(audit, AuditState::kCancelled);
-  }
+  WithdrawBlock(ledger, ledger.coverage.Load(id));
   AddBlock(context, search.id, revised, ledger.searches.LoadPlan(id).revision + 1);
   campaigns::Refresh(context, search.id);
   spdlog::warn("campaign {}: the block from {} {}, and reopens", search.id.value, ToDecimal(old.lo),

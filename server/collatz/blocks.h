@@ -18,6 +18,9 @@ BlockId AddBlock(Context& context, CampaignId campaign,
 // False at the campaign's end, while the staircase is too far behind, or if it is refuted.
 bool PlanNextBlock(Context& context, const CampaignRow& campaign);
 
+// With its credit and its audits.
+void WithdrawBlock(Ledger& ledger, const BlockRow& block);
+
 // Searches a block again, with a plan made from what is known now. The log says that it `why`.
 void ReviseBlock(Context& context, const RangeSearch& search, BlockId id, const char* why);
 

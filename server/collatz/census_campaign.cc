@@ -12,6 +12,7 @@
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/blocks.h"
 #include "server/collatz/findings.h"
+#include "server/collatz/walk_pieces.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -19,15 +20,15 @@ namespace {
 // Blocks that lose work this often are not worth another try until someone has looked.
 constexpr int64_t kRevisionsBeforePause = 3;
 
-// The end of the blocks that are searched, and that no piece of the walk holds.
-Uint128 ReadyTo(const Ledger& ledger, const RangeSearch& search) {
-  return std::min(BlocksSearchedTo(ledger, search),
-                  ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
-}
-
 // Begins the walk afresh, with a reach that serves the starts below `end`.
 void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,
                Uint128 end) {
+  // It does all that the last one had left.
+  for (const BlockRow& block :
+       LoadEach(context.ledger.coverage, context.ledger.walks.Unsearched(campaign))) {
+    settled_to = std::min(settled_to, block.position);
+    WithdrawBlock(context.ledger, block);
+  }
   context.ledger.censuses.Start(campaign, census, WalkReachFor(census, end, context.policy.curve),
                                 settled_to);
   context.chore_bell.Ring();
@@ -68,7 +69,7 @@ void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& ro
   for (const BlockId block : ledger.coverage.BlocksAbove(search.id, 0)) {
     const Plan plan = LoadPlan(ledger, block);
     if (FindsRoots(census, plan)) continue;
-    ledger.censuses.Hold(search.id, plan.lo);
+    HoldWalk(ledger, search.id, plan.lo);
     ReviseBlock(context, search, block, "had a curve that proved too high");
   }
 }
@@ -104,6 +105,12 @@ void FileAnswer(Context& context, const RangeSearch& search, const std::vector<S
 }
 
 }  // namespace
+
+Uint128 ReadyTo(const Ledger& ledger, const SearchRow& search) {
+  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
+  return std::min(lowest ? lowest->position : search.planned_to,
+                  ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
+}
 
 void PlanCurve(Context& context, const RangeSearch& search) {
   const CensusStore& store = context.ledger.censuses;

@@ -12,6 +12,9 @@ namespace hailstone::collatz {
 // Gives a census a curve that reaches its next block, and its end if that is in sight.
 void PlanCurve(Context& context, const RangeSearch& search);
 
+// The end of the blocks that are searched, and that no part of the walk holds.
+Uint128 ReadyTo(const Ledger& ledger, const SearchRow& search);
+
 // Settles the blocks that are ready. Where their results show the curve too high, or work lost,
 // it has them searched again instead.
 Suspicions SettleCensus(Context& context, const RangeSearch& search);
@@ -29,12 +32,5 @@ std::optional<Stair> FindLostExample(const Curve& curve, const LeastStarts& exam
 // False if the walk has bettered the settled answer, which proves that work was lost. That work is
 // then redone, once the audits below are.
 bool CheckSettledAnswer(Context& context, const RangeSearch& search);
-
-// Has the walk go back from the roots among a block's hits. Call it before they are stored.
-void AddRoots(Context& context, CampaignId campaign, const Plan& plan,
-              const std::vector<HitRow>& hits);
-
-// Null if every piece is under way.
-std::shared_ptr<Chore> TakeWalkChore(Context& context, CampaignId campaign, bool brief);
 
 }  // namespace hailstone::collatz

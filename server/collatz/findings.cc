@@ -4,11 +4,10 @@
 
 #include "absl/strings/str_format.h"
 #include "common/collatz/sieves.h"
-#include "common/limits.h"
 #include "common/text.h"
 #include "server/collatz/blocks.h"
-#include "server/collatz/census_campaign.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/walk_pieces.h"
 #include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
@@ -127,13 +126,6 @@ void AddSuspects(const Ledger& ledger, CampaignId finder, Quantity quantity, Uin
 }  // namespace
 
 Examination ExamineFindings(Context& context, const LeaseRow& lease, const v1::Progress& progress) {
-  const v1::CollatzFindings& findings = progress.collatz();
-  if (std::cmp_greater(
-          findings.hits_size() + findings.witnesses_size() + findings.unresolved_size(),
-          kMaxFindingsPerReport)) {
-    throw Refusal(absl::InvalidArgumentError(absl::StrFormat(
-        "a report holds more findings than the limit of %d", kMaxFindingsPerReport)));
-  }
   const auto frozen = FrozenPlanOf(context, lease.block);
   absl::StatusOr<TrueFindings> found = Recompute(*frozen, lease, progress);
   if (!found.ok()) {

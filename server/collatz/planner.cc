@@ -9,6 +9,8 @@
 #include "server/collatz/repeats.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
+#include "server/collatz/walk_leases.h"
+#include "server/collatz/walk_pieces.h"
 #include "server/collatz/witnesses.h"
 
 namespace hailstone::collatz {
@@ -18,6 +20,9 @@ namespace {
 constexpr int kSpotChecks = 64;
 // The exhaustive engine covers some hundreds of times fewer numbers a second.
 constexpr double kExhaustiveSlowness = 64;
+
+// A walk's leases are judged by their checksums alone.
+bool IsWalk(const Ledger& ledger, BlockId block) { return ledger.coverage.Load(block).is_walk; }
 
 class RangeSearchPlanner final : public Planner {
  public:
@@ -39,7 +44,7 @@ class RangeSearchPlanner final : public Planner {
   }
 
   bool CarriesWitnesses(const Ledger& ledger, BlockId block) const override {
-    return ledger.searches.LoadPlan(block).plan.lists_witnesses();
+    return !IsWalk(ledger, block) && ledger.searches.LoadPlan(block).plan.lists_witnesses();
   }
 
   bool MayCarryWitnesses(const Ledger& ledger, const CampaignRow& campaign) const override {
@@ -65,7 +70,7 @@ class RangeSearchPlanner final : public Planner {
     const std::optional<Uint128> settled_to = ledger.censuses.SettledTo(campaign.id);
     if (!settled_to) return false;
     return ledger.censuses.HeldAt(campaign.id) ||
-           *settled_to < BlocksSearchedTo(ledger, ledger.searches.Load(campaign.id));
+           *settled_to < ReadyTo(ledger, ledger.searches.Load(campaign.id));
   }
 
   Suspicions Conclude(Context& context, const CampaignRow& campaign) const override {
@@ -74,7 +79,7 @@ class RangeSearchPlanner final : public Planner {
 
   std::shared_ptr<Chore> TakeChore(Context& context, const CampaignRow& campaign,
                                    bool brief) const override {
-    return TakeWalkChore(context, campaign.id, brief);
+    return TakeWalkChore(context, campaign, brief);
   }
 
   bool IsComplete(Context& context, const CampaignRow& campaign) const override {
@@ -87,8 +92,17 @@ class RangeSearchPlanner final : public Planner {
     return context.policy.first_lease_numbers / (exhaustive ? kExhaustiveSlowness : 1);
   }
 
+  double TasksPerLease(Context& context, const BlockRow& block,
+                       const WorkerRow& worker) const override {
+    return WalkTasksPerLease(context, block, worker.id);
+  }
+
   uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange tasks,
                       v1::Lease& lease) const override {
+    if (block.is_walk) {
+      *lease.mutable_walk() = context.ledger.walks.LoadPlan(block.id);
+      return 0;
+    }
     const auto frozen = FrozenPlanOf(context, block.id);
     // Checksums can be compared only if every attempt takes them at the same step.
     const uint32_t steps =
@@ -102,22 +116,26 @@ class RangeSearchPlanner final : public Planner {
 
   Examination Examine(Context& context, const LeaseRow& lease,
                       const v1::Progress& progress) const override {
-    return ExamineFindings(context, lease, progress);
+    return (IsWalk(context.ledger, lease.block) ? ExamineWalk : ExamineFindings)(context, lease,
+                                                                                 progress);
   }
 
   std::optional<std::string> FindOmission(Context& context, const LeaseRow& finder,
                                           const LeaseRow& suspect) const override {
+    if (IsWalk(context.ledger, suspect.block)) return std::nullopt;
     return collatz::FindOmission(context.ledger, *FrozenPlanOf(context, finder.block), finder,
                                  suspect);
   }
 
   std::optional<std::string> FindKnownOmission(Context& context,
                                                const LeaseRow& suspect) const override {
+    if (IsWalk(context.ledger, suspect.block)) return std::nullopt;
     return collatz::FindKnownOmission(context.ledger, *FrozenPlanOf(context, suspect.block),
                                       suspect, kSpotChecks, context.random());
   }
 
   CountEvidence WeighCount(Context& context, const LeaseRow& lease) const override {
+    if (IsWalk(context.ledger, lease.block)) return {};
     const auto frozen = FrozenPlanOf(context, lease.block);
     return collatz::WeighCount(*frozen, CountedIn(context.ledger, *frozen, lease, lease.reported));
   }

@@ -21,12 +21,13 @@ std::vector<RangeSearch> AllSearches(const Ledger& ledger) {
 }
 
 Uint128 BlocksSearchedTo(const Ledger& ledger, const SearchRow& search) {
-  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
+  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearchedRange(search.id);
   return lowest ? lowest->position : search.planned_to;
 }
 
 Uint128 SearchedTo(const Ledger& ledger, const SearchRow& search) {
-  return std::min(BlocksSearchedTo(ledger, search),
+  const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
+  return std::min(lowest ? lowest->position : search.planned_to,
                   ledger.censuses.SettledTo(search.id).value_or(kStartLimit));
 }
 

@@ -6,6 +6,7 @@
 #include "common/census/curve_choice.h"
 #include "common/collatz/codec.h"
 #include "server/collatz/range_search.h"
+#include "server/collatz/walk_leases.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -70,13 +71,15 @@ void DescribeCensus(const Ledger& ledger, const CampaignRow& campaign, const Ran
   census.set_blocks_searched_to(ToDecimal(blocks_searched_to));
   census.set_forks_walked(row->forks);
   census.set_forks_expected(EstimateForks(row->census));
-  census.set_walk_pieces(ledger.censuses.Pieces(search.id).size());
+  census.set_walk_pieces(ledger.censuses.Pieces(search.id).size() +
+                         ledger.walks.Unsearched(search.id).size());
+  census.set_walk_computed_twice(RepeatsOfWalk(ledger, search.id).share_computed_twice);
   if (campaign.state != CampaignState::kRunning || row->settled_to >= blocks_searched_to) return;
   description.set_holdup(
       census.walk_pieces() == 0
           ? "the census has yet to settle its blocks, which needs `serve` to run, and audits if it "
             "lacks a known start or has an unapproved owner's work"
-          : absl::StrFormat("the coordinator's backward walk has taken %.2g of about %.2g forks",
+          : absl::StrFormat("the backward walk has taken %.2g of about %.2g forks",
                             census.forks_walked(),
                             std::max(census.forks_walked(), census.forks_expected())));
 }
@@ -100,8 +103,12 @@ void DescribeSearch(const Ledger& ledger, const CampaignRow& campaign, v1::Campa
 
 void DescribeAttempt(const Ledger& ledger, const LeaseRow& lease, v1::Result& description) {
   const BlockRow block = ledger.coverage.Load(lease.block);
-  description.set_task_id_kernel2(ledger.searches.LoadPlan(block.id).plan.task_id_kernel2());
-  description.set_block_start(ToDecimal(block.position));
+  if (block.is_walk) {
+    description.set_kind("walk");
+  } else {
+    description.set_task_id_kernel2(ledger.searches.LoadPlan(block.id).plan.task_id_kernel2());
+    description.set_block_start(ToDecimal(block.position));
+  }
   description.set_numbers(block.WorkOf(lease.reported));
   if (block.superseded || lease.voided()) return description.set_verdict("void");
   if (lease.active()) return description.set_verdict("running");

@@ -46,6 +46,7 @@ struct Context {
   std::map<OwnerId, LeakyBucket> quotas = {};               // See server/fleet/quotas.h.
   int64_t next_complaint_ms = 0;                            // Of a campaign that cannot be served.
   std::map<WalkPieceId, std::weak_ptr<Chore>> chores = {};  // Those that are under way.
+  ResultCache large_arithmetic{4};                          // A walk's tables take up to 20 MB.
   ChoreBell chore_bell = {};
   std::optional<Focus> focus = {};
 

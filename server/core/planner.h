@@ -39,6 +39,8 @@ struct Examination {
   std::optional<Objection> objection = {};
   // Stores the findings, if there is no objection. It is quick, and may run on another thread.
   std::function<Suspicions(Context&, const LeaseRow&)> store = {};
+  // What the lease adds up, if that is not the progress as it came.
+  std::optional<v1::Progress> kept = {};
 };
 
 // How many starts a lease should have counted at the least, on average, and how many it did.
@@ -88,6 +90,11 @@ class Planner {
 
   // How much work the slowest device does in a few seconds.
   virtual double FirstLeaseWork(Context& /*context*/, const BlockRow& /*block*/) const { return 0; }
+  // For a block whose tasks count as no work.
+  virtual double TasksPerLease(Context& /*context*/, const BlockRow& block,
+                               const WorkerRow& /*worker*/) const {
+    return static_cast<double>(block.tasks.size());
+  }
   // Fills in the lease's order, and returns the step of its witnesses if it has any.
   virtual uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange tasks,
                               v1::Lease& lease) const = 0;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "common/census/curve_choice.h"
+#include "common/census/walk_sizes.h"
 #include "common/collatz/layout.h"
 
 namespace hailstone {
@@ -22,6 +23,10 @@ struct Policy {
   // A search for delay records from 1 to at least this is a census, unless it names its engine.
   double least_census = 1e10;
   collatz::CurveOptions curve = {};
+  // The coordinator's cores walk a shorter piece sooner than a device could build its kernel.
+  double least_leased_forks = 1e8;
+  double first_lease_forks = 5e8;
+  double least_walk_grain = collatz::kLeastWalkGrain;
 
   // A device's audit share starts at 1, and falls once it has this many confirmed leases.
   int64_t probation_leases = 5;

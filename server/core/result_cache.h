@@ -14,6 +14,10 @@ namespace hailstone {
 // Thread-safe.
 class ResultCache {
  public:
+  // A plan with its rules takes up to 70 KB.
+  explicit ResultCache(size_t results_per_generation = 256)
+      : results_per_generation_(results_per_generation) {}
+
   // `key` must name the type and all that the result depends on.
   template <typename Result>
   std::shared_ptr<const Result> Get(const std::string& key, const auto& compute) {
@@ -24,10 +28,8 @@ class ResultCache {
   }
 
   void Put(const std::string& key, std::shared_ptr<const void> result) {
-    // A plan with its rules takes up to 70 KB.
-    constexpr size_t kResultsPerGeneration = 256;
     const MutexLock lock(mutex_);
-    if (young_.size() >= kResultsPerGeneration) old_ = std::exchange(young_, {});
+    if (young_.size() >= results_per_generation_) old_ = std::exchange(young_, {});
     young_[key] = std::move(result);
   }
 
@@ -41,6 +43,7 @@ class ResultCache {
     return node ? young_.insert(std::move(node)).position->second : nullptr;
   }
 
+  const size_t results_per_generation_;
   Mutex mutex_;
   Generation young_ ABSL_GUARDED_BY(mutex_);
   Generation old_ ABSL_GUARDED_BY(mutex_);

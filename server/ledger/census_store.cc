@@ -45,7 +45,7 @@ void CensusStore::Start(CampaignId campaign, const collatz::Census& census, Uint
        census.reach, walk_reach, settled_to});
   db_.Run("DELETE FROM walk_bases WHERE campaign = ?", {campaign});
   db_.Run("DELETE FROM walk_pieces WHERE campaign = ?", {campaign});
-  AddPiece(campaign, settled_to, {});
+  AddPiece(campaign, settled_to, {}, 0);
 }
 
 void CensusStore::SetSettledTo(CampaignId campaign, Uint128 settled_to) {
@@ -54,6 +54,16 @@ void CensusStore::SetSettledTo(CampaignId campaign, Uint128 settled_to) {
 
 void CensusStore::AddForks(CampaignId campaign, uint64_t forks) {
   db_.Run("UPDATE censuses SET forks = forks + ? WHERE campaign = ?", {forks, campaign});
+}
+
+double CensusStore::OwnForks(CampaignId campaign) const {
+  return db_.Query("SELECT total(own_forks) FROM censuses WHERE campaign = ?", {campaign})
+      .Expect()
+      .Real();
+}
+
+void CensusStore::AddOwnForks(CampaignId campaign, uint64_t forks) {
+  db_.Run("UPDATE censuses SET own_forks = own_forks + ? WHERE campaign = ?", {forks, campaign});
 }
 
 collatz::LeastStarts CensusStore::Least(CampaignId campaign) const {
@@ -91,9 +101,13 @@ bool CensusStore::HasBase(CampaignId campaign, Uint128 value) const {
   return db_.Exists("SELECT 1 FROM walk_bases WHERE campaign = ? AND n = ?", {campaign, value});
 }
 
-std::vector<WalkPieceId> CensusStore::Pieces(CampaignId campaign) const {
-  return db_.Ids<WalkPieceId>("SELECT id FROM walk_pieces WHERE campaign = ? ORDER BY holds, id",
-                              {campaign});
+std::vector<WalkPiece> CensusStore::Pieces(CampaignId campaign) const {
+  return db_.Rows(
+      "SELECT id, branches = '', expected_forks FROM walk_pieces WHERE campaign = ? "
+      "ORDER BY holds, id",
+      {campaign}, [](Cursor& row) {
+        return WalkPiece{.id = {row.Int()}, .begins = row.Bool(), .expected_forks = row.Real()};
+      });
 }
 
 std::vector<collatz::Branch> CensusStore::BranchesOf(WalkPieceId piece) const {
@@ -119,13 +133,13 @@ std::optional<Uint128> CensusStore::HeldAt(CampaignId campaign) const {
 }
 
 void CensusStore::AddPiece(CampaignId campaign, Uint128 holds,
-                           std::span<const collatz::Branch> branches) {
+                           std::span<const collatz::Branch> branches, double expected_forks) {
   std::string text;
   for (const auto& [value, delay, gap] : branches) {
     absl::StrAppend(&text, ToDecimal(value), " ", delay, " ", gap, "\n");
   }
-  db_.Run("INSERT INTO walk_pieces (campaign, holds, branches) VALUES (?, ?, ?)",
-          {campaign, holds, text});
+  db_.Run("INSERT INTO walk_pieces (campaign, holds, branches, expected_forks) VALUES (?, ?, ?, ?)",
+          {campaign, holds, text, expected_forks});
 }
 
 std::optional<Uint128> CensusStore::RemovePiece(WalkPieceId piece) {

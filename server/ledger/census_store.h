@@ -20,6 +20,12 @@ struct CensusRow {
   collatz::Census Walked() const { return census.Below(walk_reach); }
 };
 
+struct WalkPiece {
+  WalkPieceId id;
+  bool begins = false;  // It has no branches: the bases of all roots are still to be found.
+  double expected_forks = 0;
+};
+
 class CensusStore : public TableStore {
  public:
   using TableStore::TableStore;
@@ -33,6 +39,9 @@ class CensusStore : public TableStore {
              Uint128 settled_to);
   void SetSettledTo(CampaignId campaign, Uint128 settled_to);
   void AddForks(CampaignId campaign, uint64_t forks);
+  // Those that the coordinator's cores have taken, in all of the census's walks.
+  double OwnForks(CampaignId campaign) const;
+  void AddOwnForks(CampaignId campaign, uint64_t forks);
 
   collatz::LeastStarts Least(CampaignId campaign) const;
   // Keeps each that is the least of its delay. Returns the least that it kept, or else kNone.
@@ -43,11 +52,12 @@ class CensusStore : public TableStore {
   bool HasBase(CampaignId campaign, Uint128 value) const;
 
   // Those that hold the frontier lowest come first.
-  std::vector<WalkPieceId> Pieces(CampaignId campaign) const;
+  std::vector<WalkPiece> Pieces(CampaignId campaign) const;
   std::vector<collatz::Branch> BranchesOf(WalkPieceId piece) const;
   // Where the pieces hold the frontier, if there are any.
   std::optional<Uint128> HeldAt(CampaignId campaign) const;
-  void AddPiece(CampaignId campaign, Uint128 holds, std::span<const collatz::Branch> branches);
+  void AddPiece(CampaignId campaign, Uint128 holds, std::span<const collatz::Branch> branches,
+                double expected_forks);
   // Gives where it held the frontier, or nothing if it was gone.
   std::optional<Uint128> RemovePiece(WalkPieceId piece);
   // Brings the frontier back to `limit`, and keeps it there until every piece is done.

@@ -17,7 +17,7 @@ Span ReadSpan(Cursor& row) {
 BlockRow CoverageStore::Load(BlockId block) const {
   Cursor row = db_.Query(
       "SELECT campaign, position, key, nullif(for_worker, 0), first_task, end_task, task_work, "
-      "tasks_unreported, tasks_unverified, superseded FROM blocks WHERE id = ?",
+      "tasks_unreported, tasks_unverified, superseded, is_walk FROM blocks WHERE id = ?",
       {block});
   return {.id = block,
           .campaign = {row.Expect().Int()},
@@ -28,26 +28,34 @@ BlockRow CoverageStore::Load(BlockId block) const {
           .task_work = row.Real(),
           .tasks_unreported = row.Int(),
           .tasks_unverified = row.Int(),
-          .superseded = row.Bool()};
+          .superseded = row.Bool(),
+          .is_walk = row.Bool()};
 }
 
 std::vector<BlockId> CoverageStore::BlocksAbove(CampaignId campaign, Uint128 position) const {
   return db_.Ids<BlockId>(
       "SELECT id FROM blocks WHERE campaign = ? AND for_worker = 0 AND position > ? "
-      "AND NOT superseded ORDER BY position",
+      "AND NOT superseded AND NOT is_walk ORDER BY position",
       {campaign, position});
 }
 
 std::optional<BlockId> CoverageStore::LastBlockBelow(CampaignId campaign, Uint128 position) const {
   return db_.FirstId<BlockId>(
       "SELECT id FROM blocks WHERE campaign = ? AND for_worker = 0 AND position < ? "
-      "AND NOT superseded ORDER BY position DESC",
+      "AND NOT superseded AND NOT is_walk ORDER BY position DESC",
       {campaign, position});
 }
 
 std::optional<BlockRow> CoverageStore::LoadFirst(const char* query, CampaignId campaign) const {
   const std::optional<BlockId> block = db_.FirstId<BlockId>(query, {campaign});
   return block ? std::optional(Load(*block)) : std::nullopt;
+}
+
+std::optional<BlockRow> CoverageStore::LowestUnsearchedRange(CampaignId campaign) const {
+  return LoadFirst(
+      "SELECT id FROM blocks INDEXED BY unsearched_blocks WHERE campaign = ? "
+      "AND tasks_unreported > 0 AND NOT superseded AND NOT is_walk ORDER BY for_worker, position",
+      campaign);
 }
 
 std::optional<BlockRow> CoverageStore::LowestUnsearched(CampaignId campaign) const {
@@ -74,7 +82,8 @@ std::vector<BlockId> CoverageStore::Unsearched(CampaignId campaign, size_t limit
 std::vector<BlockId> CoverageStore::Unverified(CampaignId campaign, int limit) const {
   return db_.Ids<BlockId>(
       "SELECT id FROM blocks INDEXED BY unverified_blocks WHERE campaign = ? "
-      "AND tasks_unverified > 0 AND NOT superseded ORDER BY tasks_unreported = 0, position LIMIT ?",
+      "AND tasks_unverified > 0 AND NOT superseded AND NOT is_walk "
+      "ORDER BY tasks_unreported = 0, position LIMIT ?",
       {campaign, limit});
 }
 
@@ -160,11 +169,19 @@ BlockId CoverageStore::Add(const BlockRow& block) {
   Require(!block.tasks.empty(), "a block has no tasks");
   const BlockId id{db_.Insert(
       "INSERT INTO blocks (campaign, position, key, for_worker, first_task, end_task, task_work, "
-      "tasks_unreported, tasks_unverified) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?6 - ?5, ?6 - ?5)",
+      "tasks_unreported, tasks_unverified, is_walk) "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?6 - ?5, ?6 - ?5, ?8)",
       {block.campaign, block.position, block.key, ReservedColumn(block.reserved_for),
-       block.tasks.first, block.tasks.end, block.task_work})};
+       block.tasks.first, block.tasks.end, block.task_work, block.is_walk})};
   Write(id, {.tasks = block.tasks});
   return id;
+}
+
+void CoverageStore::HoldWalk(CampaignId campaign, Uint128 limit) {
+  db_.Run(
+      "UPDATE blocks INDEXED BY blocks_of_walks SET position = ?2 "
+      "WHERE campaign = ?1 AND is_walk AND NOT superseded AND position > ?2",
+      {campaign, limit});
 }
 
 void CoverageStore::Supersede(const BlockRow& block) {

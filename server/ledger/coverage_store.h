@@ -27,6 +27,7 @@ struct BlockRow {
   int64_t tasks_unreported = 0;
   int64_t tasks_unverified = 0;
   bool superseded = false;
+  bool is_walk = false;  // Of a census. Its position is where it holds the frontier.
 
   double WorkOf(TaskRange range) const { return static_cast<double>(range.size()) * task_work; }
 };
@@ -66,9 +67,12 @@ class CoverageStore : public TableStore {
       : TableStore(db), campaigns_(campaigns), owners_(owners) {}
 
   BlockRow Load(BlockId block) const;
-  // The lists below are in order, and leave out superseded blocks.
+  // The lists below are in order, and leave out superseded blocks. These three, and Unverified,
+  // leave out those of a walk too.
   std::vector<BlockId> BlocksAbove(CampaignId campaign, Uint128 position) const;
   std::optional<BlockId> LastBlockBelow(CampaignId campaign, Uint128 position) const;
+  std::optional<BlockRow> LowestUnsearchedRange(CampaignId campaign) const;
+
   std::optional<BlockRow> LowestUnsearched(CampaignId campaign) const;
   std::optional<BlockRow> LowestUnverified(CampaignId campaign) const;
   std::vector<BlockId> Unsearched(CampaignId campaign, size_t limit) const;
@@ -89,6 +93,8 @@ class CoverageStore : public TableStore {
 
   // With all its tasks open.
   BlockId Add(const BlockRow& block);
+  // Lowers the position of each block of the walk to `limit`.
+  void HoldWalk(CampaignId campaign, Uint128 limit);
   // Withdraws a block revision, with the credit for it.
   void Supersede(const BlockRow& block);
   // `span`'s tasks must lie within one span of the block.

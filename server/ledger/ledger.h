@@ -19,6 +19,7 @@
 #include "server/ledger/settings_store.h"
 #include "server/ledger/stair_store.h"
 #include "server/ledger/transactions.h"
+#include "server/ledger/walk_store.h"
 #include "server/ledger/worker_store.h"
 
 namespace hailstone {
@@ -45,6 +46,7 @@ class Ledger {
   FindingStore findings{*db_, leases};
   StairStore stairs{*db_};
   CensusStore censuses{*db_};
+  WalkStore walks{*db_};
   RepeatStore repeats{*db_};
   BenchmarkStore benchmarks{*db_};
 

@@ -253,6 +253,14 @@ void WorkerStore::SetPace(WorkerId worker, const Pace& pace) {
           {pace.campaign, pace.rate, pace.proven_work, worker});
 }
 
+double WorkerStore::ForkRate(WorkerId worker) const {
+  return db_.Query("SELECT fork_rate FROM workers WHERE id = ?", {worker}).Expect().Real();
+}
+
+void WorkerStore::SetForkRate(WorkerId worker, double forks_per_second) {
+  db_.Run("UPDATE workers SET fork_rate = ? WHERE id = ?", {forks_per_second, worker});
+}
+
 void WorkerStore::AddDecline(WorkerId worker, CampaignId campaign) {
   db_.Run("INSERT OR IGNORE INTO declines VALUES (?, ?)", {worker, campaign});
 }

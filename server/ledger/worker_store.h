@@ -112,6 +112,9 @@ class WorkerStore : public TableStore {
   void SetFocused(WorkerId worker, bool focused);
   void MarkEmployed(WorkerId worker);
   void SetPace(WorkerId worker, const Pace& pace);
+  // In the last walk that it had, or 0.
+  double ForkRate(WorkerId worker) const;
+  void SetForkRate(WorkerId worker, double forks_per_second);
   void AddDecline(WorkerId worker, CampaignId campaign);
   void ForgetDeclines(WorkerId worker);
   // Those that never had a lease, and were last heard before then by both clocks.

@@ -193,7 +193,9 @@ class ReportIntake {
     const Suspicions suspicions = examination->store(context_, lease_);
     const int64_t first_task = lease_.reported.end;
     const bool was_uncleared = lease_.uncleared;
-    lease_ = ledger_.leases.Advance(lease_, request_.progress(), context_.NewDeadline());
+    lease_ =
+        ledger_.leases.Advance(lease_, examination->kept ? *examination->kept : request_.progress(),
+                               context_.NewDeadline());
     Credit({first_task, lease_.reported.end});
     MeasurePace();
     if (lease_.remainder().empty() && !lease_.uncleared) {
@@ -271,6 +273,10 @@ std::shared_ptr<const Examination> Examine(Context& context, OwnerId owner,
   if (!lease || lease->voided()) return nullptr;
   CheckOwnership(*lease, owner);
   if (FindDefect(*lease, request) != nullptr) return nullptr;
+  if (FindingsIn(request.progress()) > kMaxFindingsPerReport) {
+    throw Refusal(absl::InvalidArgumentError(absl::StrFormat(
+        "a report holds more findings than the limit of %d", kMaxFindingsPerReport)));
+  }
   const Planner& planner = campaigns::PlannerOf(context, lease->campaign);
   return std::make_shared<Examination>(planner.Examine(context, *lease, request.progress()));
 }

@@ -38,13 +38,16 @@ int64_t LengthMs(const Context& context, const CampaignRow& campaign, const Bloc
   return is_long ? length_ms : context.policy.lease_target_ms;
 }
 
+TaskRange FirstOf(TaskRange open, double tasks) {
+  if (tasks >= static_cast<double>(open.size())) return open;
+  return {open.first, open.first + static_cast<int64_t>(std::max(1.0, tasks))};
+}
+
 TaskRange TasksFor(const Context& context, const BlockRow& block, TaskRange open, double work) {
   if (open.end == block.tasks.end && context.live_approved_workers > 1) {
     work = std::clamp(block.WorkOf(open) / 2, work * kSmallestShare, work);
   }
-  const double tasks = std::max(1.0, work / block.task_work);
-  if (tasks >= static_cast<double>(open.size())) return open;
-  return {open.first, open.first + static_cast<int64_t>(tasks)};
+  return FirstOf(open, work / block.task_work);
 }
 
 }  // namespace
@@ -52,8 +55,11 @@ TaskRange TasksFor(const Context& context, const BlockRow& block, TaskRange open
 Size Choose(Context& context, const CampaignRow& campaign, const BlockRow& block,
             const WorkerRow& worker, const offers::Offer& offer) {
   const int64_t due_ms = context.NewDueTime();
-  if (block.task_work == 0) return {offer.tasks, due_ms};
-  const double first_work = campaigns::PlannerOf(context, campaign).FirstLeaseWork(context, block);
+  const Planner& planner = campaigns::PlannerOf(context, campaign);
+  if (block.task_work == 0) {
+    return {FirstOf(offer.tasks, planner.TasksPerLease(context, block, worker)), due_ms};
+  }
+  const double first_work = planner.FirstLeaseWork(context, block);
   if (!HasPaceIn(worker, block)) return {TasksFor(context, block, offer.tasks, first_work), due_ms};
 
   const auto least_ms = static_cast<double>(context.policy.lease_target_ms);

@@ -35,15 +35,16 @@ void CheckWitnesses(const Ledger& ledger, const FrozenPlan& frozen, const LeaseR
   }
 }
 
-bool IsConfirmedBy(const Ledger& ledger, const FrozenPlan& frozen, const LeaseRow& target,
+// A walk has no `frozen` plan.
+bool IsConfirmedBy(const Ledger& ledger, const FrozenPlan* frozen, const LeaseRow& target,
                    AuditId audit) {
   const auto name_of = [&](const LeaseRow& lease) {
     return FoldedName(ledger.owners.Load(lease.owner).name);
   };
   const auto agrees = [&](const LeaseRow& piece) {
     return piece.block == target.block && name_of(piece) != name_of(target) &&
-           !FindOmission(ledger, frozen, piece, target) &&
-           !FindOmission(ledger, frozen, target, piece);
+           (frozen == nullptr || (!FindOmission(ledger, *frozen, piece, target) &&
+                                  !FindOmission(ledger, *frozen, target, piece)));
   };
   const std::vector<LeaseRow> pieces = ledger.leases.PiecesOf(audit);
   return AddUpTo(pieces, target) && std::ranges::all_of(pieces, agrees);
@@ -57,6 +58,16 @@ void CheckAttempts(const Ledger& ledger, CampaignId campaign, const Complaint& c
   CountEvidence total;
   for (const LeaseId id : ledger.leases.OfCampaign(campaign)) {
     const LeaseRow lease = ledger.leases.Load(id);
+    const auto check_audits = [&](const FrozenPlan* frozen) {
+      for (const AuditId audit : ledger.audits.OfTarget(id, AuditState::kAgreed)) {
+        if (IsConfirmedBy(ledger, frozen, lease, audit)) continue;
+        complain(absl::StrFormat("audit %d does not confirm attempt %d", audit.value, id.value));
+      }
+    };
+    if (const BlockRow block = ledger.coverage.Load(lease.block); block.is_walk) {
+      if (!lease.voided() && !block.superseded) check_audits(nullptr);
+      continue;
+    }
     const auto frozen = FrozenPlanOf(ledger, cache, lease.block);
     if (!FitsBlock(*frozen, lease)) {
       complain(absl::StrFormat("attempt %d does not fit its block", id.value));
@@ -72,10 +83,7 @@ void CheckAttempts(const Ledger& ledger, CampaignId campaign, const Complaint& c
       total.expected += count.expected;
       total.seen += count.seen;
     }
-    for (const AuditId audit : ledger.audits.OfTarget(id, AuditState::kAgreed)) {
-      if (IsConfirmedBy(ledger, *frozen, lease, audit)) continue;
-      complain(absl::StrFormat("audit %d does not confirm attempt %d", audit.value, id.value));
-    }
+    check_audits(frozen.get());
   }
   if (IsImpossibleTotal(total)) {
     complain(absl::StrFormat("its attempts hold only %.0f%% of the witnesses due",

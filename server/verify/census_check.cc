@@ -91,7 +91,10 @@ class CensusChecker {
                std::max(PowerAbove(*tick), census_.curve.Floor()));
     }
     // A walk that has begun again, under a lower curve, has so far only the answer to show.
-    const LeastStarts& found = ledger_.censuses.HeldAt(search_.id) ? to_beat_ : least_;
+    const LeastStarts& found =
+        ledger_.censuses.HeldAt(search_.id) || !ledger_.walks.Unsearched(search_.id).empty()
+            ? to_beat_
+            : least_;
     const LeastStarts examples = FindExamples(census_.steps, census_.reach, {});
     if (const auto lost = FindLostExample(census_.curve, examples, found, verified_to_)) {
       Complain("the census lacks the known start", lost->n);
@@ -100,7 +103,9 @@ class CensusChecker {
 
   void CheckBases() {
     const CensusStore& store = ledger_.censuses;
-    const auto is_tracing = [&](WalkPieceId piece) { return store.BranchesOf(piece).empty(); };
+    const auto is_tracing = [&](const WalkPiece& piece) {
+      return store.BranchesOf(piece.id).empty();
+    };
     // Every piece is read, so that a damaged one shows.
     if (std::ranges::count_if(store.Pieces(search_.id), is_tracing) > 0) return;
     // The walk files records too. It may have strayed out of the band to one, past no stored base.

@@ -5,8 +5,9 @@
 namespace hailstone::collatz {
 
 opencl::ProgramSpec ProgramOf(std::initializer_list<std::string> stages, uint32_t group_size) {
-  opencl::ProgramSpec spec{.files = {"collatz/wide.cl", "collatz/batch.cl", "collatz/summary.cl"},
-                           .defines = {{"GROUP_SIZE", group_size}, {"MAX_SAMPLES", kMaxSamples}}};
+  opencl::ProgramSpec spec{
+      .files = {"collatz/wide.cl", "collatz/digest.cl", "collatz/batch.cl", "collatz/summary.cl"},
+      .defines = {{"GROUP_SIZE", group_size}, {"MAX_SAMPLES", kMaxSamples}}};
   for (const std::string& stage : stages) spec.files.push_back("collatz/" + stage);
   return spec;
 }

@@ -8,15 +8,24 @@
 #include "common/collatz/codec.h"
 #include "worker/collatz/searcher.h"
 #include "worker/collatz/self_test.h"
+#include "worker/collatz/walk/walker.h"
 
 namespace hailstone {
 namespace collatz {
 namespace {
 
+absl::Status CheckTasksWithin(const v1::Lease& lease, uint64_t task_count) {
+  if (lease.first_task() < lease.end_task() && lease.end_task() <= task_count)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError("the lease's tasks are not within its block");
+}
+
 class CollatzRunner : public Runner {
  public:
   CollatzRunner(opencl::Device& device, const CollatzRunnerOptions& options)
-      : device_(device), tuning_(options.tuning ? *options.tuning : SavedTuning(device.info())) {
+      : device_(device),
+        tuning_(options.tuning ? *options.tuning : SavedTuning(device.info())),
+        tests_walk_(options.tests_walk) {
     for (const Engine engine : options.self_tested) {
       self_tested_.try_emplace({engine, false}, engine, false);
       if (options.tests_slices && engine != Engine::kExhaustive)
@@ -34,20 +43,22 @@ class CollatzRunner : public Runner {
     builds.clear();  // Waits for them.
     return opencl::Catching([this] {
       for (const auto& [tested, test] : self_tested_) test.Run(searcher());
+      if (tests_walk_) walker().SelfTest();
     });
   }
 
   void Prepare(const v1::Lease& lease) override {
-    if (const absl::StatusOr<Plan> plan = FromProto(lease.collatz().plan()); plan.ok()) {
+    if (lease.has_walk()) {
+      opencl::Catching([&] { device_.Build(WalkProgram(tuning_)); }).IgnoreError();
+    } else if (const absl::StatusOr<Plan> plan = FromProto(lease.collatz().plan()); plan.ok()) {
       BuildAhead(plan->engine, plan->k2);
     }
   }
 
   absl::Status Run(const v1::Lease& lease, RunControl& control) override {
+    if (lease.has_walk()) return RunWalk(lease, control);
     ASSIGN_OR_RETURN(const Plan plan, FromProto(lease.collatz().plan()));
-    if (lease.first_task() >= lease.end_task() || lease.end_task() > plan.geometry.TaskCount()) {
-      return absl::InvalidArgumentError("the lease's tasks are not within its block");
-    }
+    RETURN_IF_ERROR(CheckTasksWithin(lease, plan.geometry.TaskCount()));
     RETURN_IF_ERROR(SelfTestIfNew(plan.engine, plan.geometry.IsSliced()));
     return opencl::Catching([&] {
       // Leases of one block mostly follow each other, and its rules take milliseconds to make.
@@ -62,6 +73,25 @@ class CollatzRunner : public Runner {
   Searcher& searcher() {
     if (!searcher_) searcher_.emplace(device_, tuning_);
     return *searcher_;
+  }
+
+  Walker& walker() {
+    if (!walker_) walker_.emplace(device_, tuning_);
+    return *walker_;
+  }
+
+  absl::Status RunWalk(const v1::Lease& lease, RunControl& control) {
+    if (!walk_ || walk_key_ != lease.block_key()) {
+      ASSIGN_OR_RETURN(WalkPlan plan, FromProto(lease.walk()));
+      walk_ = WalkBlock::Of(std::move(plan));
+      walk_key_ = lease.block_key();
+    }
+    RETURN_IF_ERROR(CheckTasksWithin(lease, walk_ ? walk_->TaskCount() : 0));
+    return opencl::Catching([&] {
+      if (!tests_walk_) walker().SelfTest();
+      tests_walk_ = true;
+      walker().Run(*walk_, lease.first_task(), lease.end_task(), control);
+    });
   }
 
   absl::Status SelfTestIfNew(Engine engine, bool sliced) {
@@ -86,6 +116,10 @@ class CollatzRunner : public Runner {
   std::map<std::pair<Engine, bool>, EngineTest> self_tested_;  // With whether in slices.
   std::optional<Order> order_;
   std::optional<Searcher> searcher_;
+  bool tests_walk_;
+  std::string walk_key_;
+  std::optional<WalkBlock> walk_;
+  std::optional<Walker> walker_;
 };
 
 }  // namespace

@@ -18,7 +18,8 @@ struct CollatzRunnerOptions {
   // What the self-test covers at first. Another engine joins it with its first lease, so that its
   // program, which takes seconds to build, is not built in vain.
   std::set<collatz::Engine> self_tested = {collatz::Engine::kBounded, collatz::Engine::kExhaustive};
-  bool tests_slices = false;  // Or they too join it with their first lease.
+  bool tests_slices = false;  // Or these too join it with their first lease.
+  bool tests_walk = false;
 };
 
 // `device` must outlive the runner. docs/algorithm.md defines what it reports.

@@ -14,7 +14,7 @@ std::unique_ptr<Runner> MakeRunner(const std::string& kind, opencl::Device& devi
   CollatzRunnerOptions options;
   if (!use.tests_engines_ahead) options.self_tested.clear();
   if (use.tests_every_engine) options.self_tested = {kExhaustive, kBounded, kCensus, kPath, kGlide};
-  options.tests_slices = use.tests_every_engine;
+  options.tests_slices = options.tests_walk = use.tests_every_engine;
   return MakeCollatzRunner(device, options);
 }
 

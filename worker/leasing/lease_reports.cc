@@ -6,12 +6,6 @@
 namespace hailstone {
 namespace {
 
-size_t FindingsIn(const v1::Progress& progress) {
-  const v1::CollatzFindings& findings = progress.collatz();
-  return static_cast<size_t>(findings.hits_size()) + findings.witnesses_size() +
-         findings.unresolved_size();
-}
-
 // The protocol takes only UTF-8, and a driver's words could be anything or be cut mid-character.
 std::string AsReason(std::string text) {
   if (text.size() > kMaxReasonBytes) text.resize(kMaxReasonBytes);

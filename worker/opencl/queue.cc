@@ -92,6 +92,11 @@ Event Queue::FillBytes(cl_mem memory, const void* pattern, size_t pattern_size, 
   return Submit("filling a buffer", clEnqueueFillBuffer, memory, pattern, pattern_size, 0, size);
 }
 
+Event Queue::CopyBytes(cl_mem from, size_t size, cl_mem to, size_t offset) {
+  if (size == 0) return {};
+  return Submit("copying a buffer", clEnqueueCopyBuffer, from, to, 0, offset, size);
+}
+
 Event Queue::ReadBytes(cl_mem memory, size_t offset, size_t size, void* to) {
   if (size == 0) return {};
   return Submit("reading from the device", clEnqueueReadBuffer, memory, CL_FALSE, offset, size, to);

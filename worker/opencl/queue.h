@@ -65,6 +65,11 @@ class Queue {
     return FillBytes(buffer.get(), &zero, sizeof zero, std::min(count, buffer.size()) * sizeof(T));
   }
 
+  template <typename T>
+  Event Copy(const Buffer<T>& from, size_t count, const Buffer<T>& to, size_t offset) {
+    return CopyBytes(from.get(), count * sizeof(T), to.get(), offset * sizeof(T));
+  }
+
   // These two return at once. The host's memory must stay until the event is done.
   template <typename T>
   Event StartRead(const Buffer<T>& from, std::type_identity_t<std::span<T>> to, size_t offset = 0) {
@@ -100,6 +105,7 @@ class Queue {
  private:
   Event Enqueue(const Kernel& kernel, Range range);
   Event FillBytes(cl_mem memory, const void* pattern, size_t pattern_size, size_t size);
+  Event CopyBytes(cl_mem from, size_t size, cl_mem to, size_t offset);
   Event ReadBytes(cl_mem memory, size_t offset, size_t size, void* to);
   Event WriteBytes(cl_mem memory, size_t offset, size_t size, const void* from);
   template <typename Function, typename... Arguments>

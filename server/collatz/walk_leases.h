@@ -1,0 +1,26 @@
+// The blocks of a census's walk that devices do. They are leased and audited like any block that
+// has checksums. Their tasks cover no numbers, so they earn no credit.
+#pragma once
+
+#include "common/census/walk_sizes.h"
+#include "server/core/planner.h"
+
+namespace hailstone::collatz {
+
+// With all its tasks open. The frontier does not pass `holds` until they are done.
+void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const WalkBlock& walk,
+                  const WalkSizes& sizes);
+
+// How many of the block's tasks make a lease for that worker.
+double WalkTasksPerLease(const Context& context, const BlockRow& block, WorkerId worker);
+
+Examination ExamineWalk(Context& context, const LeaseRow& lease, const v1::Progress& progress);
+
+struct WalkRepeats {
+  double forks = 0;  // Roughly, in all the census's walks so far.
+  double share_computed_twice = 1;
+};
+
+WalkRepeats RepeatsOfWalk(const Ledger& ledger, CampaignId campaign);
+
+}  // namespace hailstone::collatz

@@ -1,0 +1,42 @@
+#include "server/ledger/walk_store.h"
+
+namespace hailstone {
+
+v1::WalkPlan WalkStore::LoadPlan(BlockId block) const {
+  return db_.Query("SELECT plan FROM walk_blocks WHERE block = ?", {block})
+      .Expect()
+      .Parsed<v1::WalkPlan>();
+}
+
+double WalkStore::TaskForks(BlockId block) const {
+  return db_.Query("SELECT task_forks FROM walk_blocks WHERE block = ?", {block}).Expect().Real();
+}
+
+std::vector<BlockId> WalkStore::Unsearched(CampaignId campaign) const {
+  return db_.Ids<BlockId>(
+      "SELECT id FROM blocks INDEXED BY unsearched_blocks WHERE campaign = ? "
+      "AND tasks_unreported > 0 AND NOT superseded AND is_walk",
+      {campaign});
+}
+
+LeasedForks WalkStore::ForksOf(CampaignId campaign) const {
+  Cursor row = db_.Query(
+      "SELECT total((end_task - first_task - tasks_unreported) * task_forks), "
+      "total(task_forks * (SELECT total(s.end_task - s.first_task) FROM spans s "
+      "WHERE s.block = b.id AND s.state = 'confirmed')) "
+      "FROM blocks b INDEXED BY blocks_of_walks CROSS JOIN walk_blocks w ON w.block = b.id "
+      "WHERE campaign = ? AND is_walk AND NOT superseded",
+      {campaign});
+  return {.reported = row.Expect().Real(), .confirmed = row.Real()};
+}
+
+void WalkStore::AddPlan(BlockId block, double task_forks, const v1::WalkPlan& plan) {
+  db_.Run("INSERT INTO walk_blocks VALUES (?, ?, ?)",
+          {block, task_forks, Blob{plan.SerializeAsString()}});
+}
+
+bool WalkStore::AddOffshoot(BlockId block, Uint128 n) {
+  return db_.Run("INSERT OR IGNORE INTO walk_offshoots VALUES (?, ?)", {block, n}) > 0;
+}
+
+}  // namespace hailstone

@@ -1,0 +1,32 @@
+// The tables `walk_blocks` and `walk_offshoots`: the parts of a census's walk that devices do.
+#pragma once
+
+#include <vector>
+
+#include "hailstone/v1/collatz.pb.h"
+#include "server/ledger/database.h"
+
+namespace hailstone {
+
+// As they are expected, and not as they were counted.
+struct LeasedForks {
+  double reported = 0;
+  double confirmed = 0;
+};
+
+class WalkStore : public TableStore {
+ public:
+  using TableStore::TableStore;
+
+  v1::WalkPlan LoadPlan(BlockId block) const;
+  double TaskForks(BlockId block) const;
+  // Those with tasks that are not reported.
+  std::vector<BlockId> Unsearched(CampaignId campaign) const;
+  LeasedForks ForksOf(CampaignId campaign) const;
+
+  void AddPlan(BlockId block, double task_forks, const v1::WalkPlan& plan);
+  // Whether it is new.
+  bool AddOffshoot(BlockId block, Uint128 n);
+};
+
+}  // namespace hailstone

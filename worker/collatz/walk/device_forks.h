@@ -1,0 +1,62 @@
+// The host's side of the structures in kernels/collatz/walk.cl, which describes their fields.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "common/census/forks.h"
+#include "worker/collatz/batch_checks.h"
+
+namespace hailstone::collatz {
+
+inline constexpr uint32_t kWalkSamples = 32;
+
+struct DeviceFork {
+  static constexpr int kValueBits = 111;
+
+  static DeviceFork Of(const Branch& fork) {
+    return {Wide::Of(Uint128{fork.delay << 4 | fork.gap} << kValueBits | fork.value)};
+  }
+  Branch branch() const {
+    const auto tag = static_cast<uint32_t>(bits.value() >> kValueBits);
+    return {bits.value() % (Uint128{1} << kValueBits), tag >> 4, tag % 16};
+  }
+  uint32_t Digest(uint32_t key) const {
+    return Scramble(Scramble(Scramble(Scramble(key, bits.low), bits.low >> 32), bits.high),
+                    bits.high >> 32);
+  }
+
+  Wide bits;
+};
+
+struct WalkTurn {
+  std::array<float, 4> quadruple;
+  std::array<float, 4> odd_side;
+};
+
+struct WalkTallies {
+  uint32_t items;
+  uint32_t forks;
+  uint32_t checksum;
+  uint32_t seal;
+  uint32_t taken_digest;
+  uint32_t poured_digest;
+  uint32_t noted_digest;
+};
+
+struct WalkSample {
+  DeviceFork fork;
+  WalkTallies tallies;
+  uint32_t nonce;
+};
+
+struct WalkSummary {
+  uint32_t taken;
+  uint32_t poured;
+  uint32_t noted;
+  std::array<uint32_t, 2> padding;
+  WalkTallies tallies;
+  std::array<WalkSample, kWalkSamples> samples;
+};
+
+}  // namespace hailstone::collatz

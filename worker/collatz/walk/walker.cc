@@ -1,0 +1,263 @@
+#include "worker/collatz/walk/walker.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "common/collatz/delay.h"
+#include "worker/collatz/collector.h"
+#include "worker/opencl/wall_clock.h"
+
+namespace hailstone::collatz {
+namespace {
+
+constexpr uint32_t kDelays = 8192;
+constexpr uint32_t kStackDepth = 48;
+constexpr uint32_t kSampleTurns = 128;
+// A launch's turns: few while there are too few forks to go round, and otherwise some milliseconds.
+constexpr uint32_t kTurnsToSpread = 32;
+constexpr uint32_t kTurnsPerLaunch = 4096;
+// A batch begins and ends with few forks, and that must be a small part of it.
+constexpr double kBatchSeconds = 0.5;
+constexpr double kSecondsBetweenQuestions = 0.02;
+
+uint32_t ItemsFor(const opencl::DeviceInfo& device, uint32_t group_size) {
+  // A launch's forks are counted in 32 bits.
+  constexpr uint32_t kMostItems = 1 << 19;
+  const uint32_t items = std::min(device.compute_units * (device.is_gpu ? 1024 : 128), kMostItems);
+  return std::max(items / group_size, 1U) * group_size;
+}
+
+void ConfirmWalk(bool right, const char* what) {
+  if (!right) throw opencl::WrongResult(std::string("the device's walk ") + what);
+}
+
+}  // namespace
+
+// Some twigs, walked to their ends. The pool is the top of a stack whose bottom is on the host.
+class Walker::Batch {
+ public:
+  Batch(Walker& walker, const WalkBlock& block, std::span<const Branch> twigs,
+        WalkFindings& findings)
+      : walker_(walker), block_(block), findings_(findings), key_(NextNonce()) {
+    for (const Branch& twig : twigs) {
+      on_host_.push_back(DeviceFork::Of(twig));
+      owed_digest_ += on_host_.back().Digest(key_);
+    }
+  }
+
+  bool done() const { return waiting_ == 0 && on_host_.empty(); }
+
+  // Gives the number of spot checks that passed.
+  uint32_t Launch() {
+    opencl::Queue& queue = walker_.queue_;
+    BalancePool();
+    const uint32_t items = walker_.items_;
+    const uint32_t nonce = NextNonce();
+    queue.Clear(walker_.summary_);
+    queue.Launch(walker_.kernel_, {items, walker_.group_size_}, walker_.turns_,
+                 walker_.offshoot_sizes_, walker_.descents_, block_.band.odd_step_delay(),
+                 walker_.pool_, waiting_, items,
+                 waiting_ < items ? kTurnsToSpread : kTurnsPerLaunch, key_, nonce, walker_.poured_,
+                 walker_.noted_, walker_.note_capacity_, walker_.summary_);
+    queue.StartRead(walker_.summary_, walker_.host_summary_.span()).Wait();
+    const WalkSummary& summary = walker_.host_summary_.span().front();
+    const WalkTallies& tallies = summary.tallies;
+    ConfirmWalk(tallies.items == items * nonce && summary.poured <= walker_.poured_.size() &&
+                    tallies.seal == tallies.checksum * nonce + tallies.forks &&
+                    (tallies.forks > 0 || summary.noted > 0),
+                "did not run whole");
+    const uint32_t samples = std::min({kWalkSamples, items, waiting_});
+    waiting_ -= std::min<uint64_t>(waiting_, uint64_t{items} + summary.taken);
+    queue.Copy(walker_.poured_, summary.poured, walker_.pool_, waiting_);
+    waiting_ += summary.poured;
+    owed_digest_ += tallies.poured_digest - tallies.taken_digest;
+    ConfirmWalk(!done() || owed_digest_ == 0, "lost forks between its launches");
+
+    findings_.sum.count += tallies.forks;
+    findings_.sum.checksum += tallies.checksum;
+    walker_.forks_walked_ += tallies.forks;
+    TakeNotes(summary);
+    for (const WalkSample& sample : std::span(summary.samples).first(samples)) {
+      ConfirmWalk(sample.nonce == nonce && Repeats(sample), "differs from the host's");
+    }
+    return samples;
+  }
+
+ private:
+  // Odd, so never 0.
+  uint32_t NextNonce() { return walker_.nonce_ += 0x3c6ef372; }
+
+  // Leaves room in the pool for all that a launch can pour.
+  void BalancePool() {
+    const size_t room = walker_.pool_.size() - walker_.poured_.size();
+    if (waiting_ <= room && (waiting_ >= walker_.items_ || on_host_.empty())) return;
+    std::ranges::copy(walker_.queue_.Read(walker_.pool_, waiting_), std::back_inserter(on_host_));
+    waiting_ = static_cast<uint32_t>(std::min(on_host_.size(), room / 2));
+    walker_.queue_.Write(walker_.pool_, std::span(on_host_).last(waiting_));
+    on_host_.resize(on_host_.size() - waiting_);
+  }
+
+  bool IsNoted(const Branch& fork) const {
+    return SizeOf(fork.value) < block_.sought.Nearby(fork.delay) ||
+           block_.plan.offshoots.Holds(fork);
+  }
+
+  void TakeNotes(const WalkSummary& summary) {
+    uint32_t digest = 0;
+    const Found found = [&](const Stair& start) {
+      ConfirmPath(HasItsDelay(start), start.n);
+      findings_.long_runners.push_back(start.n);
+    };
+    const uint32_t count = std::min(summary.noted, walker_.note_capacity_);
+    for (const DeviceFork& noted :
+         count == 0 ? std::vector<DeviceFork>() : walker_.queue_.Read(walker_.noted_, count)) {
+      digest += noted.Digest(key_);
+      const Branch fork = noted.branch();
+      ConfirmPath(fork.value % 3 == 2, fork.value);
+      if (block_.plan.offshoots.Holds(fork)) {
+        ConfirmPath(HasItsDelay({fork.value, fork.delay}), fork.value);
+        findings_.offshoots.push_back(fork.value);
+      } else {
+        block_.sought.NoteAround(fork, found);
+      }
+    }
+    ConfirmWalk(digest == summary.tallies.noted_digest, "lost some of what it found");
+  }
+
+  bool HasItsDelay(const Stair& start) const {
+    const std::optional<Delays> delays = DelaysOf(start.n, kDefaultStepBudget);
+    return delays && delays->In(block_.plan.census.steps) == start.delay;
+  }
+
+  // An offshoot that it came to may have been noted or poured, so their digests are added.
+  bool Repeats(const WalkSample& sample) const {
+    const WalkTallies& tallies = sample.tallies;
+    std::vector<Branch> forks = {sample.fork.branch()};
+    if (tallies.forks > kSampleTurns || forks[0].value % 3 != 2 || forks[0].gap >= kFlyerSteps) {
+      return false;
+    }
+    uint32_t turns = 0;
+    uint32_t digest = 0;
+    const auto takes = [&](const Branch& fork) {
+      const bool taken = turns < tallies.forks && !block_.plan.offshoots.Holds(fork);
+      turns += taken ? 1 : 0;
+      if (!taken || IsNoted(fork)) digest += DeviceFork::Of(fork).Digest(key_);
+      return taken;
+    };
+    const ForkSum sum = WalkSome(block_.band, block_.sought, forks, takes, [](const Stair&) {});
+    return sum == ForkSum{tallies.forks, tallies.checksum} &&
+           digest == tallies.poured_digest + tallies.noted_digest &&
+           sample.fork.Digest(key_) == tallies.taken_digest;
+  }
+
+  Walker& walker_;
+  const WalkBlock& block_;
+  WalkFindings& findings_;
+  const uint32_t key_;
+  std::vector<DeviceFork> on_host_;
+  uint32_t waiting_ = 0;      // In the pool.
+  uint32_t owed_digest_ = 0;  // Of the forks that have been put on the stack, and not taken.
+};
+
+opencl::ProgramSpec WalkProgram(const Tuning& tuning) {
+  return {.files = {"collatz/wide.cl", "collatz/digest.cl", "collatz/walk.cl"},
+          .defines = {{"GROUP_SIZE", tuning.group_size},
+                      {"STACK_DEPTH", kStackDepth},
+                      {"SAMPLES", kWalkSamples},
+                      {"SAMPLE_TURNS", kSampleTurns},
+                      {"GAPS", Band::kGaps},
+                      {"TOO_WIDE", std::ilogb(kSizePastDevices)}}};
+}
+
+Walker::Walker(opencl::Device& device, const Tuning& tuning, Buffers buffers)
+    : group_size_(tuning.group_size),
+      items_(buffers == Buffers::kCramped ? group_size_ : ItemsFor(device.info(), group_size_)),
+      note_capacity_(buffers == Buffers::kCramped ? 16 : 1 << 16),
+      kernel_(device.Build(WalkProgram(tuning)).MakeKernel("Walk")),
+      turns_(device.Allocate<WalkTurn>(kDelays)),
+      offshoot_sizes_(device.Allocate<float>(kDelays)),
+      descents_(device.Allocate<uint16_t>(size_t{Band::kModulus / 3} * Band::kGaps)),
+      pool_(device.Allocate<DeviceFork>(size_t{items_} *
+                                        (kStackDepth + (buffers == Buffers::kCramped ? 4 : 96)))),
+      poured_(device.Allocate<DeviceFork>(size_t{items_} * kStackDepth)),
+      noted_(device.Allocate<DeviceFork>(note_capacity_)),
+      summary_(device.Allocate<WalkSummary>(1)),
+      host_summary_(device.AllocatePinned<WalkSummary>(1)),
+      queue_(device.MakeQueue()) {}
+
+void Walker::WriteTables(const WalkBlock& block) {
+  std::vector<WalkTurn> turns(kDelays);
+  std::vector<float> offshoot_sizes(kDelays);
+  for (uint32_t delay = 0; delay < kDelays; ++delay) {
+    const Band::Level* level = block.band.At(delay);
+    const Band::Level* odd = level + block.band.odd_step_delay();
+    offshoot_sizes[delay] = block.plan.offshoots.At(delay);
+    turns[delay] = {{level[1].edge, level[2].edge, level[2].horizon,
+                     std::max(block.sought.Nearby(delay), offshoot_sizes[delay])},
+                    {odd[0].edge, odd[1].edge, odd[0].horizon, odd[1].horizon}};
+  }
+  WriteChecked(queue_, turns_, turns);
+  WriteChecked(queue_, offshoot_sizes_, offshoot_sizes);
+  WriteChecked(queue_, descents_, block.band.descents());
+}
+
+void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
+                 RunControl& control) {
+  opencl::Stopwatch working;
+  opencl::Stopwatch since_question;
+  WriteTables(block);
+  const uint64_t forks_before = forks_walked_;
+  for (uint64_t task = first_task, tasks = 16; task < end_task;) {
+    const uint64_t end = std::min(task + tasks, end_task);
+    WalkFindings findings = task == 0 ? block.trunk : WalkFindings();
+    for (Batch batch(*this, block, block.TwigsOf(task, end), findings); !batch.done();) {
+      if (since_question.Seconds() >= kSecondsBetweenQuestions) {
+        if (!control.KeepGoing()) return;
+        since_question.Lap();
+      }
+      control.NoteSpotChecks(batch.Launch());
+    }
+    std::vector<v1::Progress> pieces = ProgressOf(findings, task, end);
+    const double seconds = working.Lap();
+    pieces.back().mutable_timings()->set_working_seconds(seconds);
+    pieces.back().mutable_timings()->set_test_seconds(seconds);
+    for (v1::Progress& piece : pieces) control.Publish(std::move(piece));
+
+    task = end;
+    const auto forks = static_cast<double>(findings.sum.count);
+    forks_per_batch_ = std::max(forks_per_batch_, forks * std::min(kBatchSeconds / seconds, 16.0));
+    const double forks_per_task = static_cast<double>(forks_walked_ - forks_before + 1) /
+                                  static_cast<double>(task - first_task);
+    // A few twigs say little of the rest.
+    tasks = static_cast<uint64_t>(std::clamp(forks_per_batch_ / forks_per_task, 1.0,
+                                             16 * static_cast<double>(task - first_task)));
+  }
+}
+
+// Its values need every limb.
+void Walker::SelfTest() {
+  const Uint128 base = (Uint128{1} << 94) + 0x9e3779b97f4a7c15 / 3 * 3 + 1;
+  const uint32_t delay = DelaysOf(base, kDefaultStepBudget)->standard;
+  const Census census{
+      Steps::kStandard,
+      {{{20 * kTicksPerBit, 8}, {90 * kTicksPerBit, delay - 1}, {96 * kTicksPerBit, delay + 60}}},
+      /*ceiling_height=*/6,
+      Uint128{1} << 95};
+  const WalkBlock block =
+      WalkBlock::Of({census, {{base, delay}}, Sought(Band(census)).bounds()}).value();
+  WalkFindings expected = block.trunk;
+  std::vector<Branch> forks = block.twigs;
+  const auto takes = [&](const Branch& fork) { return !block.plan.offshoots.Holds(fork); };
+  expected.sum = WalkSome(block.band, block.sought, forks, takes, expected.AddsRunners());
+
+  Collector collector;
+  Run(block, 0, block.TaskCount(), collector);
+  const v1::Progress& found = collector.total();
+  ConfirmWalk(found.count() > 0 && found.count() == expected.sum.count &&
+                  found.checksum() >> 32 == expected.sum.checksum &&
+                  std::cmp_equal(found.collatz().long_runners_size(), expected.long_runners.size()),
+              "gave a wrong answer from a known start");
+}
+
+}  // namespace hailstone::collatz
