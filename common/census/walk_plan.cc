@@ -41,6 +41,7 @@ v1::WalkPlan ToProto(const WalkPlan& plan) {
   for (const Uint128 bound : plan.sought_below) message.add_sought_below(ToDecimal(bound));
   message.mutable_trunk_below()->Add(plan.trunk.sizes.begin(), plan.trunk.sizes.end());
   message.mutable_offshoots_below()->Add(plan.offshoots.sizes.begin(), plan.offshoots.sizes.end());
+  message.set_task_forks(plan.task_forks);
   return message;
 }
 
@@ -50,11 +51,11 @@ absl::StatusOr<WalkPlan> FromProto(const v1::WalkPlan& message) {
       .branches = {},
       .sought_below = {},
       .trunk = {{message.trunk_below().begin(), message.trunk_below().end()}},
-      .offshoots = {{message.offshoots_below().begin(), message.offshoots_below().end()}}};
+      .offshoots = {{message.offshoots_below().begin(), message.offshoots_below().end()}}, .task_forks = message.task_forks()};
   Census& census = plan.census;
   ASSIGN_OR_RETURN(census.reach, WideField("the walk's reach", message.reach()));
   const absl::Status malformed = absl::InvalidArgumentError("the walk's plan is malformed");
-  if (census.reach == 0 || census.ceiling_height > kMaxCeilingHeight ||
+  if (census.reach == 0 || !(plan.task_forks >= 1) || census.ceiling_height > kMaxCeilingHeight ||
       message.sought_below().empty() || plan.trunk.sizes.empty() || plan.offshoots.sizes.empty()) {
     return malformed;
   }

@@ -38,6 +38,7 @@ struct WalkPlan {
   std::vector<Uint128> sought_below;
   SizeLimits trunk = {};
   SizeLimits offshoots = {};
+  double task_forks = 1;
 };
 
 v1::WalkPlan ToProto(const WalkPlan& plan);

@@ -14,8 +14,8 @@ constexpr int kCellsPerBit = 12;
 constexpr int kToQuadruple = 24;
 constexpr int kToOdd = -7;
 constexpr int kToOddDoubled = 5;
-// The walk goes about this far past the band's edge.
-constexpr int kCellsOutside = 30;
+// The walk goes past the band's edge. With this much of that, the sums come out about right.
+constexpr int kCellsOutside = 48;
 // The band's last level serves every later delay, by which time few forks are left.
 constexpr uint32_t kLaterDelays = 1024;
 
@@ -108,6 +108,10 @@ WalkCut CutWalk(WalkPlan plan, const WalkSizes& sizes, double least_grain, const
        !cut.block && twig < 4 * grain; twig = 4 * twig + 1) {
     plan.trunk = sizes.LimitsFor(twig);
     cut.block = WalkBlock::Of(plan);
+  }
+  if (cut.block && !cut.block->twigs.empty()) {
+    cut.block->plan.task_forks =
+        sizes.ForksBefore(cut.block->twigs) / static_cast<double>(cut.block->twigs.size());
   }
   return cut;
 }

@@ -85,17 +85,14 @@ void StoreWalk(Context& context, const LeaseRow& lease, const TrueWalkFindings& 
 
 }  // namespace
 
-void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const WalkBlock& walk,
-                  const WalkSizes& sizes) {
+void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const WalkBlock& walk) {
   const auto tasks = static_cast<int64_t>(walk.TaskCount());
   const BlockId id = context.ledger.coverage.Add({.campaign = campaign,
                                                   .position = holds,
                                                   .key = context.RandomHex(1),
                                                   .tasks = {0, tasks},
                                                   .is_walk = true});
-  const double forks = static_cast<double>(walk.trunk.sum.count) + sizes.ForksBefore(walk.twigs);
-  context.ledger.walks.AddPlan(id, std::max(forks / static_cast<double>(tasks), 1.0),
-                               ToProto(walk.plan));
+  context.ledger.walks.AddPlan(id, ToProto(walk.plan));
 }
 
 double WalkTasksPerLease(const Context& context, const BlockRow& block, WorkerId worker) {

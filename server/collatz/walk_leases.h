@@ -2,14 +2,13 @@
 // has checksums. Their tasks cover no numbers, so they earn no credit.
 #pragma once
 
-#include "common/census/walk_sizes.h"
+#include "common/census/walk_plan.h"
 #include "server/core/planner.h"
 
 namespace hailstone::collatz {
 
 // With all its tasks open. The frontier does not pass `holds` until they are done.
-void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const WalkBlock& walk,
-                  const WalkSizes& sizes);
+void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const WalkBlock& walk);
 
 // How many of the block's tasks make a lease for that worker.
 double WalkTasksPerLease(const Context& context, const BlockRow& block, WorkerId worker);

@@ -134,7 +134,7 @@ class PiecesChore final : public Chore {
     }
     size_t shares = is_shared_ ? kSharesOfAPiece : 1;
     if (cut_.block) {
-      AddWalkBlock(context, campaign_, holds, *cut_.block, tables_->sizes);
+      AddWalkBlock(context, campaign_, holds, *cut_.block);
       shares += static_cast<size_t>(tables_->sizes.ForksBefore(cut_.rest) /
                                     ForksPerWalkBlock(plan_.census, least_grain_));
     }

@@ -30,9 +30,9 @@ LeasedForks WalkStore::ForksOf(CampaignId campaign) const {
   return {.reported = row.Expect().Real(), .confirmed = row.Real()};
 }
 
-void WalkStore::AddPlan(BlockId block, double task_forks, const v1::WalkPlan& plan) {
+void WalkStore::AddPlan(BlockId block, const v1::WalkPlan& plan) {
   db_.Run("INSERT INTO walk_blocks VALUES (?, ?, ?)",
-          {block, task_forks, Blob{plan.SerializeAsString()}});
+          {block, plan.task_forks(), Blob{plan.SerializeAsString()}});
 }
 
 bool WalkStore::AddOffshoot(BlockId block, Uint128 n) {

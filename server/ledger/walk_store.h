@@ -24,7 +24,7 @@ class WalkStore : public TableStore {
   std::vector<BlockId> Unsearched(CampaignId campaign) const;
   LeasedForks ForksOf(CampaignId campaign) const;
 
-  void AddPlan(BlockId block, double task_forks, const v1::WalkPlan& plan);
+  void AddPlan(BlockId block, const v1::WalkPlan& plan);
   // Whether it is new.
   bool AddOffshoot(BlockId block, Uint128 n);
 };

@@ -15,10 +15,14 @@ constexpr uint32_t kDelays = 8192;
 constexpr uint32_t kStackDepth = 48;
 constexpr uint32_t kSampleTurns = 128;
 // A launch's turns: few while there are too few forks to go round, and otherwise some milliseconds.
-constexpr uint32_t kTurnsToSpread = 32;
+constexpr uint32_t kTurnsToSpread = 128;
 constexpr uint32_t kTurnsPerLaunch = 4096;
 // A batch begins and ends with few forks, and that must be a small part of it.
-constexpr double kBatchSeconds = 0.5;
+constexpr double kBatchSeconds = 4;
+// A work-item of the slowest device takes about this many.
+constexpr double kFirstForksPerItemSecond = 5e4;
+// A launch seldom notes more, so these are read with its summary.
+constexpr uint32_t kNotesAtHand = 512;
 constexpr double kSecondsBetweenQuestions = 0.02;
 
 uint32_t ItemsFor(const opencl::DeviceInfo& device, uint32_t group_size) {
@@ -60,6 +64,7 @@ class Walker::Batch {
                  walker_.pool_, waiting_, items,
                  waiting_ < items ? kTurnsToSpread : kTurnsPerLaunch, key_, nonce, walker_.poured_,
                  walker_.noted_, walker_.note_capacity_, walker_.summary_);
+    queue.StartRead(walker_.noted_, walker_.host_notes_.span());
     queue.StartRead(walker_.summary_, walker_.host_summary_.span()).Wait();
     const WalkSummary& summary = walker_.host_summary_.span().front();
     const WalkTallies& tallies = summary.tallies;
@@ -110,8 +115,10 @@ class Walker::Batch {
       findings_.long_runners.push_back(start.n);
     };
     const uint32_t count = std::min(summary.noted, walker_.note_capacity_);
-    for (const DeviceFork& noted :
-         count == 0 ? std::vector<DeviceFork>() : walker_.queue_.Read(walker_.noted_, count)) {
+    const std::span<const DeviceFork> at_hand = walker_.host_notes_.span();
+    for (const DeviceFork& noted : count <= at_hand.size()
+                                       ? std::vector(at_hand.begin(), at_hand.begin() + count)
+                                       : walker_.queue_.Read(walker_.noted_, count)) {
       digest += noted.Digest(key_);
       const Branch fork = noted.branch();
       ConfirmPath(fork.value % 3 == 2, fork.value);
@@ -184,7 +191,9 @@ Walker::Walker(opencl::Device& device, const Tuning& tuning, Buffers buffers)
       noted_(device.Allocate<DeviceFork>(note_capacity_)),
       summary_(device.Allocate<WalkSummary>(1)),
       host_summary_(device.AllocatePinned<WalkSummary>(1)),
-      queue_(device.MakeQueue()) {}
+      host_notes_(device.AllocatePinned<DeviceFork>(std::min(kNotesAtHand, note_capacity_))),
+      queue_(device.MakeQueue()),
+      forks_per_batch_(kBatchSeconds * kFirstForksPerItemSecond * items_) {}
 
 void Walker::WriteTables(const WalkBlock& block) {
   std::vector<WalkTurn> turns(kDelays);
@@ -207,9 +216,11 @@ void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
   opencl::Stopwatch working;
   opencl::Stopwatch since_question;
   WriteTables(block);
-  const uint64_t forks_before = forks_walked_;
-  for (uint64_t task = first_task, tasks = 16; task < end_task;) {
-    const uint64_t end = std::min(task + tasks, end_task);
+  for (uint64_t task = first_task; task < end_task;) {
+    // The batches that are left are made equal.
+    const auto left = static_cast<double>(end_task - task);
+    const double batches = std::round(left * block.plan.task_forks / forks_per_batch_);
+    const uint64_t end = task + static_cast<uint64_t>(std::ceil(left / std::max(batches, 1.0)));
     WalkFindings findings = task == 0 ? block.trunk : WalkFindings();
     for (Batch batch(*this, block, block.TwigsOf(task, end), findings); !batch.done();) {
       if (since_question.Seconds() >= kSecondsBetweenQuestions) {
@@ -224,14 +235,10 @@ void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
     pieces.back().mutable_timings()->set_test_seconds(seconds);
     for (v1::Progress& piece : pieces) control.Publish(std::move(piece));
 
+    // A short batch says little of the device's speed.
+    const double fitting = static_cast<double>(findings.sum.count) * kBatchSeconds / seconds;
+    if (fitting > forks_per_batch_ || seconds > kBatchSeconds) forks_per_batch_ = std::max(fitting, 1.0);
     task = end;
-    const auto forks = static_cast<double>(findings.sum.count);
-    forks_per_batch_ = std::max(forks_per_batch_, forks * std::min(kBatchSeconds / seconds, 16.0));
-    const double forks_per_task = static_cast<double>(forks_walked_ - forks_before + 1) /
-                                  static_cast<double>(task - first_task);
-    // A few twigs say little of the rest.
-    tasks = static_cast<uint64_t>(std::clamp(forks_per_batch_ / forks_per_task, 1.0,
-                                             16 * static_cast<double>(task - first_task)));
   }
 }
 

@@ -48,9 +48,10 @@ class Walker {
   opencl::Buffer<DeviceFork> noted_;
   opencl::Buffer<WalkSummary> summary_;
   opencl::Pinned<WalkSummary> host_summary_;
+  opencl::Pinned<DeviceFork> host_notes_;
   opencl::Queue queue_;
+  double forks_per_batch_;  // Carried from lease to lease.
   uint32_t nonce_ = std::random_device{}() | 1;
-  double forks_per_batch_ = 0;  // Carried from lease to lease.
   uint64_t forks_walked_ = 0;
 };
 
