@@ -263,7 +263,8 @@ class Census:
         is_covered = self.end <= searched_to == int(campaign["blocks_searched_to"])
         require(is_covered, f"the coverage ends at {searched_to}")
         require(self.end == 1 or self.end in ends, f"no block ends at {self.end}")
-        verified_to = min(verified_to, self.end)
+        walk_verified_to = int(campaign.get("walk", {}).get("verified_to", self.end))
+        verified_to = min(verified_to, self.end, walk_verified_to)
         require(verified_to == self.verified_to, f"the verified part ends at {verified_to}")
 
     def check_unbeaten(self, n: int, delay: int, source: str) -> None:
@@ -313,6 +314,9 @@ def check_census(evidence: Evidence, campaign: Row) -> list[str]:
         lines.append(f"{certain} class records")
     lines.append(f"tried every start below {min(census.curve.floor, census.end)}")
     if census.settled:
+        # The walk's own attempts are not in the evidence, so this is only the ledger's word.
+        twice = math.floor(1000 * campaign.get("walk", {}).get("computed_twice", 0)) / 10
+        lines.append(f"the ledger says that it had {twice}% of the backward walk done a second time")
         lines.extend(census.check_walk(small_roots))
         lines.append("did not repeat the blocks' search for roots")
     return lines

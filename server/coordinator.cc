@@ -321,6 +321,11 @@ absl::Status Coordinator::Change(const std::function<void(Context&)>& change) {
 
 absl::StatusOr<v1::Campaign> Coordinator::Submit(const v1::SubmitRequest& request) {
   RETURN_IF_ERROR(ValidateSubmission(request));
+  if (request.dry_run()) {
+    if (!request.job().has_collatz())
+      return absl::InvalidArgumentError("only a search has a dry run");
+    return parts_->Read([&](Context& context) { return collatz::DryRunSearch(context, request); });
+  }
   return parts_->Write([&](Context& context) {
     return DescribeCampaign(
         context, context.planners.at(request.job().kind_case())->Submit(context, request));

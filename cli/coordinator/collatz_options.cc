@@ -114,6 +114,7 @@ absl::StatusOr<v1::SubmitRequest> ParseCollatzRequest(const CollatzOptions& opti
   const bool starts_lower = job.find() == v1::FIND_CLASS && *options.from > 1;
   if (starts_lower) {
     RETURN_IF_ERROR(collatz::ReadScope(job).status());
+    request.set_wanted_from(job.from());
     job.set_from("1");
   }
   RETURN_IF_ERROR(ValidateSubmission(request));

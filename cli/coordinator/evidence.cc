@@ -7,8 +7,11 @@
 #include "absl/strings/str_join.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
+#include "cli/exit.h"
 #include "cli/logging.h"
 #include "cli/output.h"
+#include "common/census/curve_choice.h"
+#include "common/humanize.h"
 #include "common/presentation/campaign_text.h"
 #include "common/presentation/status_fields.h"
 #include "os/files.h"
@@ -17,17 +20,50 @@
 #include "server/import/import.h"
 #include "server/thin/thinning.h"
 #include "server/verify/ledger_check.h"
+#include "server/verify/walk_check.h"
+#include "worker/collatz/walk/whole_walk.h"
 
 namespace hailstone::cli {
 namespace {
 
 struct VerifyOptions : GlobalOptions {
+  Flag walk{this, "--walk", "Also repeat each census's whole backward walk, on a device"};
   JoinOptions join{this};
 };
 
+// Adds what it finds to the problems, and gives the forks that it took.
+absl::StatusOr<uint64_t> RepeatWalksOnDevice(const std::string& device_choice,
+                                             const std::filesystem::path& ledger,
+                                             std::vector<std::string>& problems) {
+  ExitWhenStopped();
+  std::unique_ptr<opencl::Device> device;
+  std::optional<collatz::Walker> walker;
+  const auto walk = [&](int64_t campaign, const collatz::WalkPlan& plan,
+                        const auto& found) -> absl::Status {
+    if (device == nullptr) {
+      ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(device_choice));
+      ASSIGN_OR_RETURN(device, opencl::Device::Open(devices.front()));
+    }
+    Notice(absl::StrCat("campaign ", campaign, ": repeating a walk of about ",
+                        HumanCount(EstimateForks(plan.census)), " forks on ",
+                        device->info().model));
+    return opencl::Catching([&] {
+      if (!walker) walker.emplace(*device, collatz::SavedTuning(device->info())).SelfTest();
+      WalkWhole(
+          *walker, plan, [] { return true; }, found);
+    });
+  };
+  ASSIGN_OR_RETURN(problems, RepeatWalks(ledger, walk));
+  return walker ? walker->forks_walked() : 0;
+}
+
 absl::Status RunVerify(const VerifyOptions& options) {
   ASSIGN_OR_RETURN(const LedgerSnapshot ledger, FetchLedger(options.join));
-  ASSIGN_OR_RETURN(const LedgerCheck check, CheckLedger(ledger.path));
+  ASSIGN_OR_RETURN(LedgerCheck check, CheckLedger(ledger.path));
+  uint64_t forks = 0;
+  if (*options.walk && check.problems.empty()) {
+    ASSIGN_OR_RETURN(forks, RepeatWalksOnDevice(*options.device, ledger.path, check.problems));
+  }
   Fields fields = {{"sound", check.problems.empty()},
                    {"blocks", check.rows.blocks},
                    {"spans", check.rows.spans},
@@ -41,6 +77,7 @@ absl::Status RunVerify(const VerifyOptions& options) {
   } else {
     for (const std::string& problem : check.problems) fields.emplace_back("problem", problem);
   }
+  if (*options.walk) fields.emplace_back("forks_repeated", forks);
   RETURN_IF_ERROR(PrintFields(*options.format, fields));
   if (check.problems.empty()) return absl::OkStatus();
   if (check.awaits_review) {
@@ -165,8 +202,9 @@ std::vector<Command> EvidenceCommands() {
       {.name = "verify",
        .summary = "Check a ledger's coverage, records and witnesses",
        .details = "Exits with 1 if anything is wrong. With --join it checks a downloaded backup.",
-       .examples = {"verify", "verify --data /var/lib/hailstone"},
-       .run = RunVerify},
+       .examples = {"verify", "verify --data /var/lib/hailstone", "verify --walk"},
+       .run = RunVerify,
+       .takes_device = true},
       {.name = "thin",
        .summary = "Drop for good the witnesses that verified work has in excess",
        .details =

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/coordinator/collatz_options.h"
 #include "cli/coordinator/commands.h"
+#include "cli/coordinator/dry_run.h"
 #include "cli/coordinator/event_feed.h"
 #include "cli/coordinator/record_printer.h"
 #include "cli/exit.h"
@@ -36,6 +37,7 @@ constexpr std::chrono::milliseconds kSearchRefresh{250};
 struct SearchOptions : GlobalOptions {
   CollatzOptions job{this};
   Option<double> duty = DutyOption(this);
+  Flag dry_run = DryRunFlag(this);
 };
 
 // Log lines grow sparser as a search goes on.
@@ -69,6 +71,7 @@ class SearchProgress {
       Notice(absl::StrFormat("going on from the ledger, where %.1f%% is done",
                              100 * done_before_ / total_));
     }
+    if (const std::string stage = DescribeStage(campaign); !stage.empty()) Notice(stage);
     if (BasisName(campaign) == nullptr) return;
     const char* table = campaign.job().collatz().has_published() ? "your own --published file"
                                                                  : "the published table";
@@ -336,6 +339,16 @@ absl::Status RunSearch(const SearchOptions& options) {
   request.set_skip_answered(true);
   DataFolder folder;
   ASSIGN_OR_RETURN(folder.root, options.DataFolder());
+  if (*options.dry_run) {
+    ExitWhenStopped();
+    ASSIGN_OR_RETURN(
+        const v1::Campaign planned,
+        AskDryRun(Coordinator::Open({.ledger = folder.Ledger(), .mode = AccessMode::kRead}),
+                  request));
+    ASSIGN_OR_RETURN(const double speed,
+                     planned.dry_run().stages().empty() ? 0.0 : MeasureSpeed(*options.device));
+    return PrintDryRun(*options.format, planned, speed * *options.duty, "this machine");
+  }
   Interruption interruption;
   std::vector<WorkerDevice> devices;
   const auto choose_devices = [&]() -> absl::Status {

@@ -72,6 +72,25 @@ std::string EndingText(const v1::Campaign& campaign, const v1::StatusResponse& s
   return campaign.work_total() == 0 ? "when it is cancelled" : "unknown until it moves";
 }
 
+void AddOutlook(std::string& text, const v1::CollatzProgress& progress) {
+  const auto in_about = [](bool is_known, double seconds) {
+    return is_known ? " in about " + HumanSeconds(seconds) : "";
+  };
+  if (const v1::Stage& stage = progress.stage(); progress.has_stage()) {
+    const std::string left = in_about(stage.has_seconds_left(), stage.seconds_left());
+    AddStatusLine(text, "stage",
+                  absl::StrCat(stage.number(), ", a census from 1 to ", CompactNumber(stage.to()),
+                               left.empty() ? "" : "; it ends", left));
+  }
+  if (const v1::Stair& next = progress.next_candidate(); progress.has_next_candidate()) {
+    const std::string left =
+        in_about(progress.has_seconds_to_candidate(), progress.seconds_to_candidate());
+    AddStatusLine(text, "next",
+                  absl::StrCat("candidate ", next.n(), ", with a delay of ", next.delay(),
+                               left.empty() ? "" : "; the search reaches it", left));
+  }
+}
+
 std::string BlockText(const v1::OpenBlock& block) {
   const std::string& map = block.map();
   std::string bar;
@@ -128,6 +147,7 @@ std::string CampaignText(const v1::Campaign& campaign, const v1::StatusResponse&
   if (running) {
     AddStatusLine(text, "moving", MovingText(campaign, status));
     AddStatusLine(text, "ends", EndingText(campaign, status));
+    AddOutlook(text, campaign.collatz());
   }
   if (running && campaign.priority() != 0) {
     AddStatusLine(text, "priority", absl::StrCat(campaign.priority()));

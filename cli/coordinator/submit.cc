@@ -2,6 +2,7 @@
 #include "cli/coordinator/collatz_options.h"
 #include "cli/coordinator/commands.h"
 #include "cli/coordinator/connection.h"
+#include "cli/coordinator/dry_run.h"
 #include "cli/logging.h"
 #include "cli/option_sets/benchmark_options.h"
 #include "cli/options/quantity.h"
@@ -45,6 +46,7 @@ absl::Status SubmitAndPrint(const JoinOptions& join, const v1::SubmitRequest& re
   Notice(absl::StrCat("submitted campaign ", campaign.id(), " (", campaign.kind(),
                       "): ", DescribeJob(campaign.job())));
   if (const std::string basis = DescribeBasis(campaign); !basis.empty()) Notice(basis);
+  if (const std::string stage = DescribeStage(campaign); !stage.empty()) Notice(stage);
   if (const auto status = api->GetStatus({}); status.ok()) PointOutSurprises(campaign, *status);
   if (*join.global.format == "table") return Print(absl::StrCat(campaign.id(), "\n"));
   return PrintFields(*join.global.format, Only(CampaignFields(campaign), {"id", "kind", "state"}));
@@ -57,13 +59,19 @@ struct SubmitCollatzOptions : GlobalOptions {
       {"--audit", "PERCENT",
        "The least share that another owner computes again; 100 double-checks all", "5"},
       ParsePercent};
+  Flag dry_run = DryRunFlag(this);
   JoinOptions join{this};
 };
 
 absl::Status RunSubmitCollatz(const SubmitCollatzOptions& options) {
   ASSIGN_OR_RETURN(v1::SubmitRequest request, ParseCollatzRequest(options.job));
   if (options.audit.given()) request.set_audit_percent(*options.audit);
-  return SubmitAndPrint(options.join, request);
+  if (!*options.dry_run) return SubmitAndPrint(options.join, request);
+  ASSIGN_OR_RETURN(const v1::Campaign planned,
+                   AskDryRun(Connect(options.join, AccessMode::kRead), request));
+  const double speed = planned.dry_run().fleet_speed();
+  if (speed == 0) Notice("no worker with a known rate is connected");
+  return PrintDryRun(*options.format, planned, speed, "the connected fleet");
 }
 
 struct SubmitJobOptions : GlobalOptions {

@@ -44,13 +44,12 @@ absl::StatusOr<Fields> TimeWalk(const collatz::WalkPlan& plan, double most_secon
     collatz::Walker walker(*device, collatz::SavedTuning(info));
     walker.SelfTest();
     const double build_seconds = clock.Lap();
-    const uint64_t before = walker.forks_walked();
     const auto goes_on = [&] {
-      return clock.Seconds() < most_seconds || walker.forks_walked() == before;
+      return clock.Seconds() < most_seconds || walker.forks_walked() == 0;
     };
     const bool ended = WalkWhole(walker, plan, goes_on, [](Uint128 /*long_runner*/) {});
     const double seconds = clock.Seconds();
-    const auto forks = static_cast<double>(walker.forks_walked() - before);
+    const auto forks = static_cast<double>(walker.forks_walked());
     return Fields{{"kind", "walk"},
                   {"to", Cell::Wide(plan.census.reach)},
                   {"ceiling_height", plan.census.ceiling_height},

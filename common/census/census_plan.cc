@@ -33,9 +33,11 @@ bool IsLevelNear(const Curve& curve, Uint128 n) {
 Plan LayOutCensusBlock(const Census& census, Uint128 lo, Uint128 end) {
   const Curve& curve = census.curve;
   if (lo < curve.Floor()) return LayOutRange(lo, std::min(end, curve.Floor()), Engine::kExhaustive);
-  // Halves from the end, so that the last block, which is half of the work, is a whole octave.
+  // Halves from the end, but for the last block, which is most of the work: the join goes deeper in
+  // two octaves than in one.
   Uint128 hi = std::min(end, census.reach);
-  while (hi / 2 > lo + lo / 2) hi /= 2;
+  if (hi / 4 > lo + lo / 2) hi /= 4;
+  while (hi / 2 > lo + lo / 2 && hi < std::min(end, census.reach)) hi /= 2;
   hi = std::min(hi, lo + kLongestBlock);
   // The bounded engine lists every long runner of its block, and so its roots.
   // Next to the floor, where the curve is always level, that saves less than its program's build.

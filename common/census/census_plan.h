@@ -7,8 +7,8 @@
 
 namespace hailstone::collatz {
 
-// The block from `lo` of a census to `end`, with its geometry and engine. Blocks are about an
-// octave long, since a long block takes a large k, and the curve's bound does not weaken along it.
+// The block from `lo` of a census to `end`, with its geometry and engine. Blocks are an octave
+// or two long, since a long block takes a large k, and the curve's bound does not weaken along it.
 Plan LayOutCensusBlock(const Census& census, Uint128 lo, Uint128 end);
 
 // Says what the block must report. No block waits for the walk, so its staircase is a guess from

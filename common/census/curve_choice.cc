@@ -1,6 +1,6 @@
 // A steep curve prunes best, but it must start deep, and depth makes long runners for the walk.
 // Each octave holds half the work of the next, so the slope is spent on the last few. A higher
-// ceiling makes fewer flyers, and three times the walk. The models here are fits to measurements.
+// ceiling makes fewer flyers, and four times the walk. The models here are fits to measurements.
 #include "common/census/curve_choice.h"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 
 #include "common/census/hunt.h"
 #include "common/collatz/census_rules.h"
+#include "common/collatz/plan_cost.h"
 #include "common/collatz/published.h"
 
 namespace hailstone::collatz {
@@ -22,8 +23,10 @@ constexpr uint32_t kLeastKnotDelay = 8;
 // nothing.
 constexpr double kEarlySlope = 30;
 constexpr double kSlopeAfterOldKnots = 12;
+constexpr double kLeastFloorShare = 0.85;
 constexpr double kUselessSlope = 25;
-constexpr double kForksPerSecond = 6e7;
+// The last block is two octaves long, and prunes by their slope and that of the octave below.
+constexpr int kSteepestOctaves = 3;
 
 // A path's shortcut delay follows from its standard delay and the bits that it loses.
 double InSteps(Steps steps, double standard, double bits) {
@@ -38,15 +41,27 @@ double StandardHeight(const Census& census, double bits) {
 
 double BitsOf(Uint128 n) { return std::log2(static_cast<double>(n)); }
 
-// The device's time for each number, on a scale of its own.
-double DeviceCost(const Census& census) {
-  double cost = 0.41 * std::pow(3, 6.0 - census.ceiling_height);
+// What the device has for free, since the coordinator's cores walk it while the kernels build.
+double FreeForks(Uint128 reach) {
+  const double small = static_cast<double>(reach) / 1e11;
+  return 6e7 * std::min({small, std::pow(small, 0.25), 1.5});
+}
+
+// On the yardstick. It is rougher than a forecast from the plans, and a thousand times as quick.
+double CensusSeconds(const Census& census) {
+  const double flyers = 1.2 * std::pow(3, 7.0 - census.ceiling_height);
+  double seconds = 0;
   for (int octave = 1; octave <= 10; ++octave) {
     const double bits = BitsOf(census.reach) - octave;
-    const double slope = StandardHeight(census, bits) - StandardHeight(census, bits - 1);
-    cost += std::ldexp(0.17 + 10 / std::max(slope - kUselessSlope, 4.0), -octave);
+    const double below = BitsOf(census.reach) - std::max(octave, kSteepestOctaves - 1);
+    const double slope = StandardHeight(census, below) - StandardHeight(census, below - 1);
+    // The join goes deeper in a longer block.
+    const double length = std::exp2(0.115 * (64.3 - bits));
+    seconds += std::exp2(bits) * 1e-15 *
+               (flyers + length * (0.33 + 55 / std::max(slope - kUselessSlope, 4.0)));
   }
-  return cost;
+  return seconds +
+         std::fdim(EstimateForks(census), FreeForks(census.reach)) / kYardstickForksPerSecond;
 }
 
 // The points that the curve must not pass above, so that each example is a long runner.
@@ -71,8 +86,8 @@ std::vector<Knot> DeepPoints(Steps steps, const Knot& top, double steepness, int
   std::vector<Knot> points;
   double delay = top.delay;
   for (int octave = 0; top.ticks - octave * kTicksPerBit > first_tick; ++octave) {
-    // The last block prunes by the slope below it, so its own need be no steeper.
-    const double slope = kUselessSlope + steepness * std::exp2(-std::max(octave - 1, 0) / 2.0);
+    const double slope =
+        kUselessSlope + steepness * std::exp2(-std::max(octave + 1 - kSteepestOctaves, 0) / 2.0);
     const int64_t from = top.ticks - octave * kTicksPerBit;
     const int64_t ticks = std::max(from - kTicksPerBit, first_tick);
     delay -= InSteps(steps, std::max(slope, kEarlySlope), 1) * static_cast<double>(from - ticks) /
@@ -124,12 +139,14 @@ Curve CurveUnder(const Census& kept, const std::vector<Knot>& corners, double st
 
 }  // namespace
 
-// A small search is likely to share its cores with the walk. A large one has a GPU, beside which
-// the walk may keep about three cores busy.
-double AffordableForks(Uint128 reach) {
+double RoughCensusSeconds(Uint128 reach) {
   const auto numbers = static_cast<double>(reach);
-  const double small = numbers / 1e11;
-  return kForksPerSecond * (std::min(small, std::pow(small, 0.25)) + 1.2e-14 * numbers);
+  return std::max(35 * std::pow(numbers / 1e16, 0.86), numbers / 1.9e15);
+}
+
+double AffordableForks(Uint128 reach) {
+  constexpr double kShareOfTheTime = 0.1;
+  return FreeForks(reach) + kShareOfTheTime * RoughCensusSeconds(reach) * kYardstickForksPerSecond;
 }
 
 LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options) {
@@ -137,11 +154,12 @@ LeastStarts FindExamples(Steps steps, Uint128 reach, const CurveOptions& options
               options.uses_published ? PublishedClassStarts() : std::vector<Uint128>());
 }
 
-// The frontier waits for a walk that is sized to the reach, so a search whose end is out of sight
-// goes in stages.
-Uint128 NextReach(Uint128 planned_to, Uint128 end) {
+// A stage repeats all before it, so one that goes four times as far advances at three quarters of
+// its speed. A longer one would leave the frontier standing for longer.
+Uint128 StageEnd(Uint128 reached, Uint128 end, const CurveOptions& options) {
   if (end <= kLongestStage) return end;
-  return std::min(end, std::max(Uint128{1} << 36, 64 * planned_to));
+  const Uint128 leap = std::min(64 * reached, Uint128{1} << options.short_stage_bits);
+  return std::min(end, std::max({Uint128{1} << options.first_stage_bits, leap, 4 * reached}));
 }
 
 Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options) {
@@ -153,17 +171,20 @@ Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options
       std::max(kept.ceiling_height,
                options.ceiling_height == 0 ? kLeastCeilingHeight : options.ceiling_height);
   const uint32_t most_height = options.ceiling_height == 0 ? kMaxCeilingHeight : least_height;
-  const double affordable = AffordableForks(kept.reach);
   Census best;
-  // The walk's excess over what is affordable counts first.
-  std::pair best_cost(std::numeric_limits<double>::infinity(), 0.0);
-  for (int trial = 0; trial < 40; ++trial) {
+  double best_seconds = std::numeric_limits<double>::infinity();
+  for (int trial = 0; trial < 72; ++trial) {
     Census census = kept;
-    census.curve = CurveUnder(kept, corners, 5 * std::pow(1.12, trial), LogBelow(floor));
+    census.curve = CurveUnder(kept, corners, 5 * std::pow(1.06, trial), LogBelow(floor));
+    // A curve that starts too low makes a large share of the small numbers roots.
+    if (trial > 0 && kept.curve.knots.empty() &&
+        census.curve.knots.front().delay < kLeastFloorShare * corners.front().delay) {
+      break;
+    }
     for (uint32_t height = least_height; height <= most_height; ++height) {
       census.ceiling_height = height;
-      const std::pair cost(std::fdim(EstimateForks(census), affordable), DeviceCost(census));
-      if (cost < best_cost) std::tie(best, best_cost) = std::tie(census, cost);
+      const double seconds = CensusSeconds(census);
+      if (seconds < best_seconds) std::tie(best, best_seconds) = std::tie(census, seconds);
     }
   }
   for (size_t i = kept.curve.knots.size(); i < best.curve.knots.size(); ++i) {

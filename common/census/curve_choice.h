@@ -14,7 +14,9 @@ struct CurveOptions {
   bool uses_published = true;   // Whether the hunt for examples starts from the published records.
   uint32_t ceiling_height = 0;  // 0 chooses it.
   uint32_t lift = 0;            // Added to the knots, which makes the curve too high.
-  double least_staged_forks = 3e8;  // A shorter walk has no stage before it.
+  double least_staged_forks = 3e8;  // A shorter walk has no lesser one before it.
+  uint32_t first_stage_bits = 36;
+  uint32_t short_stage_bits = 48;  // Up to here stages take a GPU seconds, and grow faster.
 };
 
 // Starts below the reach that are known to exist. They shape the curve and the blocks' staircases,
@@ -28,8 +30,8 @@ Census ChooseCensus(Census kept, bool seeks_classes, const CurveOptions& options
 // A census that ends beyond this goes in stages.
 inline constexpr Uint128 kLongestStage = Uint128{1} << 80;
 
-// How far a census to `end` should plan its curve, once it has blocks up to `planned_to`.
-Uint128 NextReach(Uint128 planned_to, Uint128 end);
+// Where the next stage of a search to `end` should end, once it has blocks up to `reached`.
+Uint128 StageEnd(Uint128 reached, Uint128 end, const CurveOptions& options);
 
 // A walk settles nothing until it is nearly done. So a long one is preceded by walks of a lesser
 // reach, each a sixteenth as long as the next. Gives the reach of the first that serves `end`.
@@ -38,7 +40,8 @@ Uint128 WalkReachFor(const Census& census, Uint128 end, const CurveOptions& opti
 // Roughly how many forks the walk will take.
 double EstimateForks(const Census& census);
 
-// How many forks can be walked while the devices search a fresh census to `reach`.
+// What a fresh census takes on the yardstick, by a power law; and the forks that it may spend.
+double RoughCensusSeconds(Uint128 reach);
 double AffordableForks(Uint128 reach);
 
 }  // namespace hailstone::collatz

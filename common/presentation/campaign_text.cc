@@ -73,6 +73,13 @@ std::string DescribeBasis(const v1::Campaign& campaign) {
   return text;
 }
 
+std::string DescribeStage(const v1::Campaign& campaign) {
+  const v1::Stage& stage = campaign.collatz().stage();
+  if (!campaign.collatz().has_stage()) return "";
+  return absl::StrCat("stage ", stage.number(), ": a census from 1 to ", CompactNumber(stage.to()),
+                      ", which is the quickest way on");
+}
+
 std::string DescribeConvergence(const v1::Campaign& campaign) {
   const v1::CollatzProgress& progress = campaign.collatz();
   if (campaign.job().collatz().find() != v1::FIND_PATH) return "";

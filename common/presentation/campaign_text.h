@@ -21,6 +21,9 @@ const char* BasisName(const v1::Campaign& campaign);
 // What a campaign assumes of the records below its start. Empty if it assumes nothing.
 std::string DescribeBasis(const v1::Campaign& campaign);
 
+// Empty unless the search goes in stages.
+std::string DescribeStage(const v1::Campaign& campaign);
+
 // How far a path search has shown that every start reaches 1. Empty for any other campaign.
 std::string DescribeConvergence(const v1::Campaign& campaign);
 

@@ -36,6 +36,19 @@ Cell CensusCell(const v1::CensusProgress& census) {
                        {"walk_computed_twice", census.walk_computed_twice()}});
 }
 
+Cell StageCell(const v1::Stage& stage) {
+  return Cell::Object({{"number", stage.number()},
+                       {"to", stage.to()},
+                       {"seconds_left", Cell::If(stage.has_seconds_left(), stage.seconds_left())}});
+}
+
+Cell CandidateCell(const v1::CollatzProgress& progress) {
+  return Cell::Object({{"n", progress.next_candidate().n()},
+                       {"delay", progress.next_candidate().delay()},
+                       {"seconds_left", Cell::If(progress.has_seconds_to_candidate(),
+                                                 progress.seconds_to_candidate())}});
+}
+
 Fields SearchFields(const v1::CollatzJob& job, const v1::CollatzProgress& progress) {
   const collatz::QuestionOr question = collatz::ReadQuestion(job);
   const collatz::Scope scope = question.ok() ? (*question)->scope() : collatz::Scope();
@@ -58,7 +71,9 @@ Fields SearchFields(const v1::CollatzJob& job, const v1::CollatzProgress& progre
           {"find", collatz::NameOf(job.find())},
           {"census", Cell::If(progress.has_census(), CensusCell(progress.census()))},
           {"converges_below", Cell::Wide(progress.converges_below())},
-          {"converges_given_below", Cell::Wide(progress.converges_given_below())}};
+          {"converges_given_below", Cell::Wide(progress.converges_given_below())},
+          {"stage", Cell::If(progress.has_stage(), StageCell(progress.stage()))},
+          {"next_candidate", Cell::If(progress.has_next_candidate(), CandidateCell(progress))}};
 }
 
 }  // namespace

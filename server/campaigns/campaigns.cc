@@ -31,6 +31,7 @@ CampaignId Create(Context& context, const v1::SubmitRequest& request, CampaignRo
 void SetState(Context& context, const CampaignRow& campaign, CampaignState state) {
   if (campaign.state == state) return;
   context.ledger.campaigns.SetState(campaign, state);
+  if (campaign.head != campaign.id) return Refresh(context, campaign.head);
   Tell(
       context, campaign.id,
       state == CampaignState::kRunning ? "runs again" : absl::StrFormat("is %s", StateName(state)));
@@ -55,7 +56,7 @@ std::vector<CampaignRow> InService(const Ledger& ledger) {
   std::erase_if(rows, [](const CampaignRow& row) { return row.stopped(); });
   // An open-ended campaign would starve any behind it, so it goes last.
   std::ranges::stable_sort(rows, {}, [](const CampaignRow& row) {
-    return std::tuple(-row.priority, !row.goes_first, row.work_total == 0);
+    return std::tuple(-row.priority, !row.goes_first, row.head_work_total == 0, row.head);
   });
   return rows;
 }
@@ -90,7 +91,8 @@ int64_t CreditTasks(Context& context, const LeaseRow& lease, TaskRange tasks) {
 
 void Control(Context& context, const v1::ControlRequest& request) {
   CampaignStore& store = context.ledger.campaigns;
-  const CampaignRow campaign = store.Load({static_cast<int64_t>(request.campaign_id())});
+  const CampaignRow campaign =
+      store.Load(store.Load({static_cast<int64_t>(request.campaign_id())}).head);
   if (campaign.state == CampaignState::kCancelled &&
       request.action() != v1::ControlRequest::ACTION_CANCEL) {
     throw Failure(absl::InvalidArgumentError(
@@ -101,6 +103,7 @@ void Control(Context& context, const v1::ControlRequest& request) {
       return SetState(context, campaign, CampaignState::kPaused);
     case v1::ControlRequest::ACTION_RESUME:
       if (campaign.stopped()) SetState(context, campaign, CampaignState::kRunning);
+      for (const CampaignId stage : store.StagesOf(campaign.id)) Refresh(context, stage);
       return Refresh(context, campaign.id);
     case v1::ControlRequest::ACTION_CANCEL:
       return SetState(context, campaign, CampaignState::kCancelled);

@@ -6,12 +6,14 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "common/census/census_plan.h"
 #include "common/census/curve_choice.h"
 #include "common/collatz/published.h"
 #include "server/campaigns/campaigns.h"
 #include "server/collatz/blocks.h"
 #include "server/collatz/findings.h"
+#include "server/collatz/stages.h"
 #include "server/collatz/walk_pieces.h"
 
 namespace hailstone::collatz {
@@ -20,18 +22,19 @@ namespace {
 // Blocks that lose work this often are not worth another try until someone has looked.
 constexpr int64_t kRevisionsBeforePause = 3;
 
-// Begins the walk afresh, with a reach that serves the starts below `end`.
-void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,
-               Uint128 end) {
-  // It does all that the last one had left.
-  for (const BlockRow& block :
-       LoadEach(context.ledger.coverage, context.ledger.walks.Unsearched(campaign))) {
-    settled_to = std::min(settled_to, block.position);
-    WithdrawBlock(context.ledger, block);
-  }
-  context.ledger.censuses.Start(campaign, census, WalkReachFor(census, end, context.policy.curve),
-                                settled_to);
-  context.chore_bell.Ring();
+bool IsAboveCurve(const Curve& curve, const Stair& start) {
+  return start.delay * kTicksPerBit > curve.HeightAbove(LogAbove(start.n));
+}
+
+void Pause(Context& context, CampaignId part) {
+  const CampaignStore& store = context.ledger.campaigns;
+  const CampaignRow head = store.Load(store.Load(part).head);
+  if (!head.stopped()) campaigns::SetState(context, head, CampaignState::kPaused);
+}
+
+bool MayBeAuditedBelow(const Ledger& ledger, CampaignId campaign, Uint128 n) {
+  const std::optional<BlockRow> unverified = ledger.coverage.LowestUnverified(campaign);
+  return unverified && unverified->position <= n;
 }
 
 // A long runner was missed, whose root may be in any block up to its own. An audit finds who lost
@@ -39,8 +42,7 @@ void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint
 void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& row,
                   const Stair& lost) {
   Ledger& ledger = context.ledger;
-  const std::optional<BlockRow> unverified = ledger.coverage.LowestUnverified(search.id);
-  if (unverified && unverified->position <= lost.n) return;
+  if (MayBeAuditedBelow(ledger, search.id, lost.n)) return;
   spdlog::error("campaign {}: the census missed the long runner {}, so some work was lost",
                 search.id.value, ToDecimal(lost.n));
   const Uint128 floor = row.census.curve.Floor();
@@ -54,7 +56,31 @@ void RedoLostWork(Context& context, const RangeSearch& search, const CensusRow& 
   if (revision < kRevisionsBeforePause) return;
   spdlog::error("campaign {} keeps losing work, and is paused: check its devices, then resume it",
                 search.id.value);
-  campaigns::SetState(context, ledger.campaigns.Load(search.id), CampaignState::kPaused);
+  Pause(context, search.id);
+}
+
+// Two verified answers differ, so a device or an owner is wrong, and no audit has seen it. The part
+// that lacks the start does its work again, once the operator lets the campaign go on.
+void StopForDisagreement(Context& context, const RangeSearch& stage, const Disagreement& found) {
+  Ledger& ledger = context.ledger;
+  const Uint128 n = found.start.n;
+  if (MayBeAuditedBelow(ledger, found.lacked_by, n)) return;
+  const CampaignId head = ledger.campaigns.Load(stage.id).head;
+  context.Tell({.kind = EventKind::kFault,
+                .message = absl::StrFormat(
+                    "campaign %d stops, since its stages disagree: %s one lacks %s, whose delay is "
+                    "%d. Check the devices, then resume it to have that work done again",
+                    head.value, found.lacked_by == stage.id ? "the later" : "the earlier",
+                    ToDecimal(n), found.start.delay),
+                .campaign = head});
+  const RangeSearch faulty = LoadSearch(ledger, found.lacked_by);
+  if (const std::optional<CensusRow> row = ledger.censuses.Load(faulty.id)) {
+    RedoLostWork(context, faulty, *row, found.start);
+  } else {
+    ReviseBlock(context, faulty, ledger.coverage.LastBlockBelow(faulty.id, n + 1).value(),
+                "lacked a record");
+  }
+  Pause(context, stage.id);
 }
 
 void LowerCurve(Context& context, const RangeSearch& search, const CensusRow& row,
@@ -112,19 +138,17 @@ Uint128 ReadyTo(const Ledger& ledger, const SearchRow& search) {
                   ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
 }
 
-void PlanCurve(Context& context, const RangeSearch& search) {
-  const CensusStore& store = context.ledger.censuses;
-  const Uint128 end = search.scope().hi;
-  CensusRow row = store.Load(search.id).value_or(CensusRow{.census = {search.scope().steps, {}}});
-  Census& census = row.census;
-  const Uint128 reach = NextReach(search.planned_to, end);
-  if (census.reach >= end || (reach < end && census.reach > search.planned_to)) return;
-  // The blocks that there are keep their part of the curve.
-  const bool has_blocks = !census.curve.knots.empty() && search.planned_to > census.curve.Floor();
-  census.curve = has_blocks ? census.curve.Through(search.planned_to) : Curve();
-  census.reach = reach;
-  census = ChooseCensus(census, search.question->SeeksClasses(), context.policy.curve);
-  StartWalk(context, search.id, census, row.settled_to, row.settled_to + 1);
+void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,
+               Uint128 end) {
+  // It does all that the last one had left.
+  for (const BlockRow& block :
+       LoadEach(context.ledger.coverage, context.ledger.walks.Unsearched(campaign))) {
+    settled_to = std::min(settled_to, block.position);
+    WithdrawBlock(context.ledger, block);
+  }
+  context.ledger.censuses.Start(campaign, census, WalkReachFor(census, end, context.policy.curve),
+                                settled_to);
+  context.chore_bell.Ring();
 }
 
 // The answer was filed as it was settled, so a start of it that is no hit has come since.
@@ -156,12 +180,20 @@ Suspicions SettleCensus(Context& context, const RangeSearch& search) {
     if (end > ReadyTo(ledger, search) || ledger.coverage.HasUnauditedWorkOfUnapproved(block)) break;
     if (!CheckSettledAnswer(context, search)) break;
     const LeastStarts least = ledger.censuses.Least(search.id);
+    const std::optional<int64_t> too_high =
+        FindTooHigh(curve, search.question->SeeksClasses(), least, end);
+    // A start that passes under the curve is no fault of anyone's.
+    if (const auto found = CompareWithEarlierParts(ledger, search, least, end);
+        found && (found->lacked_by != search.id || IsAboveCurve(curve, found->start))) {
+      StopForDisagreement(context, search, *found);
+      break;
+    }
     if (const auto lost = FindLostExample(curve, *ExamplesOf(context, row.census), least, end)) {
       RedoLostWork(context, search, row, *lost);
       break;
     }
-    if (const auto tick = FindTooHigh(curve, search.question->SeeksClasses(), least, end)) {
-      LowerCurve(context, search, row, *tick);
+    if (too_high) {
+      LowerCurve(context, search, row, *too_high);
       break;
     }
     FileAnswer(context, search, AnswerAmong(search, least, end), suspicions.suspects);
@@ -184,8 +216,7 @@ std::vector<Stair> AnswerAmong(const RangeSearch& search, const LeastStarts& lea
 std::optional<Stair> FindLostExample(const Curve& curve, const LeastStarts& examples,
                                      const LeastStarts& least, Uint128 end) {
   for (const Stair& example : examples.Below(end)) {
-    if (example.n < least.Of(example.delay) &&
-        example.delay * kTicksPerBit > curve.HeightAbove(LogAbove(example.n))) {
+    if (example.n < least.Of(example.delay) && IsAboveCurve(curve, example)) {
       return example;
     }
   }

@@ -9,8 +9,9 @@
 
 namespace hailstone::collatz {
 
-// Gives a census a curve that reaches its next block, and its end if that is in sight.
-void PlanCurve(Context& context, const RangeSearch& search);
+// Begins the walk afresh, with a reach that serves the starts below `end`.
+void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,
+               Uint128 end);
 
 // The end of the blocks that are searched, and that no part of the walk holds.
 Uint128 ReadyTo(const Ledger& ledger, const SearchRow& search);

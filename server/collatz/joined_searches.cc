@@ -79,7 +79,6 @@ v1::Record DescribeFinding(const RangeSearch& search, const Certainty& certainty
   const auto& [n, delays] = discovery.hit;
   v1::Record record;
   record.set_n(ToDecimal(n));
-  record.set_campaign_id(search.id.value);
   record.set_found_at(discovery.found_at);
   record.set_finder(discovery.finder);
   record.set_status("unresolved");
@@ -117,11 +116,15 @@ class AnswerPage {
     if (!Answers(search.job, *question_)) return;
     search.question = QuestionAsked(search, question_->find());
     const Certainty certainty(ledger_, search, proved_);
+    const CampaignId head = ledger_.campaigns.Load(search.id).head;
     ledger_.findings.ForEachDiscovery(search.id, from_, to_, [&](const Discovery& discovery) {
       if (discovery.hit.n >= to_) return false;
       if (!IsInAnswer(discovery.hit, certainty)) return true;
       v1::Record& record = records_[discovery.hit.n];
-      if (record.status() != "verified") record = DescribeFinding(search, certainty, discovery);
+      if (record.status() != "verified") {
+        record = DescribeFinding(search, certainty, discovery);
+        record.set_campaign_id(head.value);
+      }
       if (records_.size() > size_) {
         next_ = to_ = records_.rbegin()->first;
         records_.erase(to_);
@@ -184,6 +187,7 @@ v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& 
   const Uint128 from = bound("from", request.from(), request.joined() ? 1 : named.scope().lo);
   const Uint128 to = bound("to", request.to(), kStartLimit);
   std::vector<SearchStart> searches = {{named.id, named.scope().lo}};
+  for (const CampaignId stage : ledger.campaigns.StagesOf(named.id)) searches.push_back({stage, 1});
   if (request.joined()) searches = ledger.searches.PlannedPast(named.quantity(), from);
   AnswerPage page(ledger, question, from, to, PageSize(request.limit(), 10'000));
   for (const auto& [id, lo] : searches) {

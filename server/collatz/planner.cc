@@ -7,6 +7,7 @@
 #include "server/collatz/omissions.h"
 #include "server/collatz/plausibility.h"
 #include "server/collatz/repeats.h"
+#include "server/collatz/stages.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
 #include "server/collatz/walk_leases.h"
@@ -36,11 +37,8 @@ class RangeSearchPlanner final : public Planner {
 
   bool OpenBlock(Context& context, const CampaignRow& campaign,
                  const WorkerRow& /*worker*/) const override {
-    if (context.IsBeyondFocus(context.ledger.searches.Load(campaign.id).planned_to)) return false;
-    if (context.ledger.censuses.SettledTo(campaign.id)) {
-      PlanCurve(context, LoadSearch(context.ledger, campaign.id));
-    }
-    return PlanNextBlock(context, campaign);
+    return PrepareNextBlock(context, LoadSearch(context.ledger, campaign.id)) &&
+           PlanNextBlock(context, campaign);
   }
 
   bool CarriesWitnesses(const Ledger& ledger, BlockId block) const override {
@@ -58,7 +56,8 @@ class RangeSearchPlanner final : public Planner {
     const Ledger& ledger = context.ledger;
     if (!worker.CanDo(campaign) || worker.focused || worker.unapproved ||
         ledger.workers.HasDeclined(worker.id, campaign.id) ||
-        ledger.leases.CountActive(campaign.id) > 0) {
+        ledger.leases.CountActive(campaign.id) > 0 ||
+        !ledger.campaigns.StagesOf(campaign.id).empty()) {
       return false;
     }
     return ledger.coverage.LowestUnsearched(campaign.id) ||
@@ -83,8 +82,8 @@ class RangeSearchPlanner final : public Planner {
   }
 
   bool IsComplete(Context& context, const CampaignRow& campaign) const override {
-    return context.ledger.searches.IsWhollyPlanned(campaign.id) &&
-           !context.ledger.coverage.LowestUnsearched(campaign.id);
+    return !context.ledger.coverage.LowestUnsearched(campaign.id) &&
+           IsPlannedToItsEnd(context.ledger, campaign.id);
   }
 
   double FirstLeaseWork(Context& context, const BlockRow& block) const override {

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "common/census/curve_choice.h"
+#include "common/collatz/plan_cost.h"
 #include "server/collatz/frozen_plan.h"
+#include "server/collatz/walk_leases.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -46,7 +49,13 @@ bool ShareARun(const Ledger& ledger, BlockId block, const Ledger& other_ledger, 
 }
 
 double WorkComputedTwice(const Ledger& ledger, const CampaignRow& campaign) {
-  double work = campaign.work_twice;
+  // A census's numbers count only as far as its walk does, which weighs as much as it takes time.
+  const WalkRepeats walk = RepeatsOfWalk(ledger, campaign.id);
+  const double walk_seconds = walk.forks / kYardstickForksPerSecond;
+  const double seconds =
+      walk_seconds + RoughCensusSeconds(1 + static_cast<Uint128>(campaign.work_done));
+  const double worth = 1 - (1 - walk.share_computed_twice) * walk_seconds / seconds;
+  double work = worth * campaign.work_twice;
   std::map<BlockId, Uint128> counted_to;
   for (const auto& [id, compared_to] : ledger.repeats.Of(campaign.id)) {
     const RangeSearch search = LoadSearch(ledger, campaign.id);
@@ -67,7 +76,8 @@ double WorkComputedTwice(const Ledger& ledger, const CampaignRow& campaign) {
           StairsWithin(ledger, search, lo, hi) != StairsWithin(ledger, other, lo, hi)) {
         continue;
       }
-      work += static_cast<double>(hi - lo) * UnconfirmedShare(ledger, ledger.coverage.Load(block));
+      work += static_cast<double>(hi - lo) *
+              (1 - worth * (1 - UnconfirmedShare(ledger, ledger.coverage.Load(block))));
       counted_to[block] = hi;
     }
   }

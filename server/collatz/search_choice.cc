@@ -14,13 +14,6 @@ namespace {
 // Below this, a census from 1 saves too little to leave a shorter search for.
 constexpr Uint128 kLeastFreshCensus = 1'000'000'000'000;
 
-// Whether the job leaves its engine to the coordinator, and more than one can answer it.
-bool IsEngineOpen(const v1::CollatzJob& job) {
-  return job.any_engine() && job.engine() != v1::ENGINE_EXHAUSTIVE &&
-         job.find() == v1::FIND_DELAY && !job.has_tasks() && !job.has_min_delay() &&
-         !job.has_published();
-}
-
 // Whether the campaign's coverage is of the job's question, by an engine that the job allows.
 bool AsksTheSame(const RangeSearch& search, const v1::CollatzJob& job, const Question& question) {
   const Engine engine = search.scope().engine;
@@ -54,6 +47,11 @@ bool AnswersSoon(const Context& context, const RangeSearch& search, const Questi
   if (asked.lo > searched_to) return false;
   if (asked.hi <= searched_to) return true;
   const bool extends = asked.hi > search.scope().hi;
+  if (extends && ledger.campaigns.Load(search.id).head != search.id) return false;
+  // Its stages are sized to its end.
+  if (!ledger.campaigns.StagesOf(search.id).empty()) {
+    return asked.hi - asked.lo >= (search.scope().hi - search.scope().lo) / 2 && !extends;
+  }
   const bool is_far_on = searched_to >= asked.hi / 2;
   const bool fresh_is_sooner =
       asked.engine == Engine::kCensus && extends && asked.hi >= kLeastFreshCensus && !is_far_on;
@@ -67,6 +65,12 @@ bool AnswersSoon(const Context& context, const RangeSearch& search, const Questi
 }
 
 }  // namespace
+
+bool IsEngineOpen(const v1::CollatzJob& job) {
+  return job.any_engine() && job.engine() != v1::ENGINE_EXHAUSTIVE &&
+         job.find() == v1::FIND_DELAY && !job.has_tasks() && !job.has_min_delay() &&
+         !job.has_published();
+}
 
 v1::Engine ChooseEngine(const v1::CollatzJob& job, const Policy& policy) {
   if (!IsEngineOpen(job)) return job.engine();
@@ -105,7 +109,9 @@ std::optional<RangeSearch> FindReusable(const Context& context, const v1::Collat
   const Scope& asked = question->scope();
   std::vector<RangeSearch> searches = AllSearches(ledger);
   std::erase_if(searches, [&](const RangeSearch& search) {
-    return search.scope().lo > asked.lo || !AsksTheSame(search, job, *question);
+    const bool has_other_engine =
+        !search.IsCensus() && !IsEngineOpen(job) && !ledger.campaigns.StagesOf(search.id).empty();
+    return search.scope().lo > asked.lo || has_other_engine || !AsksTheSame(search, job, *question);
   });
   std::ranges::stable_sort(searches, std::greater(), [&](const RangeSearch& search) {
     return std::pair(SearchedTo(ledger, search) >= asked.hi, search.planned_to);

@@ -9,8 +9,9 @@
 #include "common/collatz/published.h"
 #include "common/questions/questions.h"
 #include "server/campaigns/campaigns.h"
-#include "server/collatz/census_campaign.h"
 #include "server/collatz/certainty.h"
+#include "server/collatz/outlook.h"
+#include "server/collatz/stages.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -83,15 +84,31 @@ Basis ChooseBasis(const Ledger& ledger, const Question& question, const v1::Coll
   return best;
 }
 
-void SetEnd(Context& context, const RangeSearch& search, const std::string& to) {
-  v1::Job job;
-  *job.mutable_collatz() = search.job;
-  job.mutable_collatz()->set_to(to);
-  const auto question = OrFail(ReadQuestion(job.collatz()));
-  OrFail(question->CheckSize());
-  context.ledger.searches.SetEnd(search.id, question->scope().hi);
-  context.ledger.campaigns.SetJob(search.id, job, TotalWork(*question, job.collatz()));
-  if (search.IsCensus()) PlanCurve(context, LoadSearch(context.ledger, search.id));
+// The request as the coordinator takes it, with its first start and its engine.
+v1::SubmitRequest Narrowed(const Context& context, v1::SubmitRequest request) {
+  v1::CollatzJob& job = *request.mutable_job()->mutable_collatz();
+  if (request.skip_answered() && !job.has_tasks()) {
+    job.set_from(ToDecimal(SkipAnswered(context.ledger, job)));
+  }
+  job.set_engine(ChooseEngine(job, context.policy));
+  job.set_any_engine(IsEngineOpen(job));
+  return request;
+}
+
+// The campaign that would go on to answer the job, with the end that it would then have.
+std::optional<RangeSearch> Reused(const Context& context, const v1::SubmitRequest& request) {
+  const v1::CollatzJob& job = request.job().collatz();
+  std::optional<RangeSearch> search = request.reuse() ? FindReusable(context, job) : std::nullopt;
+  if (!search || OrFail(ReadQuestion(job))->scope().hi <= search->scope().hi) return search;
+  search->job.set_to(job.to());
+  search->job.set_any_engine(job.any_engine());
+  search->question = OrFail(ReadQuestion(search->job));
+  return search;
+}
+
+Uint128 WantedFrom(const v1::SubmitRequest& request) {
+  if (request.wanted_from().empty()) return 1;
+  return std::min(OrFail(WideField("--from", request.wanted_from())), kStartLimit);
 }
 
 }  // namespace
@@ -104,19 +121,18 @@ absl::Status ValidateJob(const v1::CollatzJob& job) {
 
 CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
   Ledger& ledger = context.ledger;
-  v1::SubmitRequest chosen = request;
-  v1::CollatzJob& job = *chosen.mutable_job()->mutable_collatz();
-  if (request.skip_answered() && !job.has_tasks())
-    job.set_from(ToDecimal(SkipAnswered(ledger, job)));
-  job.set_engine(ChooseEngine(job, context.policy));
-  const auto question = OrFail(ReadQuestion(job));
-  const Scope& scope = question->scope();
-  if (const auto reused = request.reuse() ? FindReusable(context, job) : std::nullopt) {
-    if (scope.hi > reused->scope().hi) SetEnd(context, *reused, job.to());
+  const v1::SubmitRequest chosen = Narrowed(context, request);
+  const v1::CollatzJob& job = chosen.job().collatz();
+  if (const std::optional<RangeSearch> reused = Reused(context, chosen)) {
+    if (reused->scope().hi > LoadSearch(ledger, reused->id).scope().hi) {
+      StoreEnd(ledger, *reused, reused->job.to());
+      FollowCourse(context, reused->id);
+    }
     campaigns::Refresh(context, reused->id);
     return reused->id;
   }
-  job.clear_any_engine();
+  const auto question = OrFail(ReadQuestion(job));
+  const Scope& scope = question->scope();
   const Basis basis = ChooseBasis(ledger, *question, job);
   if (basis.source == BasisSource::kPublished) {
     OrFail(CheckAssumption({basis.published, basis.frontier}, scope.quantity(),
@@ -128,12 +144,50 @@ CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request) {
   const CampaignId id = campaigns::Create(
       context, chosen, {.kind = "collatz", .work_total = TotalWork(*question, job)});
   ledger.searches.Add(id, *question, job, basis);
-  if (scope.engine == Engine::kCensus) PlanCurve(context, LoadSearch(ledger, id));
+  FollowCourse(context, id, WantedFrom(request));
   if (job.has_published() && basis.source == BasisSource::kPublished) {
     spdlog::info("campaign {} assumes that a user's own table has every record below {}", id.value,
                  ToDecimal(basis.frontier));
   }
   return id;
+}
+
+v1::Campaign DryRunSearch(Context& context, const v1::SubmitRequest& request) {
+  const v1::SubmitRequest chosen = Narrowed(context, request);
+  const v1::CollatzJob& job = chosen.job().collatz();
+  const auto question = OrFail(ReadQuestion(job));
+  const Scope& asked = question->scope();
+  RangeSearch head{{{}, asked.lo, ChooseBasis(context.ledger, *question, job)}, job, question};
+  if (std::optional<RangeSearch> reused = Reused(context, chosen)) {
+    head = *std::move(reused);
+    // Only so much of it is wanted.
+    if (!job.has_tasks()) head.job.set_to(job.to());
+    head.question = OrFail(ReadQuestion(head.job));
+  }
+  v1::Campaign campaign;
+  campaign.set_id(head.id.value);
+  campaign.set_kind("collatz");
+  *campaign.mutable_job() = request.job();
+  *campaign.mutable_dry_run() = PlanDryRun(context, head, WantedFrom(request));
+  const auto& stages = campaign.dry_run().stages();
+  const bool is_from_1 = !stages.empty() && stages[0].engine() == v1::ENGINE_CENSUS;
+  v1::CollatzProgress& progress = *campaign.mutable_collatz();
+  progress.set_from(ToDecimal(head.scope().lo));
+  progress.set_basis(StateName(is_from_1 ? BasisSource::kNone : head.basis.source));
+  progress.set_assumed_below(ToDecimal(head.basis.frontier));
+  progress.set_basis_frontier(ToDecimal(
+      ProvedRanges(context.ledger).Reach(asked.quantity(), head.basis.frontier, head.scope().lo)));
+  return campaign;
+}
+
+void StoreEnd(Ledger& ledger, const RangeSearch& search, const std::string& to) {
+  v1::Job job;
+  *job.mutable_collatz() = search.job;
+  job.mutable_collatz()->set_to(to);
+  const auto question = OrFail(ReadQuestion(job.collatz()));
+  OrFail(question->CheckSize());
+  ledger.searches.SetEnd(search.id, question->scope().hi);
+  ledger.campaigns.SetJob(search.id, job, TotalWork(*question, job.collatz()));
 }
 
 void ExtendSearch(Context& context, CampaignId campaign, const std::string& to) {
@@ -143,13 +197,16 @@ void ExtendSearch(Context& context, CampaignId campaign, const std::string& to) 
         "a campaign of chosen blocks cannot be extended: submit the next blocks"));
   }
   // An open-ended campaign may be given an end, but no block is ever cut short.
-  const Uint128 least = search.job.to().empty() ? search.planned_to : search.scope().hi;
+  const Uint128 planned_to =
+      std::ranges::max(PartsOf(context.ledger, search), {}, &RangeSearch::planned_to).planned_to;
+  const Uint128 least = search.job.to().empty() ? planned_to : search.scope().hi;
   if (OrFail(WideField("--to", to)) < least) {
     throw Failure(absl::InvalidArgumentError(
         absl::StrFormat("--to must be at least %s, which campaign %d already reaches",
                         ToDecimal(least), campaign.value)));
   }
-  SetEnd(context, search, to);
+  StoreEnd(context.ledger, search, to);
+  FollowCourse(context, campaign);
 }
 
 }  // namespace hailstone::collatz

@@ -17,7 +17,17 @@ CampaignId SubmitSearch(Context& context, const v1::SubmitRequest& request);
 
 void ExtendSearch(Context& context, CampaignId campaign, const std::string& to);
 
-// The engine that answers a new campaign soonest.
+// The campaign that SubmitSearch would give, with its plan. It has no id unless it is there
+// already.
+v1::Campaign DryRunSearch(Context& context, const v1::SubmitRequest& request);
+
+// Changes a campaign's end, and nothing that follows from that.
+void StoreEnd(Ledger& ledger, const RangeSearch& search, const std::string& to);
+
+// Whether the job leaves its engine to the coordinator, and more than one can answer it.
+bool IsEngineOpen(const v1::CollatzJob& job);
+
+// The engine of a new campaign's own blocks. A stage may take over from the bounded one.
 v1::Engine ChooseEngine(const v1::CollatzJob& job, const Policy& policy);
 
 // Where the job need only start, if verified campaigns that touch answer the first part of it: at

@@ -22,6 +22,8 @@ struct Policy {
   double least_sliced_numbers = collatz::kLeastSlicedNumbers;
   // A search for delay records from 1 to at least this is a census, unless it names its engine.
   double least_census = 1e10;
+  // A search that ends below this does not start again from 1, unless it has no end.
+  double least_new_stage = 1e12;
   collatz::CurveOptions curve = {};
   // The coordinator's cores walk a shorter piece sooner than a device could build its kernel.
   double least_leased_forks = 1e8;

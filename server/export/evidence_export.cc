@@ -23,8 +23,10 @@ std::vector<CampaignId> ChooseExported(const Ledger& ledger, int64_t campaign) {
     throw Failure(absl::InvalidArgumentError("the ledger holds no Collatz campaign to export"));
   }
   const SearchRow search = ledger.searches.Load({campaign});
-  if (search.basis.campaign) return {*search.basis.campaign, search.id};
-  return {search.id};
+  std::vector<CampaignId> chosen = ledger.campaigns.StagesOf(search.id);
+  chosen.insert(chosen.begin(), search.id);
+  if (search.basis.campaign) chosen.insert(chosen.begin(), *search.basis.campaign);
+  return chosen;
 }
 
 void WriteCsvRow(const std::vector<std::string>& cells, std::ostream& out) {

@@ -6,6 +6,7 @@
 #include "common/version.h"
 #include "server/collatz/certainty.h"
 #include "server/collatz/frozen_plan.h"
+#include "server/collatz/walk_leases.h"
 #include "server/export/evidence_format.h"
 
 namespace hailstone {
@@ -68,6 +69,10 @@ Evidence CensusEvidence(const Ledger& ledger, const collatz::RangeSearch& search
                      {"ceiling_height", row->census.ceiling_height},
                      {"reach", ToDecimal(row->census.reach)},
                      {"blocks_searched_to", ToDecimal(collatz::BlocksSearchedTo(ledger, search))}};
+  const collatz::WalkRepeats walk = collatz::RepeatsOfWalk(ledger, search.id);
+  fields["walk"] = {{"forks", walk.forks},
+                    {"computed_twice", walk.share_computed_twice},
+                    {"verified_to", ToDecimal(ledger.walks.VerifiedTo(search.id))}};
   if (seeks_classes) {
     fields["class_records"] =
         StairsEvidence(AsScored(ledger.censuses.Least(search.id).Below()), search.quantity(), 1,

@@ -133,7 +133,7 @@ v1::Worker DescribeWorker(const Context& context, WorkerId worker) {
   } else {
     description.set_state("working");
     description.set_current_rate(row.pace.rate);
-    description.set_campaign_id(leases.front().campaign.value);
+    description.set_campaign_id(context.ledger.campaigns.Load(leases.front().campaign).head.value);
   }
   return description;
 }

@@ -12,7 +12,7 @@
 namespace hailstone::importing {
 namespace {
 
-// Half an hour of one core, and a hundred times what a census of its size plans for.
+// Half an hour of one core, and over ten times what a census of its size plans for.
 constexpr double kForksAlwaysAllowed = 1e11;
 constexpr double kForksAllowedPerNumber = 1e-4;
 

@@ -18,9 +18,11 @@ v1::Job::KindCase FamilyNumbered(int64_t number) {
 
 CampaignRow CampaignStore::Load(CampaignId campaign) const {
   Cursor row = db_.Query(
-      "SELECT family, kind, priority, goes_first, state, audit_percent, created_at, "
-      "progress_at, work_total, max(work_done, 0), max(work_twice, 0), open_audits FROM campaigns "
-      "WHERE id = ?",
+      "SELECT c.family, c.kind, h.priority, c.goes_first, iif(h.state IN ('paused', 'cancelled') "
+      "AND (c.state = 'running' OR c.open_audits > 0), h.state, c.state), h.audit_percent, "
+      "c.created_at, c.progress_at, c.work_total, max(c.work_done, 0), max(c.work_twice, 0), "
+      "c.open_audits, h.id, h.work_total "
+      "FROM campaigns c JOIN campaigns h ON h.id = coalesce(c.stage_of, c.id) WHERE c.id = ?",
       {campaign});
   if (!row.Next()) {
     throw Failure(
@@ -38,7 +40,9 @@ CampaignRow CampaignStore::Load(CampaignId campaign) const {
           .work_total = row.Real(),
           .work_done = row.Real(),
           .work_twice = row.Real(),
-          .open_audits = row.Int()};
+          .open_audits = row.Int(),
+          .head = {row.Int()},
+          .head_work_total = row.Real()};
 }
 
 v1::Job CampaignStore::LoadJob(CampaignId campaign) const {
@@ -51,6 +55,13 @@ std::vector<CampaignId> CampaignStore::All() const {
   return db_.Ids<CampaignId>("SELECT id FROM campaigns ORDER BY id");
 }
 
+CampaignId CampaignStore::Latest() const { return {db_.Int("SELECT max(id) FROM campaigns")}; }
+
+std::vector<CampaignId> CampaignStore::StagesOf(CampaignId head) const {
+  return db_.Ids<CampaignId>(
+      "SELECT id FROM campaigns WHERE stage_of = ? AND state <> 'cancelled' ORDER BY id", {head});
+}
+
 std::vector<CampaignRow> CampaignStore::Unsettled() const {
   return LoadEach(*this, db_.Ids<CampaignId>("SELECT id FROM campaigns WHERE state = 'running' "
                                              "OR open_audits > 0 ORDER BY id"));
@@ -60,7 +71,9 @@ std::vector<CampaignRow> CampaignStore::RunningAbove(const CampaignRow& campaign
   return LoadEach(
       *this,
       db_.Ids<CampaignId>(
-          "SELECT id FROM campaigns WHERE state = 'running' AND (priority, goes_first) > (?, ?)",
+          "SELECT c.id FROM campaigns c JOIN campaigns h ON h.id = coalesce(c.stage_of, c.id) "
+          "WHERE c.state = 'running' AND h.state = 'running' AND (h.priority, c.goes_first) > (?, "
+          "?)",
           {campaign.priority, campaign.goes_first}));
 }
 
@@ -79,6 +92,17 @@ CampaignId CampaignStore::Add(const CampaignRow& campaign, const v1::Job& job) {
                   StateName(campaign.state), campaign.audit_percent, campaign.created_at,
                   campaign.work_total})};
   db_.Run("INSERT INTO jobs VALUES (?, ?)", {id, Blob{job.SerializeAsString()}});
+  return id;
+}
+
+CampaignId CampaignStore::AddStage(CampaignId head, const v1::Job& job, double work_total,
+                                   int64_t created_at) {
+  CampaignRow stage = Load(head);
+  stage.state = CampaignState::kRunning;
+  stage.work_total = work_total;
+  stage.created_at = created_at;
+  const CampaignId id = Add(stage, job);
+  db_.Run("UPDATE campaigns SET stage_of = ? WHERE id = ?", {head, id});
   return id;
 }
 

@@ -25,6 +25,10 @@ struct CampaignRow {
   double work_done = 0;
   double work_twice = 0;
   int64_t open_audits = 0;
+  // The campaign that it is a stage of, or else itself. A stage that has work left is paused or
+  // cancelled whenever its head is.
+  CampaignId head = {};
+  double head_work_total = 0;
 
   bool stopped() const {
     return state == CampaignState::kPaused || state == CampaignState::kCancelled;
@@ -48,6 +52,9 @@ class CampaignStore : public TableStore {
   CampaignRow Load(CampaignId campaign) const;
   v1::Job LoadJob(CampaignId campaign) const;
   std::vector<CampaignId> All() const;
+  CampaignId Latest() const;
+  // Oldest first, but for those that were cancelled by themselves.
+  std::vector<CampaignId> StagesOf(CampaignId head) const;
   // Those that are running or have audits open, oldest first.
   std::vector<CampaignRow> Unsettled() const;
   std::vector<CampaignRow> RunningAbove(const CampaignRow& campaign) const;
@@ -55,6 +62,8 @@ class CampaignStore : public TableStore {
   std::vector<MinuteOfWork> Throughput(int64_t first, int64_t end) const;
 
   CampaignId Add(const CampaignRow& campaign, const v1::Job& job);
+  // It takes its priority and its share of audits from its head.
+  CampaignId AddStage(CampaignId head, const v1::Job& job, double work_total, int64_t created_at);
   void SetJob(CampaignId campaign, const v1::Job& job, double work_total);
   void SetPriority(CampaignId campaign, int64_t priority);
   void SetState(const CampaignRow& campaign, CampaignState state);

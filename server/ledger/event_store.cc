@@ -44,7 +44,8 @@ std::string EventStore::LatestRecordOf(OwnerId owner) const {
 void EventStore::Add(const EventRow& event) {
   const int64_t ordinal = Count(event.kind) + 1;
   db_.Run(
-      "INSERT INTO events (kind, ordinal, at, campaign, owner, message) VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO events (kind, ordinal, at, campaign, owner, message) VALUES (?1, ?2, ?3, "
+      "coalesce((SELECT stage_of FROM campaigns WHERE id = ?4), ?4), ?5, ?6)",
       {StateName(event.kind), ordinal, event.at, event.campaign, event.owner, event.message});
   db_.Run("DELETE FROM events WHERE kind = ? AND ordinal <= ?",
           {StateName(event.kind), ordinal - kEventsKeptOfEachKind});

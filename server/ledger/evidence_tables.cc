@@ -19,10 +19,11 @@ std::span<const ExportedTable> ExportedTable::All() {
        "a.owner, a.device, a.vendor, a.driver, a.program_version, "
        "strftime('%Y-%m-%dT%H:%M:%SZ', a.issued), l.findings, substr(l.public_id, 1, 16) "
        "FROM leases l JOIN v_attempts a ON a.lease = l.id WHERE l.campaign IN (CHOSEN) "
-       "ORDER BY l.id"},
+       "AND l.block NOT IN (SELECT block FROM walk_blocks) ORDER BY l.id"},
       {"audits.csv", "audit,attempt,state",
        "SELECT a.id, a.target, a.state FROM audits a JOIN leases l ON l.id = a.target "
-       "WHERE l.campaign IN (CHOSEN) ORDER BY a.id"},
+       "WHERE l.campaign IN (CHOSEN) AND l.block NOT IN (SELECT block FROM walk_blocks) "
+       "ORDER BY a.id"},
       {"hits.csv", "campaign,n,delay,shortcut_delay,attempt",
        "SELECT campaign, ltrim(h.n, '0'), delay, shortcut_delay, lease FROM ("
        "SELECT campaign, n, delay, shortcut_delay, lease FROM hits UNION ALL "

@@ -180,7 +180,8 @@ std::vector<LeaseId> LeaseStore::Page(LeaseId after, std::optional<CampaignId> c
                                       size_t limit) const {
   return db_.Ids<LeaseId>(
       absl::StrCat("SELECT id FROM leases WHERE id > ?1 AND ",
-                   campaign ? "campaign = ?2" : "?2 IS NULL",
+                   campaign ? "campaign IN (SELECT id FROM campaigns WHERE ?2 IN (id, stage_of))"
+                            : "?2 IS NULL",
                    " AND (next_task > first_task OR state = 'active' "
                    "OR (state = 'closed' AND ending = 'declined')) ORDER BY id LIMIT ?3"),
       {after, campaign, limit});

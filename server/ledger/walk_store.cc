@@ -19,6 +19,15 @@ std::vector<BlockId> WalkStore::Unsearched(CampaignId campaign) const {
       {campaign});
 }
 
+Uint128 WalkStore::VerifiedTo(CampaignId campaign) const {
+  return db_
+      .First(
+          "SELECT position FROM blocks INDEXED BY blocks_of_walks WHERE campaign = ? AND is_walk "
+          "AND NOT superseded AND tasks_unverified > 0 ORDER BY position",
+          {campaign}, &Cursor::Wide)
+      .value_or(kStartLimit);
+}
+
 LeasedForks WalkStore::ForksOf(CampaignId campaign) const {
   Cursor row = db_.Query(
       "SELECT total((end_task - first_task - tasks_unreported) * task_forks), "

@@ -22,6 +22,8 @@ class WalkStore : public TableStore {
   double TaskForks(BlockId block) const;
   // Those with tasks that are not reported.
   std::vector<BlockId> Unsearched(CampaignId campaign) const;
+  // Where the unverified ones hold the frontier, or else kStartLimit.
+  Uint128 VerifiedTo(CampaignId campaign) const;
   LeasedForks ForksOf(CampaignId campaign) const;
 
   void AddPlan(BlockId block, const v1::WalkPlan& plan);

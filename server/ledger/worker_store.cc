@@ -80,7 +80,8 @@ std::vector<WorkerId> WorkerStore::Matching(const v1::WorkersRequest& request,
       "WHERE NOT replaced AND ?1 IN ('', o.folded_name) AND (?2 = '' OR instr(o.folded_name, ?2) "
       "OR instr(lower(w.name), lower(?3)) OR instr(lower(model), lower(?3))) "
       "AND (?4 = 0 OR coalesce(line, w.id) IN (SELECT coalesce(line, id) FROM workers "
-      "WHERE id IN (SELECT worker FROM leases WHERE campaign = ?4))) "
+      "WHERE id IN (SELECT worker FROM leases WHERE campaign IN "
+      "(SELECT id FROM campaigns WHERE ?4 IN (id, stage_of))))) "
       "ORDER BY CASE WHEN ?5 IS NULL THEN 0 WHEN seen_ms > ?5 THEN iif(EXISTS (SELECT 1 "
       "FROM leases INDEXED BY active_by_worker WHERE worker = w.id AND state = 'active'), "
       "3 + rate, 2) "
@@ -251,6 +252,14 @@ void WorkerStore::MarkEmployed(WorkerId worker) {
 void WorkerStore::SetPace(WorkerId worker, const Pace& pace) {
   db_.Run("UPDATE workers SET campaign = ?, rate = ?, proven_work = ? WHERE id = ?",
           {pace.campaign, pace.rate, pace.proven_work, worker});
+}
+
+std::vector<std::pair<CampaignId, double>> WorkerStore::RatesByCampaign(int64_t since_ms) const {
+  return db_.Rows(
+      "SELECT campaign, total(rate) FROM workers WHERE seen_ms > ? AND rate > 0 GROUP BY campaign",
+      {since_ms}, [](Cursor& row) {
+        return std::pair<CampaignId, double>{{row.Int()}, row.Real()};
+      });
 }
 
 double WorkerStore::ForkRate(WorkerId worker) const {

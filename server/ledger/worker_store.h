@@ -112,6 +112,8 @@ class WorkerStore : public TableStore {
   void SetFocused(WorkerId worker, bool focused);
   void MarkEmployed(WorkerId worker);
   void SetPace(WorkerId worker, const Pace& pace);
+  // Of those seen since then, by the campaign where each was measured.
+  std::vector<std::pair<CampaignId, double>> RatesByCampaign(int64_t since_ms) const;
   // In the last walk that it had, or 0.
   double ForkRate(WorkerId worker) const;
   void SetForkRate(WorkerId worker, double forks_per_second);

@@ -84,8 +84,9 @@ bool HasFarToGo(const Context& context, const CampaignRow& campaign, const Lease
 }
 
 bool IsOutranked(const Ledger& ledger, CampaignId campaign, const WorkerRow& worker) {
+  const CampaignId head = ledger.campaigns.Load(campaign).head;
   for (const CampaignRow& other : campaigns::InService(ledger)) {
-    if (worker.focused || other.id == campaign) break;
+    if (worker.focused || other.head == head) break;
     if (other.state == CampaignState::kRunning && worker.CanDo(other) &&
         !ledger.workers.HasDeclined(worker.id, other.id)) {
       return true;

@@ -75,7 +75,7 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
   const auto [tasks, due_ms] = lease_size::Choose(context, campaign, block, worker, offer);
   v1::Lease lease;
   lease.set_id(context.RandomHex(2));
-  lease.set_campaign_id(campaign.id.value);
+  lease.set_campaign_id(campaign.head.value);
   lease.set_kind(campaign.kind);
   lease.set_block_key(block.key);
   lease.set_first_task(tasks.first);
@@ -107,7 +107,8 @@ v1::Lease Issue(Context& context, const CampaignRow& campaign, const WorkerRow& 
 
 bool AsksFor(const Ledger& ledger, const CampaignRow& campaign, const WorkerRow& worker,
              const v1::AcquireRequest& request) {
-  return (request.campaign_id() == 0 || std::cmp_equal(request.campaign_id(), campaign.id.value)) &&
+  return (request.campaign_id() == 0 || std::cmp_equal(request.campaign_id(), campaign.id.value) ||
+          std::cmp_equal(request.campaign_id(), campaign.head.value)) &&
          worker.CanDo(campaign) && !ledger.workers.HasDeclined(worker.id, campaign.id);
 }
 
@@ -176,10 +177,11 @@ void ServeOrPassOver(Context& context, const CampaignRow& campaign,
 std::vector<CampaignRow> InOrderOfChores(const Context& context) {
   std::vector<CampaignRow> rows = campaigns::InService(context.ledger);
   std::erase_if(rows, [&](const CampaignRow& row) {
-    return context.focus && row.id != context.focus->campaign;
+    return context.focus && row.id != context.focus->campaign &&
+           row.head != context.focus->campaign;
   });
   std::ranges::stable_sort(rows, {}, [](const CampaignRow& row) {
-    return std::tuple(-row.priority, row.work_total == 0, row.work_total);
+    return std::tuple(-row.priority, row.head_work_total == 0, row.work_total);
   });
   return rows;
 }
@@ -212,6 +214,7 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
   response.set_new_address(ledger.settings.Load().new_address);
   response.set_idle(held == 0);
   if (!worker.quarantined && held < kMaxLeasesPerWorker) {
+    const CampaignId latest = ledger.campaigns.Latest();
     int64_t least_priority = std::numeric_limits<int64_t>::min();
     for (const CampaignRow& campaign : campaigns::InService(ledger)) {
       if (campaign.priority < least_priority) break;
@@ -225,6 +228,8 @@ v1::AcquireResponse Acquire(Context& context, OwnerId owner, const v1::AcquireRe
       }
       if (held > 0 && IsReservedFor(ledger, campaign, worker)) least_priority = campaign.priority;
     }
+    // A stage has begun.
+    if (ledger.campaigns.Latest() != latest) response.set_idle(false);
   }
   response.set_retry_after_ms(RetryAfterMs(context, worker, response.idle()));
   return response;

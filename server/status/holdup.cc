@@ -43,7 +43,7 @@ void DescribeHolder(const Context& context, LeaseId id, v1::Campaign& descriptio
 const char* WhyAhead(const CampaignRow& ahead, const CampaignRow& campaign) {
   if (ahead.priority > campaign.priority) return "has a higher priority";
   if (ahead.Outranks(campaign)) return "is a benchmark";
-  return ahead.work_total > 0 && campaign.work_total == 0 ? "has an end" : "is older";
+  return ahead.head_work_total > 0 && campaign.head_work_total == 0 ? "has an end" : "is older";
 }
 
 // What each campaign waits for that is served after one with leases out.
@@ -54,10 +54,10 @@ QueueWaits DescribeQueue(const Ledger& ledger) {
   QueueWaits waits;
   const CampaignRow* ahead = nullptr;
   for (const CampaignRow& campaign : queue) {
-    if (ahead != nullptr) {
+    if (ahead != nullptr && ahead->head != campaign.head) {
       waits[campaign.id] = absl::StrFormat(
           "it waits behind campaign %d, which %s: `hailstone priority %d %d` puts it first",
-          ahead->id.value, WhyAhead(*ahead, campaign), campaign.id.value,
+          ahead->head.value, WhyAhead(*ahead, campaign), campaign.head.value,
           queue.front().priority + 1);
     } else if (ledger.leases.CountActive(campaign.id) > 0) {
       ahead = &campaign;

@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "common/text.h"
 #include "server/campaigns/campaigns.h"
+#include "server/collatz/outlook.h"
 #include "server/collatz/views.h"
 #include "server/core/paging.h"
 #include "server/fleet/access.h"
@@ -51,7 +52,7 @@ v1::Result DescribeAttempt(Context& context, LeaseId id) {
   const v1::Worker worker = ledger.workers.LoadIntroduction(lease.worker);
   v1::Result result;
   result.set_id(id.value);
-  result.set_campaign_id(campaign.id.value);
+  result.set_campaign_id(campaign.head.value);
   result.set_kind(campaign.kind);
   result.set_owner(ledger.owners.Load(lease.owner).name);
   result.set_worker(worker.name());
@@ -88,9 +89,17 @@ v1::Campaign DescribeAlone(Context& context, CampaignId campaign) {
 
 v1::StatusResponse DescribeTogether(Context& context, const std::vector<CampaignId>& campaigns) {
   v1::StatusResponse status;
-  for (const CampaignId id : campaigns) *status.add_campaigns() = DescribeAlone(context, id);
+  for (const CampaignId id : campaigns) {
+    const CampaignId head = context.ledger.campaigns.Load(id).head;
+    if (head != id && campaigns.size() > 1) continue;
+    *status.add_campaigns() = DescribeAlone(context, id);
+    for (const CampaignId stage : context.ledger.campaigns.StagesOf(id)) {
+      *status.add_campaigns() = DescribeAlone(context, stage);
+    }
+  }
   collatz::JoinSearches(context.ledger, status);
   DescribeHoldups(context, status);
+  collatz::FoldStages(context, status);
   return status;
 }
 

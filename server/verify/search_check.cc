@@ -4,6 +4,7 @@
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 #include "server/collatz/blocks.h"
+#include "server/collatz/stages.h"
 #include "server/verify/search_checks.h"
 
 namespace hailstone::collatz {
@@ -34,7 +35,7 @@ class SearchChecker {
         campaign.work_total != (is_open_ended ? 0 : work)) {
       complain_("its range or question is not that of its job");
     }
-    if (const Uint128 searched_to = SearchedTo(ledger_, search_);
+    if (const Uint128 searched_to = SearchedTo(ledger_, PartsOf(ledger_, search_).back());
         campaign.state == CampaignState::kDone && searched_to < scope.hi) {
       Complain("it is called done, and is searched only to", searched_to);
     }

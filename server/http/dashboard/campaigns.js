@@ -35,6 +35,14 @@ function findsLink({ id, finds, is_listing, find }) {
   return link(`#/records/delay?campaign=${id}`, count);
 }
 
+function outlook({ stage, next_candidate: next }, moves) {
+  const time = (label, { seconds_left }) => moves && seconds_left !== null && fact(label, duration(seconds_left));
+  return [
+    stage && [fact(`Stage ${stage.number}`, `from 1 to ${rounded(stage.to)}`), time("Stage ends in", stage)],
+    next && [fact("Next candidate", link(`#/number/${next.n}`, exact(next.n))), time("Reached in", next)],
+  ];
+}
+
 function frontiers(campaign) {
   const done = campaign.to === null ? null : campaign.work_done / campaign.work_total;
   const moves = campaign.activity === "running";
@@ -48,6 +56,7 @@ function frontiers(campaign) {
       done !== null && fact("Done", percent(done), "ahead"),
       moves && fact("Rate", `${rounded(campaign.rate)}/s`),
       moves && fact("Time left", timeLeft(campaign)),
+      campaign.state === "running" && outlook(campaign, moves),
       campaign.pending_audits > 0 && fact("Audits to go", exact(campaign.pending_audits)),
       campaign.unresolved > 0 && fact("Unresolved starts", exact(campaign.unresolved)),
       campaign.priority !== 0 && fact("Priority", String(campaign.priority)),

@@ -237,7 +237,8 @@ void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
 
     // A short batch says little of the device's speed.
     const double fitting = static_cast<double>(findings.sum.count) * kBatchSeconds / seconds;
-    if (fitting > forks_per_batch_ || seconds > kBatchSeconds) forks_per_batch_ = std::max(fitting, 1.0);
+    if (fitting > forks_per_batch_ || seconds > kBatchSeconds)
+      forks_per_batch_ = std::max(fitting, 1.0);
     task = end;
   }
 }
@@ -259,7 +260,9 @@ void Walker::SelfTest() {
   expected.sum = WalkSome(block.band, block.sought, forks, takes, expected.AddsRunners());
 
   Collector collector;
+  const uint64_t walked = forks_walked_;
   Run(block, 0, block.TaskCount(), collector);
+  forks_walked_ = walked;
   const v1::Progress& found = collector.total();
   ConfirmWalk(found.count() > 0 && found.count() == expected.sum.count &&
                   found.checksum() >> 32 == expected.sum.checksum &&

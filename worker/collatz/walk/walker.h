@@ -28,7 +28,7 @@ class Walker {
   // Walks a short block, and compares all that it finds with the host's walk.
   void SelfTest();
 
-  // Of every batch so far, finished or not.
+  // Of every batch so far, finished or not, but for the self-tests.
   uint64_t forks_walked() const { return forks_walked_; }
 
  private:
