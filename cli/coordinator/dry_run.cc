@@ -64,7 +64,7 @@ absl::Status PrintDryRun(const std::string& format, const v1::Campaign& campaign
   const bool ends = !job.to().empty() || job.has_tasks();
   const Cell engine = stages.empty() ? Cell() : Cell(EngineOf(stages[0]));
   if (format == "json" || format == "csv") {
-    FieldWriter table(format, "stages", {"stage", "engine", "from", "to", "seconds"});
+    FieldWriter table(format, "stages", {"stage", "engine", "from", "to", "seconds"}, {});
     for (const v1::Stage& stage : stages) {
       table.Row({{"stage", stage.number()},
                  {"engine", EngineOf(stage)},

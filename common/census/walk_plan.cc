@@ -51,7 +51,8 @@ absl::StatusOr<WalkPlan> FromProto(const v1::WalkPlan& message) {
       .branches = {},
       .sought_below = {},
       .trunk = {{message.trunk_below().begin(), message.trunk_below().end()}},
-      .offshoots = {{message.offshoots_below().begin(), message.offshoots_below().end()}}, .task_forks = message.task_forks()};
+      .offshoots = {{message.offshoots_below().begin(), message.offshoots_below().end()}},
+      .task_forks = message.task_forks()};
   Census& census = plan.census;
   ASSIGN_OR_RETURN(census.reach, WideField("the walk's reach", message.reach()));
   const absl::Status malformed = absl::InvalidArgumentError("the walk's plan is malformed");
@@ -115,6 +116,17 @@ std::optional<WalkBlock> WalkBlock::Of(WalkPlan plan) {
 
 std::span<const Branch> WalkBlock::TwigsOf(uint64_t first_task, uint64_t end_task) const {
   return std::span(twigs).subspan(first_task, std::min(end_task - first_task, twigs.size()));
+}
+
+WalkFindings WalkBlock::WalkOnHost(uint64_t first_task, uint64_t end_task) const {
+  WalkFindings findings = first_task == 0 ? trunk : WalkFindings();
+  const std::span<const Branch> chosen = TwigsOf(first_task, end_task);
+  std::vector<Branch> forks(chosen.begin(), chosen.end());
+  const auto takes = [&](const Branch& fork) { return !plan.offshoots.Holds(fork); };
+  const ForkSum sum = WalkSome(band, sought, forks, takes, findings.AddsRunners());
+  findings.sum = {findings.sum.count + sum.count, findings.sum.checksum + sum.checksum};
+  for (const Branch& offshoot : forks) findings.offshoots.push_back(offshoot.value);
+  return findings;
 }
 
 }  // namespace hailstone::collatz

@@ -67,6 +67,8 @@ struct WalkBlock {
 
   uint64_t TaskCount() const { return std::max<size_t>(twigs.size(), 1); }
   std::span<const Branch> TwigsOf(uint64_t first_task, uint64_t end_task) const;
+  // What a device must find.
+  WalkFindings WalkOnHost(uint64_t first_task, uint64_t end_task) const;
 
   WalkPlan plan;
   Band band;

@@ -4,11 +4,15 @@
 #include <set>
 
 #include "common/census/tree.h"
+#include "common/census/walk_sizes.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/published.h"
 #include "tests/collatz/random_plans.h"
 #include "tests/collatz/recorder.h"
 #include "tests/support/status_checks.h"
+#include "tests/support/test_device.h"
+#include "worker/collatz/collector.h"
+#include "worker/collatz/walk/walker.h"
 
 namespace hailstone::collatz {
 namespace {
@@ -58,6 +62,67 @@ Runners ByWalk(const Census& census, const std::vector<Stair>& roots, RandomPlan
     const auto cut = piece.begin() + random.Between(0, piece.size());
     pieces.emplace_back(piece.begin(), cut);
     pieces.emplace_back(cut, piece.end());
+  }
+  return runners;
+}
+
+// Some tasks, which must come to just what the host makes of them.
+WalkFindings WalkOnDevice(Walker& walker, const WalkBlock& block, uint64_t first, uint64_t end) {
+  Collector collector;
+  walker.Run(block, first, end, collector);
+  const v1::Progress& total = collector.total();
+  const auto same = [](const auto& reported, const std::vector<Uint128>& expected) {
+    std::multiset<Uint128> values;
+    for (const std::string& digits : reported) values.insert(*FromDecimal(digits));
+    return values == std::multiset(expected.begin(), expected.end());
+  };
+  WalkFindings expected = block.WalkOnHost(first, end);
+  EXPECT_EQ(total.count(), expected.sum.count);
+  EXPECT_EQ(total.checksum(), uint64_t{expected.sum.checksum} << 32);
+  EXPECT_TRUE(same(total.collatz().long_runners(), expected.long_runners));
+  EXPECT_TRUE(same(total.collatz().offshoots(), expected.offshoots));
+  return expected;
+}
+
+Walker& TestWalker(bool cramped) {
+  const Tuning tuning = DefaultTuning(TestDevice().info());
+  static Walker usual(TestDevice(), tuning);
+  static Walker small(TestDevice(), tuning, Walker::Buffers::kCramped);
+  return cramped ? small : usual;
+}
+
+enum class Dropped { kNothing, kATwig, kAnOffshoot };
+
+// In blocks of a random grain, each as two leases.
+Runners ByDevice(const Census& census, const std::vector<Stair>& roots, RandomPlans& random,
+                 Dropped dropped = Dropped::kNothing) {
+  const Band band(census);
+  const WalkSizes sizes(band);
+  const std::set<Branch> bases = KnownBases(band, roots);
+  WalkPlan plan{census, {bases.begin(), bases.end()}, SoughtBounds(band, {}, {})};
+  Runners runners;
+  const Found note = [&](const Stair& start) {
+    if (IsAbove(census.curve, start)) runners.insert(start.n);
+  };
+  Walker& walker = TestWalker(random.OneIn(3));
+  for (const double grain = 1 << random.Between(6, 12); !plan.branches.empty();) {
+    WalkCut cut = CutWalk(plan, sizes, grain, note);
+    WalkBlock block = WalkBlock::Of(Must(FromProto(ToProto(cut.block.value().plan)))).value();
+    if (dropped == Dropped::kATwig && block.twigs.size() > 1) {
+      block.twigs.erase(std::ranges::max_element(
+          block.twigs, {}, [&](const Branch& twig) { return sizes.ForksBefore(twig); }));
+    }
+    plan.branches = cut.rest;
+    const uint64_t middle = random.Between(1, block.TaskCount());
+    for (const auto& [first, end] :
+         {std::pair<uint64_t, uint64_t>(0, middle), {middle, block.TaskCount()}}) {
+      const WalkFindings found = WalkOnDevice(walker, block, first, end);
+      for (const Uint128 n : found.long_runners) note(WithDelay(n, census.steps));
+      for (const Uint128 n : found.offshoots) {
+        if (dropped != Dropped::kAnOffshoot)
+          plan.branches.push_back({n, WithDelay(n, census.steps).delay});
+      }
+    }
   }
   return runners;
 }
@@ -166,7 +231,36 @@ TEST(CensusWalk, ReachesEveryLongRunnerFromWhatTheKernelsReport) {
   }
 }
 
-// The comparison above can fail. Each of these gives in how many of 30 cases it does.
+TEST(CensusWalk, OnADeviceReachesEveryLongRunner) {
+  for (int seed = 2'000'000; seed < 2'000'000 + CaseCount(16); ++seed) {
+    CensusCase trial(seed);
+    ASSERT_TRUE(ByDevice(trial.census, trial.Roots(), trial.random) == trial.runners) << seed;
+  }
+}
+
+TEST(CensusWalk, OnADeviceLosesLongRunnersIfASubtreeIsDropped) {
+  for (const Dropped dropped : {Dropped::kATwig, Dropped::kAnOffshoot}) {
+    bool loses = false;
+    for (int seed = 0; seed < 30 && !loses; ++seed) {
+      CensusCase trial(seed);
+      loses = ByDevice(trial.census, trial.Roots(), trial.random, dropped) != trial.runners;
+    }
+    EXPECT_TRUE(loses);
+  }
+}
+
+TEST(SmallRuns, OfTheWalkAgreeWithTheHost) {
+  const Band band({Steps::kStandard, {{{4 * kTicksPerBit, 60}, {7 * kTicksPerBit, 118}}}, 1, 100});
+  const std::set<Branch> bases = KnownBases(band, {{Stair{27, 111}}});
+  const WalkBlock block =
+      WalkBlock::Of({band.census(), {bases.begin(), bases.end()}, SoughtBounds(band, {}, {})})
+          .value();
+  Walker walker(TestDevice(), {.group_size = 8}, Walker::Buffers::kCramped);
+  EXPECT_GT(WalkOnDevice(walker, block, 0, block.TaskCount()).sum.count, 20U);
+}
+
+// The comparison with the host's walk can fail too. Each of these gives in how many of 30 cases it
+// does.
 int CasesThatLose(const std::function<Runners(CensusCase&)>& census) {
   int losing = 0;
   for (int seed = 0; seed < 30; ++seed) {
@@ -248,6 +342,15 @@ TEST(CensusWalk, PrunesNothingOfTheTreeAtAnySize) {
         [&](const Stair& runner) { found.insert(runner.n); });
     EXPECT_TRUE(std::ranges::includes(found, expected)) << "seed " << seed;
     runners += expected.size();
+    // The largest of these are too wide for a device, and come back as offshoots.
+    const int shift = seed % 3 * 9;
+    if (seed % 5 != 0) continue;
+    const Stair wide = WithDelay(base.n << shift, steps);
+    const Band widened({steps, curve, census.ceiling_height + 4 * (seed % 3), census.reach});
+    const WalkBlock block =
+        WalkBlock::Of({widened.census(), {{wide.n, wide.delay}}, SoughtBounds(widened, {}, {})})
+            .value();
+    WalkOnDevice(TestWalker(/*cramped=*/false), block, 0, block.TaskCount());
   }
   EXPECT_GT(runners, 1000U);
 }

@@ -75,11 +75,11 @@ TEST(CurveChoice, OneStepHigherIsTooHigh) {
   }
 }
 
-TEST(CurveChoice, StagesKeepTheirKnotsUpToTheLimit) {
+TEST(CurveChoice, AContinuedCurveKeepsItsKnotsUpToTheLimit) {
   Census census{.curve = {}};
-  while (census.reach < kStartLimit) {
+  for (const int bits : {36, 48, 66, 80, 96}) {
     const Census before = census;
-    census.reach = NextReach(census.reach, kStartLimit);
+    census.reach = Uint128{1} << bits;
     census = ChooseCensus(census, /*seeks_classes=*/true);
     Must(ValidateCurve(census.curve, census.reach));
     EXPECT_TRUE(census.curve.StartsWith(before.curve));

@@ -291,8 +291,8 @@ LEDGER_TAMPERINGS = [
     (f"UPDATE censuses SET ceiling_height = 1 {OF_CLASSES}", "not served by the block"),
     (RAISE_THE_CURVE, "the curve is too high"),
     (f"UPDATE censuses SET settled_to = {wide(9_999_999)} {OF_CLASSES}", "no block of it ends"),
-    (f"INSERT INTO walk_pieces VALUES (NULL, {CLASSES}, {wide(FLOOR)}, '')", "past its walk"),
-    (f"INSERT INTO walk_pieces VALUES (NULL, {CLASSES}, {wide(10**7)}, '8 3')", "is damaged"),
+    (f"INSERT INTO walk_pieces (id, campaign, holds, branches) VALUES (NULL, {CLASSES}, {wide(FLOOR)}, '')", "past its walk"),
+    (f"INSERT INTO walk_pieces (id, campaign, holds, branches) VALUES (NULL, {CLASSES}, {wide(10**7)}, '8 3')", "is damaged"),
     (
         f"DELETE FROM walk_bases {OF_CLASSES} AND n = (SELECT min(n) FROM walk_bases {OF_CLASSES})",
         "lacks the base",

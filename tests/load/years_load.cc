@@ -35,29 +35,12 @@ struct Scenario {
   std::function<v1::Progress(const v1::Lease&)> compute;
 };
 
-// What is true if no witness is asked for. Where a count is, it is the expected one.
-v1::Progress NothingFound(const v1::Lease& lease) {
-  v1::Progress progress;
-  progress.set_first_task(lease.first_task());
-  progress.set_end_task(lease.end_task());
-  if (lease.collatz().plan().lists_witnesses()) return progress;
-  const collatz::Plan plan = Must(collatz::FromProto(lease.collatz().plan()));
-  const double per_task = RulesOf(plan)->AliveShare(lease.collatz().witness_steps()) *
-                          static_cast<double>(plan.hi - plan.lo) /
-                          static_cast<double>(plan.geometry.TaskCount());
-  const auto below = [&](uint64_t task) {
-    return static_cast<uint64_t>(per_task * static_cast<double>(task));
-  };
-  progress.set_count(below(lease.end_task()) - below(lease.first_task()));
-  return progress;
-}
-
 Scenario RealScale() {
   v1::CollatzJob job;
   job.set_from(ToDecimal(Uint128{1} << 71));
   job.set_find(v1::FIND_PATH);
   job.set_engine(v1::ENGINE_PATH);
-  return {{.witnesses_per_lease = 0}, job, kRealRate, NothingFound};
+  return {{.witnesses_per_lease = 0}, job, kRealRate, ExpectedProgress};
 }
 
 // One block, in which the slowest GPU's longest lease still holds enough witnesses.

@@ -57,6 +57,22 @@ void Falsify(const collatz::Plan& plan, Conduct conduct, std::mt19937_64& random
 
 }  // namespace
 
+v1::Progress ExpectedProgress(const v1::Lease& lease) {
+  v1::Progress progress;
+  progress.set_first_task(lease.first_task());
+  progress.set_end_task(lease.end_task());
+  if (lease.collatz().plan().lists_witnesses()) return progress;
+  const collatz::Plan plan = Must(collatz::FromProto(lease.collatz().plan()));
+  const double per_task = RulesOf(plan)->AliveShare(lease.collatz().witness_steps()) *
+                          static_cast<double>(plan.hi - plan.lo) /
+                          static_cast<double>(plan.geometry.TaskCount());
+  const auto below = [&](uint64_t task) {
+    return static_cast<uint64_t>(per_task * static_cast<double>(task));
+  };
+  progress.set_count(below(lease.end_task()) - below(lease.first_task()));
+  return progress;
+}
+
 ModelDevice::ModelDevice() : survey_(TryEveryStart) {}
 
 v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks) {
@@ -66,6 +82,7 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks) {
 
 v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Conduct conduct,
                                   std::mt19937_64& random) {
+  if (lease.has_walk()) return Walk(lease, tasks);
   const auto& [plan, starts] = Surveyed(lease.collatz().plan());
   v1::Progress progress;
   progress.set_first_task(tasks.first);
@@ -96,6 +113,15 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Condu
   AddHits(plan, hits, *progress.mutable_collatz());
   Falsify(plan, conduct, random, progress);
   return progress;
+}
+
+v1::Progress ModelDevice::Walk(const v1::Lease& lease, TaskRange tasks) {
+  if (std::string plan = lease.walk().SerializeAsString(); plan != walk_plan_) {
+    walk_ = collatz::WalkBlock::Of(Must(collatz::FromProto(lease.walk())));
+    walk_plan_ = std::move(plan);
+  }
+  return ProgressOf(walk_.value().WalkOnHost(tasks.first, tasks.end), tasks.first, tasks.end)
+      .back();
 }
 
 const ModelDevice::Block& ModelDevice::Surveyed(const v1::CollatzPlan& message) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "common/census/walk_plan.h"
 #include "common/collatz/delay.h"
 #include "common/collatz/rule_set.h"
 #include "common/task_range.h"
@@ -25,6 +26,10 @@ enum class Conduct {
   kInventsResults,  // A false witness, or a random checksum.
   kWithholdsHits,   // Counts every start, and gives no hit.
 };
+
+// For a lease that is too large to compute: nothing found and, where a count is asked for, the
+// expected one.
+v1::Progress ExpectedProgress(const v1::Lease& lease);
 
 class ModelDevice {
  public:
@@ -51,10 +56,13 @@ class ModelDevice {
     std::vector<Start> starts;  // By task.
   };
 
+  v1::Progress Walk(const v1::Lease& lease, TaskRange tasks);
   const Block& Surveyed(const v1::CollatzPlan& message);
 
   Survey survey_;
   std::map<std::string, Block> blocks_;
+  std::string walk_plan_;
+  std::optional<collatz::WalkBlock> walk_;
 };
 
 }  // namespace hailstone

@@ -1,4 +1,6 @@
-import { badge, bar, element, firstRow, foreign, heading, link, muted, pager, panel, section, show } from "./dom.js";
+import {
+  badge, bar, element, firstRow, foreign, heading, link, muted, numberLink, pager, panel, section, show,
+} from "./dom.js";
 import { counted, duration, exact, percent, rounded } from "./format.js";
 import { firstSteps } from "./join.js";
 
@@ -39,7 +41,7 @@ function outlook({ stage, next_candidate: next }, moves) {
   const time = (label, { seconds_left }) => moves && seconds_left !== null && fact(label, duration(seconds_left));
   return [
     stage && [fact(`Stage ${stage.number}`, `from 1 to ${rounded(stage.to)}`), time("Stage ends in", stage)],
-    next && [fact("Next candidate", link(`#/number/${next.n}`, exact(next.n))), time("Reached in", next)],
+    next && [fact("Next candidate", numberLink(next.n)), time("Reached in", next)],
   ];
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "tests/failing_device/driver/fault_schedule.h"
+#include "worker/collatz/walk/device_forks.h"
 
 namespace hailstone {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 enum Miscomputation : size_t { kNone = 1, kMisstep, kMisjump, kLoseRows };
 
 std::string WithMiscomputations(std::string source) {
-  const std::array<std::pair<std::string, std::string>, 12> flaws = {{
+  const std::array<std::pair<std::string, std::string>, 15> flaws = {{
       {"Widen(odd));\n  return odd", " ^ (ERRS(2) && (x->low & 7) == 5)"},
       {"-(ulong)odd);\n  return odd", " ^ (ERRS(2) && (*x & 7) == 5)"},
       {"return word >> (steps - 1 - step) & 1", " ^ (ERRS(2) && step == 3)"},
@@ -28,6 +29,9 @@ std::string WithMiscomputations(std::string source) {
       {"31 - clz(live & -live)", " - ERRS(3)"},
       {"arrived ? tails[x.low]", " + ERRS(3)"},
       {"tails[r] = tail", " + ERRS(3)"},
+      {"odd_side.y = ThirdOfLimb(tripled.y, &borrowed)", " + 3 * ERRS(2)"},
+      {"const Turn bounds = turns[delay", " - 8 * ERRS(3)"},
+      {"if (keeps_quadruple && keeps_odd_side", " && !ERRS(4)"},
   }};
   for (const auto& [text, flaw] : flaws) {
     if (const size_t at = source.find(text); at != std::string::npos) {
@@ -44,6 +48,13 @@ void Miscount(collatz::BatchSummary& summary) {
   if (summary.findings > 0 && Schedule().Strikes("fewer-findings")) --summary.findings;
   if (Schedule().Strikes("more-findings")) ++summary.findings;
   if (Schedule().Strikes("endless-findings")) summary.findings += 1 << 14;
+}
+
+void Miscount(collatz::WalkSummary& summary) {
+  if (Schedule().Strikes("count")) ++summary.tallies.forks;
+  if (Schedule().Strikes("checksum")) ++summary.tallies.checksum;
+  if (summary.noted > 0 && Schedule().Strikes("fewer-findings")) --summary.noted;
+  if (Schedule().Strikes("more-findings")) ++summary.noted;
 }
 
 }  // namespace
@@ -120,15 +131,28 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                                     event);
 }
 
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t size, cl_uint waits, const cl_event* wait_list,
+                           cl_event* event) {
+  if (Schedule().Strikes("no-copy"))
+    return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  return REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, size, waits, wait_list,
+                                   event);
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, void* to, cl_uint waits, const cl_event* wait_list,
                            cl_event* event) {
   if (Schedule().Strikes("no-read"))
     return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
-  const bool miscounts = size == sizeof(hailstone::collatz::BatchSummary) && Schedule().Miscounts();
+  const bool is_walk = size == sizeof(hailstone::collatz::WalkSummary);
+  const bool miscounts =
+      (is_walk || size == sizeof(hailstone::collatz::BatchSummary)) && Schedule().Miscounts();
   const cl_int code = REAL(clEnqueueReadBuffer)(queue, buffer, miscounts ? CL_TRUE : blocking,
                                                 offset, size, to, waits, wait_list, event);
-  if (miscounts) hailstone::Miscount(*static_cast<hailstone::collatz::BatchSummary*>(to));
+  if (miscounts && is_walk) hailstone::Miscount(*static_cast<hailstone::collatz::WalkSummary*>(to));
+  if (miscounts && !is_walk)
+    hailstone::Miscount(*static_cast<hailstone::collatz::BatchSummary*>(to));
   return code;
 }
 

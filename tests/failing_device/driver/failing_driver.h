@@ -21,8 +21,9 @@ struct DriverFault {
   //   cut-grid         the last tenth of its work-groups is left out
   //   skip-groups      the first tenth is
   //   misstep, misjump a tenth of its work-items get single steps, or table look-ups, wrong
-  //   lose-rows        a tenth of a sieve's work-items count their rows, but do not place them
-  // Of transfers:      no-fill, no-write, no-read
+  //   lose-rows        a tenth of a sieve's work-items count their rows, but do not place them;
+  //                    or a tenth of a walk's drop one of two subtrees
+  // Of transfers:      no-fill, no-write, no-read, no-copy
   // Of a batch's answer: count, checksum, fewer-findings, more-findings, endless-findings
   // Of times:          zero-times, constant-times, short-times, long-times
   // Those all report success. These do not:

@@ -4,28 +4,13 @@
 #include <array>
 #include <cstdint>
 
-#include "common/census/forks.h"
-#include "worker/collatz/batch_checks.h"
+#include "worker/collatz/device_types.h"
 
 namespace hailstone::collatz {
 
 inline constexpr uint32_t kWalkSamples = 32;
 
 struct DeviceFork {
-  static constexpr int kValueBits = 111;
-
-  static DeviceFork Of(const Branch& fork) {
-    return {Wide::Of(Uint128{fork.delay << 4 | fork.gap} << kValueBits | fork.value)};
-  }
-  Branch branch() const {
-    const auto tag = static_cast<uint32_t>(bits.value() >> kValueBits);
-    return {bits.value() % (Uint128{1} << kValueBits), tag >> 4, tag % 16};
-  }
-  uint32_t Digest(uint32_t key) const {
-    return Scramble(Scramble(Scramble(Scramble(key, bits.low), bits.low >> 32), bits.high),
-                    bits.high >> 32);
-  }
-
   Wide bits;
 };
 

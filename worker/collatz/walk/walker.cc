@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/collatz/delay.h"
+#include "worker/collatz/batch_checks.h"
 #include "worker/collatz/collector.h"
 #include "worker/opencl/wall_clock.h"
 
@@ -32,6 +33,22 @@ uint32_t ItemsFor(const opencl::DeviceInfo& device, uint32_t group_size) {
   return std::max(items / group_size, 1U) * group_size;
 }
 
+constexpr int kValueBits = 111;
+
+DeviceFork Pack(const Branch& fork) {
+  return {Wide::Of(Uint128{fork.delay << 4 | fork.gap} << kValueBits | fork.value)};
+}
+
+Branch Unpack(DeviceFork fork) {
+  const auto tag = static_cast<uint32_t>(fork.bits.value() >> kValueBits);
+  return {fork.bits.value() % (Uint128{1} << kValueBits), tag >> 4, tag % 16};
+}
+
+uint32_t DigestOfFork(uint32_t key, DeviceFork fork) {
+  const auto [low, high] = fork.bits;
+  return Scramble(Scramble(Scramble(Scramble(key, low), low >> 32), high), high >> 32);
+}
+
 void ConfirmWalk(bool right, const char* what) {
   if (!right) throw opencl::WrongResult(std::string("the device's walk ") + what);
 }
@@ -45,8 +62,8 @@ class Walker::Batch {
         WalkFindings& findings)
       : walker_(walker), block_(block), findings_(findings), key_(NextNonce()) {
     for (const Branch& twig : twigs) {
-      on_host_.push_back(DeviceFork::Of(twig));
-      owed_digest_ += on_host_.back().Digest(key_);
+      on_host_.push_back(Pack(twig));
+      owed_digest_ += DigestOfFork(key_, on_host_.back());
     }
   }
 
@@ -119,8 +136,8 @@ class Walker::Batch {
     for (const DeviceFork& noted : count <= at_hand.size()
                                        ? std::vector(at_hand.begin(), at_hand.begin() + count)
                                        : walker_.queue_.Read(walker_.noted_, count)) {
-      digest += noted.Digest(key_);
-      const Branch fork = noted.branch();
+      digest += DigestOfFork(key_, noted);
+      const Branch fork = Unpack(noted);
       ConfirmPath(fork.value % 3 == 2, fork.value);
       if (block_.plan.offshoots.Holds(fork)) {
         ConfirmPath(HasItsDelay({fork.value, fork.delay}), fork.value);
@@ -140,7 +157,7 @@ class Walker::Batch {
   // An offshoot that it came to may have been noted or poured, so their digests are added.
   bool Repeats(const WalkSample& sample) const {
     const WalkTallies& tallies = sample.tallies;
-    std::vector<Branch> forks = {sample.fork.branch()};
+    std::vector<Branch> forks = {Unpack(sample.fork)};
     if (tallies.forks > kSampleTurns || forks[0].value % 3 != 2 || forks[0].gap >= kFlyerSteps) {
       return false;
     }
@@ -149,13 +166,13 @@ class Walker::Batch {
     const auto takes = [&](const Branch& fork) {
       const bool taken = turns < tallies.forks && !block_.plan.offshoots.Holds(fork);
       turns += taken ? 1 : 0;
-      if (!taken || IsNoted(fork)) digest += DeviceFork::Of(fork).Digest(key_);
+      if (!taken || IsNoted(fork)) digest += DigestOfFork(key_, Pack(fork));
       return taken;
     };
     const ForkSum sum = WalkSome(block_.band, block_.sought, forks, takes, [](const Stair&) {});
     return sum == ForkSum{tallies.forks, tallies.checksum} &&
            digest == tallies.poured_digest + tallies.noted_digest &&
-           sample.fork.Digest(key_) == tallies.taken_digest;
+           DigestOfFork(key_, sample.fork) == tallies.taken_digest;
   }
 
   Walker& walker_;
@@ -254,10 +271,7 @@ void Walker::SelfTest() {
       Uint128{1} << 95};
   const WalkBlock block =
       WalkBlock::Of({census, {{base, delay}}, Sought(Band(census)).bounds()}).value();
-  WalkFindings expected = block.trunk;
-  std::vector<Branch> forks = block.twigs;
-  const auto takes = [&](const Branch& fork) { return !block.plan.offshoots.Holds(fork); };
-  expected.sum = WalkSome(block.band, block.sought, forks, takes, expected.AddsRunners());
+  const WalkFindings expected = block.WalkOnHost(0, block.TaskCount());
 
   Collector collector;
   const uint64_t walked = forks_walked_;
