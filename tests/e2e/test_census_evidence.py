@@ -284,6 +284,7 @@ RAISE_THE_CURVE = (
     f"reach = {wide(10**7)}, walk_reach = {wide(10**7)}, "
     f"settled_to = {wide(7_500_000)} WHERE campaign = {RECORDS}"
 )
+ADD_A_PIECE = "INSERT INTO walk_pieces (campaign, holds, branches) VALUES"
 LEDGER_TAMPERINGS = [
     (f"DELETE FROM censuses {OF_CLASSES}", "its census has no curve"),
     (f"UPDATE censuses SET campaign = {LATER} {OF_CLASSES}", "it is no census"),
@@ -291,8 +292,8 @@ LEDGER_TAMPERINGS = [
     (f"UPDATE censuses SET ceiling_height = 1 {OF_CLASSES}", "not served by the block"),
     (RAISE_THE_CURVE, "the curve is too high"),
     (f"UPDATE censuses SET settled_to = {wide(9_999_999)} {OF_CLASSES}", "no block of it ends"),
-    (f"INSERT INTO walk_pieces (id, campaign, holds, branches) VALUES (NULL, {CLASSES}, {wide(FLOOR)}, '')", "past its walk"),
-    (f"INSERT INTO walk_pieces (id, campaign, holds, branches) VALUES (NULL, {CLASSES}, {wide(10**7)}, '8 3')", "is damaged"),
+    (f"{ADD_A_PIECE} ({CLASSES}, {wide(FLOOR)}, '')", "past its walk"),
+    (f"{ADD_A_PIECE} ({CLASSES}, {wide(10**7)}, '8 3')", "is damaged"),
     (
         f"DELETE FROM walk_bases {OF_CLASSES} AND n = (SELECT min(n) FROM walk_bases {OF_CLASSES})",
         "lacks the base",

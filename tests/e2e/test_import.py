@@ -280,7 +280,8 @@ def test_a_killed_import_is_finished_by_repeating_it(elsewhere, machine):
         ledger.executescript(
             "UPDATE campaigns SET state = 'running' WHERE id = 1;"
             "UPDATE censuses SET settled_to = format('%029d', 1); DELETE FROM walk_bases;"
-            "INSERT INTO walk_pieces SELECT NULL, campaign, settled_to, '' FROM censuses"
+            "INSERT INTO walk_pieces (campaign, holds, branches) "
+            "SELECT campaign, settled_to, '' FROM censuses"
         )
     assert machine.json("records", "--find", "class")["records"] != whole
     assert set(outcomes(machine.json("import", folder, "--trusted"))) == {"already imported"}
