@@ -66,7 +66,8 @@ std::vector<Branch> FirstForks(const Band& band, const Sought& sought,
 }
 
 ForkSum WalkSome(const Band& band, const Sought& sought, std::vector<Branch>& forks,
-                 const std::function<bool(const Branch&)>& takes, const Found& found) {
+                 const std::function<bool(const Branch&)>& takes, const Found& found,
+                 bool spreads) {
   ForkSum sum;
   for (std::vector<Branch> stack = std::exchange(forks, {}); !stack.empty();) {
     const Branch fork = stack.back();
@@ -85,6 +86,7 @@ ForkSum WalkSome(const Band& band, const Sought& sought, std::vector<Branch>& fo
         ForksBefore(band, fork, size, quadruple, odd_side);
     if (keeps_odd_side) stack.push_back(odd_side);
     if (keeps_quadruple) stack.push_back(quadruple);
+    if (spreads && keeps_quadruple && keeps_odd_side) std::swap(stack.back(), stack.end()[-2]);
   }
   return sum;
 }

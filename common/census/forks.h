@@ -113,8 +113,10 @@ struct ForkSum {
 };
 
 // Walks depth first from the last of `forks`, but only those that `takes`, and leaves the others in
-// `forks`.
+// `forks`. More lies before the odd side, so the stack stays short unless a walk that `spreads`
+// takes that first.
 ForkSum WalkSome(const Band& band, const Sought& sought, std::vector<Branch>& forks,
-                 const std::function<bool(const Branch&)>& takes, const Found& found);
+                 const std::function<bool(const Branch&)>& takes, const Found& found,
+                 bool spreads = false);
 
 }  // namespace hailstone::collatz

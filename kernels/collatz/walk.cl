@@ -107,6 +107,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void Walk(
   const uint4 first = fork;
   if (holds) tallies[TAKEN_DIGEST] = DigestOfFork(key, fork);
   const bool takes_more = sample < 0 && waiting > items;
+  // The odd side leads further, so taking it first soon makes work for the idle work-items.
+  const bool spreads = waiting < items;
   if (sample >= 0) budget = min(budget, (uint)SAMPLE_TURNS);
 
   for (uint turn = 1; turn <= budget && depth < STACK_DEPTH - 1; ++turn) {
@@ -172,8 +174,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void Walk(
     odd_side.w = ThirdOfLimb(tripled.w, &borrowed);
     odd_side = Pack(odd_side, delay + odd_step_delay + doubles, odd_gap);
 
-    if (keeps_quadruple && keeps_odd_side) stack[depth++] = odd_side;
-    fork = keeps_quadruple ? Pack(ShiftLimbs(value, 2), delay + 2, quadruple_gap) : odd_side;
+    const uint4 quadruple = Pack(ShiftLimbs(value, 2), delay + 2, quadruple_gap);
+    const bool takes_odd_side = spreads ? keeps_odd_side : !keeps_quadruple;
+    if (keeps_quadruple && keeps_odd_side) stack[depth++] = spreads ? quadruple : odd_side;
+    fork = takes_odd_side ? odd_side : quadruple;
     holds = keeps_quadruple || keeps_odd_side;
   }
 

@@ -20,6 +20,8 @@ constexpr uint32_t kTurnsToSpread = 128;
 constexpr uint32_t kTurnsPerLaunch = 4096;
 // A batch begins and ends with few forks, and that must be a small part of it.
 constexpr double kBatchSeconds = 4;
+// Most batches are shorter than expected, and a few far longer.
+constexpr double kMostGrowthOfABatch = 8;
 // A work-item of the slowest device takes about this many.
 constexpr double kFirstForksPerItemSecond = 5e4;
 // A launch seldom notes more, so these are read with its summary.
@@ -75,12 +77,12 @@ class Walker::Batch {
     BalancePool();
     const uint32_t items = walker_.items_;
     const uint32_t nonce = NextNonce();
+    const bool spreads = waiting_ < items;
     queue.Clear(walker_.summary_);
     queue.Launch(walker_.kernel_, {items, walker_.group_size_}, walker_.turns_,
                  walker_.offshoot_sizes_, walker_.descents_, block_.band.odd_step_delay(),
-                 walker_.pool_, waiting_, items,
-                 waiting_ < items ? kTurnsToSpread : kTurnsPerLaunch, key_, nonce, walker_.poured_,
-                 walker_.noted_, walker_.note_capacity_, walker_.summary_);
+                 walker_.pool_, waiting_, items, spreads ? kTurnsToSpread : kTurnsPerLaunch, key_,
+                 nonce, walker_.poured_, walker_.noted_, walker_.note_capacity_, walker_.summary_);
     queue.StartRead(walker_.noted_, walker_.host_notes_.span());
     queue.StartRead(walker_.summary_, walker_.host_summary_.span()).Wait();
     const WalkSummary& summary = walker_.host_summary_.span().front();
@@ -101,7 +103,7 @@ class Walker::Batch {
     walker_.forks_walked_ += tallies.forks;
     TakeNotes(summary);
     for (const WalkSample& sample : std::span(summary.samples).first(samples)) {
-      ConfirmWalk(sample.nonce == nonce && Repeats(sample), "differs from the host's");
+      ConfirmWalk(sample.nonce == nonce && Repeats(sample, spreads), "differs from the host's");
     }
     return samples;
   }
@@ -155,7 +157,7 @@ class Walker::Batch {
   }
 
   // An offshoot that it came to may have been noted or poured, so their digests are added.
-  bool Repeats(const WalkSample& sample) const {
+  bool Repeats(const WalkSample& sample, bool spreads) const {
     const WalkTallies& tallies = sample.tallies;
     std::vector<Branch> forks = {Unpack(sample.fork)};
     if (tallies.forks > kSampleTurns || forks[0].value % 3 != 2 || forks[0].gap >= kFlyerSteps) {
@@ -169,7 +171,8 @@ class Walker::Batch {
       if (!taken || IsNoted(fork)) digest += DigestOfFork(key_, Pack(fork));
       return taken;
     };
-    const ForkSum sum = WalkSome(block_.band, block_.sought, forks, takes, [](const Stair&) {});
+    const ForkSum sum = WalkSome(
+        block_.band, block_.sought, forks, takes, [](const Stair&) {}, spreads);
     return sum == ForkSum{tallies.forks, tallies.checksum} &&
            digest == tallies.poured_digest + tallies.noted_digest &&
            DigestOfFork(key_, sample.fork) == tallies.taken_digest;
@@ -253,9 +256,11 @@ void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
     for (v1::Progress& piece : pieces) control.Publish(std::move(piece));
 
     // A short batch says little of the device's speed.
-    const double fitting = static_cast<double>(findings.sum.count) * kBatchSeconds / seconds;
-    if (fitting > forks_per_batch_ || seconds > kBatchSeconds)
+    const double fitting = static_cast<double>(end - task) * block.plan.task_forks *
+                           std::min(kBatchSeconds / seconds, kMostGrowthOfABatch);
+    if (fitting > forks_per_batch_ || seconds > kBatchSeconds) {
       forks_per_batch_ = std::max(fitting, 1.0);
+    }
     task = end;
   }
 }
