@@ -44,7 +44,7 @@ double BitsOf(Uint128 n) { return std::log2(static_cast<double>(n)); }
 // What the device has for free, since the coordinator's cores walk it while the kernels build.
 double FreeForks(Uint128 reach) {
   const double small = static_cast<double>(reach) / 1e11;
-  return 6e7 * std::min({small, std::pow(small, 0.25), 1.5});
+  return 1.5e8 * std::min({small, std::pow(small, 0.25), 1.5});
 }
 
 // On the yardstick. It is rougher than a forecast from the plans, and a thousand times as quick.
@@ -211,7 +211,7 @@ Uint128 WalkReachFor(const Census& census, Uint128 end, const CurveOptions& opti
 // Going back from 1, any order of s steps with c odd ones leads somewhere with a chance of 3^-c, to
 // a value near 2^s/3^c. Most of a delay's values in the band are close to its edge.
 double EstimateForks(const Census& census) {
-  constexpr double kForksPerPath = 5e-4;
+  constexpr double kForksPerPath = 1.25e-3;
   constexpr uint32_t kStride = 8;
   const double weight = census.steps == Steps::kStandard ? 1 : 0;
   const double tripling = std::log2(3.0);

@@ -134,8 +134,9 @@ void FileAnswer(Context& context, const RangeSearch& search, const std::vector<S
 
 Uint128 ReadyTo(const Ledger& ledger, const SearchRow& search) {
   const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearched(search.id);
-  return std::min(lowest ? lowest->position : search.planned_to,
-                  ledger.censuses.HeldAt(search.id).value_or(kStartLimit));
+  // A block of the walk may come before any of the range.
+  return std::min({lowest ? lowest->position : kStartLimit, search.planned_to,
+                   ledger.censuses.HeldAt(search.id).value_or(kStartLimit)});
 }
 
 void StartWalk(Context& context, CampaignId campaign, const Census& census, Uint128 settled_to,

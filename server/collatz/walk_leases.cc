@@ -98,8 +98,9 @@ void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const Wa
 double WalkTasksPerLease(const Context& context, const BlockRow& block, WorkerId worker) {
   const double seconds =
       kShareOfALeaseLength * static_cast<double>(context.policy.lease_target_ms) / 1000;
-  const double rate = context.ledger.workers.ForkRate(worker);
-  return (rate > 0 ? rate * seconds : context.policy.first_lease_forks) /
+  // A lease of few forks is mostly waiting, and understates the rate.
+  return std::max(context.ledger.workers.ForkRate(worker) * seconds,
+                  context.policy.first_lease_forks) /
          context.ledger.walks.TaskForks(block.id);
 }
 

@@ -23,8 +23,8 @@ def searched(tmp_path_factory):
     try:
         for end in ("5e6", "1e7"):
             machine.run("search", "--find", "class", "--to", end)
-        machine.run("search", "--engine", "census", "--steps", "shortcut", "--to", "3e7")
-        machine.run("search", "--steps", "shortcut", "--from", "3e7", "--to", "4e7")
+        machine.run("search", "--engine", "census", "--steps", "shortcut", "--to", "1e8")
+        machine.run("search", "--steps", "shortcut", "--from", "1e8", "--to", "1.1e8")
         machine.run("export", "classes", "--campaign", CLASSES)
         machine.run("export", "records", "--campaign", LATER)
     finally:
@@ -222,7 +222,7 @@ def walked_class_record(searched):
 def merging_root(searched):
     """A hit that is no class record, and that the walk finds from a hit with its delay."""
     delays = delays_of_hits(searched)
-    return max(n for n, delay in delays.items() if delays.get(n - 4) == delay)
+    return max((n for n, delay in delays.items() if delays.get(n - 4) == delay), key=delays.get)
 
 
 def test_a_false_class_record_below_the_floor_is_found(classes):

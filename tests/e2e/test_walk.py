@@ -58,4 +58,4 @@ def test_verify_repeats_a_whole_walk_and_finds_a_forged_record(machine):
     )
     assert query(machine.data, f"SELECT delay FROM least_starts WHERE n = {forged}") == [(924,)]
     verdict = json.loads(machine.run("verify", "--walk", "--format", "json", status=1).stdout)
-    assert not verdict["sound"] and "4072885191" in " ".join(verdict["problems"])
+    assert not verdict["sound"] and "4072885191" in str(verdict["problems"])

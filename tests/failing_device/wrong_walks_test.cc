@@ -40,7 +40,7 @@ TEST(WrongWalks, EveryFaultIsNoticed) {
     EXPECT_TRUE(absl::IsDataLoss(WalkWith({kind, "Walk"}))) << kind;
   }
   for (const char* kind : {"drop", "no-fill", "no-read", "no-write", "no-copy"}) {
-    for (const int every : {1, 2, 3}) {
+    for (const int every : {1, 2, 4}) {
       EXPECT_TRUE(absl::IsDataLoss(WalkWith({kind, "any", every}))) << kind << every;
     }
   }

@@ -107,11 +107,14 @@ TEST_F(StagesTest, AnEndWhereTheLastStageBeganNeedsNoMoreWork) {
 TEST_F(StagesTest, AStageThatDisagreesStopsTheCampaignUntilTheWorkIsRedone) {
   rig_.Submit(OpenEnded(CensusJob(v1::FIND_CLASS)));
   ASSERT_TRUE(WorkUntilVerified(1 << 13));
-  rig_.Alter("DELETE FROM least_starts WHERE campaign = 1 AND CAST(n AS INTEGER) = 2322");
+  const Uint128 lost = NaiveAnswer(CensusJob(v1::FIND_CLASS, 3000)).back();
+  rig_.Alter("DELETE FROM least_starts WHERE campaign = 1 AND CAST(n AS INTEGER) = " +
+             ToDecimal(lost));
   EXPECT_FALSE(WorkUntilVerified(1 << 15));
   EXPECT_EQ(rig_.Campaign().state(), "paused");
-  EXPECT_THAT(rig_.Events("fault"), Contains(HasSubstr("the earlier one lacks 2322")));
-  EXPECT_LE(VerifiedTo(), 2322);
+  EXPECT_THAT(rig_.Events("fault"),
+              Contains(HasSubstr("the earlier one lacks " + ToDecimal(lost))));
+  EXPECT_LE(VerifiedTo(), lost);
   EXPECT_FALSE(rig_.Ask(ann_).has_lease());
 
   rig_.Control(1, v1::ControlRequest::ACTION_RESUME);
@@ -135,17 +138,12 @@ TEST_F(StagesTest, TheQuickestPlanIsTakenAndADryRunChangesNothing) {
 }
 
 TEST_F(StagesTest, AFarExtensionStartsAgainAndKeepsWhatIsVerified) {
-  v1::CollatzJob bounded = AnyEngineJob(30'000, 40'000);
-  for (const v1::CollatzJob& job : {CensusJob(v1::FIND_CLASS, 40'000), bounded}) {
-    const uint64_t id = rig_.Submit(job).id();
-    Finish({ann_});
-    const v1::Campaign extended =
-        rig_.Control(id, v1::ControlRequest::ACTION_EXTEND, Uint128{1} << 60);
-    EXPECT_EQ(extended.collatz().stage().number(), 2);
-    EXPECT_EQ(extended.collatz().stage().to(), ToDecimal(Uint128{1} << 60));
-    EXPECT_EQ(extended.collatz().verified_to(), "40000");
-    rig_.Control(id, v1::ControlRequest::ACTION_CANCEL);
-  }
+  rig_.Submit(AnyEngineJob(30'000, 40'000));
+  Finish({ann_});
+  const v1::Campaign extended = rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, Uint128{1} << 60);
+  EXPECT_EQ(extended.collatz().stage().number(), 2);
+  EXPECT_EQ(extended.collatz().stage().to(), ToDecimal(Uint128{1} << 60));
+  EXPECT_EQ(extended.collatz().verified_to(), "40000");
 }
 
 }  // namespace

@@ -7,8 +7,8 @@ namespace {
 Policy LeasedWalkPolicy() {
   Policy policy = CensusPolicy({.ceiling_height = 5});
   policy.least_leased_forks = 0;
-  policy.first_lease_forks = 20'000;
-  policy.least_walk_grain = 500;
+  policy.first_lease_forks = 1e6;
+  policy.least_walk_grain = 5000;
   return policy;
 }
 
@@ -28,7 +28,8 @@ class WalkLeasesTest : public CensusFixture {
   }
 
   v1::Lease TakeWalk(const Member& member) {
-    for (;; rig_.DoChores()) {
+    for (;;) {
+      rig_.DoChores();
       v1::Lease lease = rig_.Take(member);
       if (lease.has_walk()) return lease;
       Report(member, lease, 0, TasksOf(lease));
@@ -102,11 +103,15 @@ TEST_F(WalkLeasesTest, WhoeverLeavesOutAnyPartIsConvictedAndChangesNoAnswer) {
 TEST_F(WalkLeasesTest, ALeaseThatEndsWithFindingsAheadOfItsTasksIsDoneAgain) {
   const std::vector<Member> members = {rig_.Join("ann"), rig_.Join("bob")};
   rig_.Submit(job_, /*audit_percent=*/100);
-  const v1::Lease lease = TakeWalk(members[0]);
-  Report(members[0], lease, 0, {0, 1});
-  v1::Progress ahead = Device().Compute(lease, {1, TasksOf(lease).end});
-  ASSERT_GT(ahead.collatz().long_runners_size(), 0);
-  ahead.set_end_task(1);
+  v1::Lease lease;
+  v1::Progress ahead;
+  do {
+    if (lease.has_walk()) Report(members[0], lease, 0, TasksOf(lease));
+    lease = TakeWalk(members[0]);
+    ahead = Device().Compute(lease, {TasksOf(lease).first + 1, TasksOf(lease).end});
+  } while (ahead.collatz().long_runners().empty());
+  Report(members[0], lease, 0, {TasksOf(lease).first, TasksOf(lease).first + 1});
+  ahead.set_end_task(ahead.first_task());
   ahead.clear_count();
   ahead.clear_checksum();
   rig_.Send(members[0], ReportOf(lease, 1, ahead));

@@ -94,6 +94,7 @@ class Walker::Batch {
     const uint32_t samples = std::min({kWalkSamples, items, waiting_});
     waiting_ -= std::min<uint64_t>(waiting_, uint64_t{items} + summary.taken);
     queue.Copy(walker_.poured_, summary.poured, walker_.pool_, waiting_);
+    WatchCopy(summary.poured);
     waiting_ += summary.poured;
     owed_digest_ += tallies.poured_digest - tallies.taken_digest;
     ConfirmWalk(!done() || owed_digest_ == 0, "lost forks between its launches");
@@ -111,6 +112,18 @@ class Walker::Batch {
  private:
   // Odd, so never 0.
   uint32_t NextNonce() { return walker_.nonce_ += 0x3c6ef372; }
+
+  // The digests tell only at the end, which a pool that never changes would not come to. So a fork
+  // of each copy is read from both sides, and compared after the next launch.
+  void WatchCopy(uint32_t poured) {
+    const std::span<DeviceFork> sides = walker_.host_copied_.span();
+    ConfirmWalk(!watches_copy_ || sides[0].bits.value() == sides[1].bits.value(),
+                "lost forks between its launches");
+    watches_copy_ = poured > 0;
+    if (!watches_copy_) return;
+    walker_.queue_.StartRead(walker_.poured_, sides.first(1));
+    walker_.queue_.StartRead(walker_.pool_, sides.last(1), waiting_);
+  }
 
   // Leaves room in the pool for all that a launch can pour.
   void BalancePool() {
@@ -183,7 +196,8 @@ class Walker::Batch {
   WalkFindings& findings_;
   const uint32_t key_;
   std::vector<DeviceFork> on_host_;
-  uint32_t waiting_ = 0;      // In the pool.
+  uint32_t waiting_ = 0;  // In the pool.
+  bool watches_copy_ = false;
   uint32_t owed_digest_ = 0;  // Of the forks that have been put on the stack, and not taken.
 };
 
@@ -212,6 +226,7 @@ Walker::Walker(opencl::Device& device, const Tuning& tuning, Buffers buffers)
       summary_(device.Allocate<WalkSummary>(1)),
       host_summary_(device.AllocatePinned<WalkSummary>(1)),
       host_notes_(device.AllocatePinned<DeviceFork>(std::min(kNotesAtHand, note_capacity_))),
+      host_copied_(device.AllocatePinned<DeviceFork>(2)),
       queue_(device.MakeQueue()),
       forks_per_batch_(kBatchSeconds * kFirstForksPerItemSecond * items_) {}
 

@@ -50,6 +50,7 @@ class Walker {
   opencl::Buffer<WalkSummary> summary_;
   opencl::Pinned<WalkSummary> host_summary_;
   opencl::Pinned<DeviceFork> host_notes_;
+  opencl::Pinned<DeviceFork> host_copied_;
   opencl::Queue queue_;
   double forks_per_batch_;  // Carried from lease to lease.
   uint32_t nonce_ = std::random_device{}() | 1;
