@@ -184,10 +184,10 @@ v1::RecordsResponse ListRecords(const Ledger& ledger, const v1::RecordsRequest& 
   const auto bound = [](const char* name, const std::string& digits, Uint128 otherwise) {
     return digits.empty() ? otherwise : std::min(OrFail(WideField(name, digits)), kStartLimit);
   };
-  const Uint128 from = bound("from", request.from(), request.joined() ? 1 : named.scope().lo);
-  const Uint128 to = bound("to", request.to(), kStartLimit);
   std::vector<SearchStart> searches = {{named.id, named.scope().lo}};
   for (const CampaignId stage : ledger.campaigns.StagesOf(named.id)) searches.push_back({stage, 1});
+  const Uint128 from = bound("from", request.from(), request.joined() ? 1 : searches.back().lo);
+  const Uint128 to = bound("to", request.to(), kStartLimit);
   if (request.joined()) searches = ledger.searches.PlannedPast(named.quantity(), from);
   AnswerPage page(ledger, question, from, to, PageSize(request.limit(), 10'000));
   for (const auto& [id, lo] : searches) {

@@ -111,7 +111,8 @@ void FoldWork(const RangeSearch& head, const std::vector<v1::Campaign*>& stages,
   double twice = whole.work_computed_twice();
   double done = whole.work_done();
   for (const v1::Campaign* stage : stages) {
-    const auto reach = static_cast<double>(WideOf(stage->collatz().to()) - head.scope().lo);
+    const auto reach = static_cast<double>(
+        std::max(WideOf(stage->collatz().to()), head.scope().lo) - head.scope().lo);
     done += std::fdim(reach, done) * stage->work_done() / stage->work_total();
     searched += stage->work_done();
     twice += stage->work_computed_twice();

@@ -49,8 +49,10 @@ bool AnswersSoon(const Context& context, const RangeSearch& search, const Questi
   const bool extends = asked.hi > search.scope().hi;
   if (extends && ledger.campaigns.Load(search.id).head != search.id) return false;
   // Its stages are sized to its end.
-  if (!ledger.campaigns.StagesOf(search.id).empty()) {
-    return asked.hi - asked.lo >= (search.scope().hi - search.scope().lo) / 2 && !extends;
+  if (const std::vector<CampaignId> stages = ledger.campaigns.StagesOf(search.id);
+      !stages.empty()) {
+    return extends ? SearchedTo(ledger, ledger.searches.Load(stages.back())) >= asked.hi / 2
+                   : asked.hi - asked.lo >= (search.scope().hi - search.scope().lo) / 2;
   }
   const bool is_far_on = searched_to >= asked.hi / 2;
   const bool fresh_is_sooner =
@@ -90,7 +92,7 @@ Uint128 SkipAnswered(const Ledger& ledger, const v1::CollatzJob& job) {
     const RangeSearch search = LoadSearch(ledger, id);
     // A cancelled campaign may have been cancelled for a fault.
     if (!AsksTheSame(search, job, *question) || search.job.has_published() ||
-        ledger.campaigns.Load(id).state == CampaignState::kCancelled) {
+        ledger.campaigns.Load(ledger.campaigns.Load(id).head).state == CampaignState::kCancelled) {
       continue;
     }
     const Certainty certainty(ledger, search, proved);

@@ -112,6 +112,10 @@ Examination ExamineWalk(Context& context, const LeaseRow& lease, const v1::Progr
   if (!found.ok()) {
     return {.objection = Objection{Objection::kFalsehood, std::string(found.status().message())}};
   }
+  // Each task is a fork or more, but for the only one of a block that is all trunk.
+  if (progress.count() + 1 < progress.end_task() - progress.first_task()) {
+    return {.objection = Objection{Objection::kImpossible, "it reported fewer forks than tasks"}};
+  }
   v1::Progress kept = progress;
   kept.clear_collatz();
   kept.set_checksum(progress.checksum() + found->checksum);

@@ -281,7 +281,9 @@ std::optional<Equivalent> FindEquivalent(const Ledger& ledger, const ExportedSea
 }
 
 bool IsCancelled(const Ledger& ledger, CampaignId campaign) {
-  return ledger.campaigns.Load(campaign).state == CampaignState::kCancelled;
+  const CampaignRow row = ledger.campaigns.Load(campaign);
+  return row.state == CampaignState::kCancelled ||
+         ledger.campaigns.Load(row.head).state == CampaignState::kCancelled;
 }
 
 void Disagree(const ExportedSearch& search, CampaignId ours, const std::string& how) {

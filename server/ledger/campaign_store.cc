@@ -132,8 +132,10 @@ void CampaignStore::AddOpenAudits(CampaignId campaign, int64_t change) {
 }
 
 void CampaignStore::RecordProgress(CampaignId campaign, int64_t wall_seconds, double work) {
-  db_.Run("UPDATE campaigns SET progress_at = ?1 WHERE id = ?2 AND progress_at IS NOT ?1",
-          {wall_seconds, campaign});
+  db_.Run(
+      "UPDATE campaigns SET progress_at = ?1 WHERE progress_at IS NOT ?1 "
+      "AND id IN (?2, (SELECT stage_of FROM campaigns WHERE id = ?2))",
+      {wall_seconds, campaign});
   db_.Run("INSERT INTO throughput VALUES (?1, ?2) ON CONFLICT DO UPDATE SET work = work + ?2",
           {wall_seconds / 60, work});
 }

@@ -75,7 +75,8 @@ std::optional<BlockRow> CoverageStore::LowestUnverified(CampaignId campaign) con
 std::vector<BlockId> CoverageStore::Unsearched(CampaignId campaign, size_t limit) const {
   return db_.Ids<BlockId>(
       "SELECT id FROM blocks INDEXED BY unsearched_blocks WHERE campaign = ? "
-      "AND tasks_unreported > 0 AND NOT superseded ORDER BY for_worker, position LIMIT ?",
+      "AND tasks_unreported > 0 AND NOT superseded AND NOT is_walk "
+      "ORDER BY for_worker, position LIMIT ?",
       {campaign, limit});
 }
 

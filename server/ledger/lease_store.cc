@@ -165,10 +165,12 @@ std::vector<LeaseId> LeaseStore::Within(const PendingVoid& pending, size_t limit
 
 LeaseId LeaseStore::LastFruitful(const LeaseRow& before) const {
   LeaseId earliest = before.origin;
-  for (Cursor row = db_.Query("SELECT id, count <> 0 OR findings > 0 FROM leases "
-                              "INDEXED BY leases_by_standing "
-                              "WHERE standing = ? AND id < ? AND worker = ? ORDER BY id DESC",
-                              {before.standing, before.origin, before.worker});
+  for (Cursor row =
+           db_.Query("SELECT id, count <> 0 OR findings > 0 FROM leases "
+                     "INDEXED BY leases_by_standing "
+                     "WHERE standing = ? AND id < ? AND worker = ? AND "
+                     "NOT (SELECT is_walk FROM blocks WHERE id = leases.block) ORDER BY id DESC",
+                     {before.standing, before.origin, before.worker});
        row.Next();) {
     earliest = {row.Int()};
     if (row.Bool()) break;

@@ -182,8 +182,10 @@ class ReportIntake {
       throw Refusal(absl::UnavailableError("the report overtook an earlier one: send it again"));
     }
     if (!lease_.active()) {
-      // A late report costs an audit of its own, outside the quota.
-      if (worker_.unapproved) return Refuse("the lease has ended");
+      // A late report costs an audit of its own, outside the quota. A walk's checksum may have
+      // begun in an earlier report.
+      if (worker_.unapproved || (block_.is_walk && lease_.uncleared))
+        return Refuse("the lease has ended");
       Revive();
     }
     if (const std::optional<Objection>& objection = examination->objection) {
@@ -191,6 +193,9 @@ class ReportIntake {
       return Refuse(objection->reason);
     }
     const Suspicions suspicions = examination->store(context_, lease_);
+    if (block_.is_walk && ledger_.coverage.Load(block_.id).superseded) {
+      return Refuse("what it found has made the walk begin again", LeaseEnding::kWithdrawn);
+    }
     const int64_t first_task = lease_.reported.end;
     const bool was_uncleared = lease_.uncleared;
     lease_ =

@@ -9,6 +9,7 @@ void WatchForStalls(Context& context) {
   std::map<CampaignId, StallTimer> watched;
   for (const CampaignRow& campaign : context.ledger.campaigns.Unsettled()) {
     if (campaign.state != CampaignState::kRunning || campaign.family != v1::Job::kCollatz) continue;
+    if (campaign.head != campaign.id) continue;
     const auto tell = [&](const std::string& news) {
       context.Tell({.kind = EventKind::kStall,
                     .message = absl::StrFormat("campaign %d %s", campaign.id.value, news),

@@ -112,8 +112,8 @@ def test_workers_share_a_home_without_working_locks(coordinator, volunteer, lock
     public = coordinator.invite("--public")
     work = ["work", "--join", public, "--owner", "alice", "--duty", "30"]
     workers = [volunteer.start(*work, env=failing(locks)) for _ in range(2)]
-    for worker in workers:
-        worker.await_log("enrolled as")
+    eventually(lambda: any("enrolled as" in worker.stderr for worker in workers), "the enrolment")
+    eventually(lambda: coordinator.machine.json("status")["live_workers"] == 2, "both workers")
     coordinator.machine.run("approve", "alice")
     eventually(lambda: list(volunteer.data.glob("spool/*/*/*-end")), "a spooled lease")
     late = volunteer.start(*work, "--jobs", "remap", env=failing(locks))

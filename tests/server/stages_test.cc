@@ -70,7 +70,7 @@ TEST_F(StagesTest, AStartFarOnIsReachedByACensusThatAssumesNothing) {
   EXPECT_EQ(campaign.collatz().basis(), "none");
   EXPECT_EQ(campaign.collatz().verified_to(), "20000");
   ASSERT_TRUE(WorkUntilVerified(80'000));
-  EXPECT_EQ(rig_.Records(), NaiveAnswer(RangeJob(20'000, 80'000)));
+  EXPECT_EQ(rig_.Records(), NaiveAnswer(RangeJob(1, 80'000)));
   EXPECT_EQ(rig_.CountRows("blocks WHERE campaign = 1"), 0);
 }
 
@@ -92,6 +92,16 @@ TEST_F(StagesTest, TheOperatorSteersThemAllByTheirHead) {
   rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, 50'000);
   Finish({ann_});
   ExpectAnswer(CensusJob(v1::FIND_DELAY, 50'000));
+}
+
+TEST_F(StagesTest, TheirProgressIsTheirHeads) {
+  rig_.Submit(OpenEnded(AnyEngineJob(20'000, 0)));
+  for (int lease = 0; lease < 8; ++lease) {
+    rig_.DoChores();
+    DoOne(ann_);
+    rig_.Wait(static_cast<int>(SmallPolicy().lease_timeout_ms / 2000));
+  }
+  EXPECT_THAT(rig_.Events("stall"), testing::IsEmpty());
 }
 
 TEST_F(StagesTest, AnEndWhereTheLastStageBeganNeedsNoMoreWork) {
@@ -140,7 +150,8 @@ TEST_F(StagesTest, TheQuickestPlanIsTakenAndADryRunChangesNothing) {
 TEST_F(StagesTest, AFarExtensionStartsAgainAndKeepsWhatIsVerified) {
   rig_.Submit(AnyEngineJob(30'000, 40'000));
   Finish({ann_});
-  const v1::Campaign extended = rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, Uint128{1} << 60);
+  const v1::Campaign extended =
+      rig_.Control(1, v1::ControlRequest::ACTION_EXTEND, Uint128{1} << 60);
   EXPECT_EQ(extended.collatz().stage().number(), 2);
   EXPECT_EQ(extended.collatz().stage().to(), ToDecimal(Uint128{1} << 60));
   EXPECT_EQ(extended.collatz().verified_to(), "40000");

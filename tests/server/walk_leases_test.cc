@@ -85,6 +85,7 @@ TEST_F(WalkLeasesTest, WhoeverLeavesOutAnyPartIsConvictedAndChangesNoAnswer) {
       [](v1::Progress& progress) { progress.mutable_collatz()->clear_long_runners(); },
       [](v1::Progress& progress) { progress.mutable_collatz()->clear_offshoots(); },
       [](v1::Progress& progress) { progress.set_count(progress.count() / 2); },
+      [](v1::Progress& progress) { progress.set_count(0); },
       [](v1::Progress& progress) { progress.mutable_collatz()->add_long_runners("100000"); },
       [](v1::Progress& progress) { progress.mutable_collatz()->add_offshoots("2"); }};
   for (const auto& cheat : cheats) {
