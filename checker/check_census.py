@@ -316,7 +316,9 @@ def check_census(evidence: Evidence, campaign: Row) -> list[str]:
     if census.settled:
         # The walk's own attempts are not in the evidence, so this is only the ledger's word.
         twice = math.floor(1000 * float(campaign.get("walk", {}).get("computed_twice", 0))) / 10
-        lines.append(f"the ledger says that it had {twice}% of the backward walk done a second time")
+        lines.append(
+            f"the ledger says that it had {twice}% of the backward walk done a second time"
+        )
         lines.extend(census.check_walk(small_roots))
         lines.append("did not repeat the blocks' search for roots")
     return lines

@@ -6,7 +6,7 @@ target_compile_definitions(hailstone_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)
 hailstone_library(hailstone_leasing FOLDERS leasing LINK hailstone_common spdlog::spdlog)
 
 hailstone_library(hailstone_collatz_runner
-  FOLDERS collatz collatz/join collatz/walk
+  FOLDERS collatz collatz/join
   LINK hailstone_opencl hailstone_leasing)
 
 hailstone_library(hailstone_benchmark_runner FOLDERS benchmark LINK hailstone_opencl)

@@ -21,7 +21,7 @@
 #include "server/thin/thinning.h"
 #include "server/verify/ledger_check.h"
 #include "server/verify/walk_check.h"
-#include "worker/collatz/walk/whole_walk.h"
+#include "worker/collatz/whole_walk.h"
 
 namespace hailstone::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "common/census/curve_choice.h"
 #include "common/census/tree.h"
 #include "common/census/walk_sizes.h"
-#include "worker/collatz/walk/whole_walk.h"
+#include "worker/collatz/whole_walk.h"
 #include "worker/opencl/wall_clock.h"
 
 namespace hailstone::cli {

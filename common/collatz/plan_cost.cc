@@ -21,9 +21,10 @@ double YardstickRate(const Plan& plan) {
   // The passes take more starts for flyers than the rules do.
   const double flagged =
       plan.engine == Engine::kCensus ? 0.84 * std::pow(3, 8.0 - plan.ceiling_height) : 0;
-  double picoseconds = (2.87 + flagged) * rules->AliveShare(paired) +
-                       9.09 * rules->AliveShare(sifted);
-  for (uint32_t s = followed; s < rules->LastStep(); ++s) picoseconds += 0.204 * rules->AliveShare(s);
+  double picoseconds =
+      (2.87 + flagged) * rules->AliveShare(paired) + 9.09 * rules->AliveShare(sifted);
+  for (uint32_t s = followed; s < rules->LastStep(); ++s)
+    picoseconds += 0.204 * rules->AliveShare(s);
   // What outlives the rules is run down to 1.
   picoseconds += 1.77e5 * rules->AliveShare(rules->LastStep());
   return 1e12 / std::max(picoseconds, 1e-5);

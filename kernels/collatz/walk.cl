@@ -1,7 +1,7 @@
 // A census's backward walk. The forks that wait are a stack, the pool. Each work-item takes forks
 // from its top, and walks depth first from them on a stack of its own. After some turns it pours
 // what is left into a list, which the host puts back on the pool, and that balances the load.
-// common/census/forks.h has the step, and worker/collatz/walk/walker.cc mirrors the structures.
+// common/census/forks.h has the step, and worker/collatz/walker.cc mirrors the structures.
 //
 // Defined by the host:
 //   GROUP_SIZE, STACK_DEPTH, SAMPLES, SAMPLE_TURNS

@@ -12,7 +12,7 @@
 #include "tests/support/status_checks.h"
 #include "tests/support/test_device.h"
 #include "worker/collatz/collector.h"
-#include "worker/collatz/walk/walker.h"
+#include "worker/collatz/walker.h"
 
 namespace hailstone::collatz {
 namespace {

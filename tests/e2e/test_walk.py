@@ -52,7 +52,8 @@ def test_verify_repeats_a_whole_walk_and_finds_a_forged_record(machine):
     change_ledger(
         machine.data,
         ";".join(
-            f"UPDATE {table} SET n = {forged} WHERE n = {true}" for table in ("hits", "least_starts")
+            f"UPDATE {table} SET n = {forged} WHERE n = {true}"
+            for table in ("hits", "least_starts")
         ),
     )
     assert query(machine.data, f"SELECT delay FROM least_starts WHERE n = {forged}") == [(924,)]

@@ -7,7 +7,7 @@
 #include "tests/failing_device/driver/failing_driver.h"
 #include "tests/support/test_device.h"
 #include "worker/collatz/collector.h"
-#include "worker/collatz/walk/walker.h"
+#include "worker/collatz/walker.h"
 
 namespace hailstone::collatz {
 namespace {

@@ -110,7 +110,7 @@ TEST_F(WalkLeasesTest, ALeaseThatEndsWithFindingsAheadOfItsTasksIsDoneAgain) {
     if (lease.has_walk()) Report(members[0], lease, 0, TasksOf(lease));
     lease = TakeWalk(members[0]);
     ahead = Device().Compute(lease, {TasksOf(lease).first + 1, TasksOf(lease).end});
-  } while (ahead.collatz().long_runners().empty());
+  } while (ahead.collatz().offshoots().empty());
   Report(members[0], lease, 0, {TasksOf(lease).first, TasksOf(lease).first + 1});
   ahead.set_end_task(ahead.first_task());
   ahead.clear_count();

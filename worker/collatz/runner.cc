@@ -8,7 +8,7 @@
 #include "common/collatz/codec.h"
 #include "worker/collatz/searcher.h"
 #include "worker/collatz/self_test.h"
-#include "worker/collatz/walk/walker.h"
+#include "worker/collatz/walker.h"
 
 namespace hailstone {
 namespace collatz {

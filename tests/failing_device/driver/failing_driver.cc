@@ -4,7 +4,7 @@
 #include <array>
 
 #include "tests/failing_device/driver/fault_schedule.h"
-#include "worker/collatz/walk/device_forks.h"
+#include "worker/collatz/device_forks.h"
 
 namespace hailstone {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "common/census/walk_plan.h"
+#include "worker/collatz/device_forks.h"
 #include "worker/collatz/tuning.h"
-#include "worker/collatz/walk/device_forks.h"
 #include "worker/opencl/device.h"
 #include "worker/runner.h"
 

@@ -1,4 +1,4 @@
-#include "worker/collatz/walk/whole_walk.h"
+#include "worker/collatz/whole_walk.h"
 
 #include "common/census/walk_sizes.h"
 #include "common/collatz/delay.h"

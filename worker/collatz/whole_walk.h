@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "worker/collatz/walk/walker.h"
+#include "worker/collatz/walker.h"
 
 namespace hailstone::collatz {
 

@@ -1,4 +1,4 @@
-#include "worker/collatz/walk/walker.h"
+#include "worker/collatz/walker.h"
 
 #include <algorithm>
 #include <cmath>
