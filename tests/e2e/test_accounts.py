@@ -89,7 +89,7 @@ def test_a_restore_from_before_the_project_was_public_lets_back_only_those_who_e
 
 def test_a_name_goes_everywhere_and_its_spool_and_secret_carry_on(coordinator, volunteer):
     operator, public = coordinator.machine, public_string(coordinator)
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     worker = volunteer.start("work", "--join", public, "--owner", "zoe", "--name", "zoe-den")
     eventually(lambda: coordinator.query("SELECT 1 FROM owners WHERE credit > 0"), "credit")
     eventually(coordinator.active_leases, "a lease")

@@ -106,7 +106,7 @@ def test_devices_tests_each_device_or_says_what_to_install(machine):
 
 
 def test_a_sweep_goes_ahead_of_a_search_on_the_devices_that_match(coordinator, volunteer):
-    coordinator.submit("collatz", "--from", "2^50")
+    coordinator.submit("collatz", "--from", "2^50", "--engine", "bounded")
     worker = volunteer.start("work", "--join", coordinator.invite("alice"), "--name", "Rack-7")
 
     def tasks_done():

@@ -282,7 +282,7 @@ OF_CLASSES = f"WHERE campaign = {CLASSES}"
 RAISE_THE_CURVE = (
     f"UPDATE censuses SET curve = (SELECT curve FROM censuses {OF_CLASSES}), "
     f"reach = {wide(10**7)}, walk_reach = {wide(10**7)}, "
-    f"settled_to = {wide(7_500_000)} WHERE campaign = {RECORDS}"
+    f"settled_to = {wide(6_250_000)} WHERE campaign = {RECORDS}"
 )
 ADD_A_PIECE = "INSERT INTO walk_pieces (campaign, holds, branches) VALUES"
 LEDGER_TAMPERINGS = [

@@ -63,7 +63,7 @@ def test_a_search_outlasts_a_fault_that_spoils_a_process(machine, switch, kind, 
 
 
 def test_a_lack_of_memory_in_mid_lease_is_waited_out(coordinator, volunteer, switch):
-    coordinator.submit("collatz", "--from", "2^36")
+    coordinator.submit("collatz", "--from", "2^36", "--engine", "bounded")
     worker = start_worker(coordinator, volunteer, env=switched("no-memory", switch))
     worker.await_log(PROGRESS)
     switch.touch()
@@ -92,7 +92,7 @@ def test_a_benchmark_outlasts_a_fault_in_its_transform(coordinator, volunteer, s
 
 
 def test_a_hung_driver_holds_neither_the_other_device_nor_the_exit(coordinator, volunteer, switch):
-    coordinator.submit("collatz", "--from", "2^36")
+    coordinator.submit("collatz", "--from", "2^36", "--engine", "bounded")
     switch.touch()
     two = switched("hang-launch", switch) | {"POCL_DEVICES": "pthread pthread"}
     worker = start_worker(coordinator, volunteer, "--device", "all", env=two)

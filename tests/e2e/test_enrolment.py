@@ -27,7 +27,7 @@ def test_one_command_earns_credit_which_an_audit_verifies(
     def verified_credit():
         return int(volunteer.json("account", "--join", public)["verified_credit"])
 
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     worker = volunteer.start("work", "--join", public, "--owner", "Ann Lee", "--name", "den")
     eventually(lambda: int(owners_of(coordinator).get("Ann Lee", {}).get("credit", 0)), "credit")
     log = worker.stop().stderr

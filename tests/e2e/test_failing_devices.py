@@ -52,7 +52,9 @@ def records_of(engine):
 def test_a_search_fails_and_a_sound_device_then_gives_the_whole_answer(machine, engine):
     search = ["search", *range_of(engine), "--format", "csv"]
     for fault in faults_of(engine):
-        assert "cannot work: the device " in machine.refuses(*search, status=1, env=fault), fault
+        # A rare fault may first strike in the self-test that clears a short lease.
+        error = machine.refuses(*search, status=1, env=fault)
+        assert "cannot work: the device " in error.replace("it failed its self-test: ", ""), fault
     assert delays_of(machine.run(*search).stdout) == records_of(engine)
     machine.run("verify")
 

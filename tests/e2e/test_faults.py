@@ -85,7 +85,7 @@ def test_a_partition_and_a_silently_dropped_connection_are_outlasted(coordinator
 
 def test_a_rebooted_worker_sends_its_spool_and_hands_back_first(machine, volunteer):
     coordinator = Coordinator(machine, "--lease-timeout", "1h")
-    coordinator.submit("collatz", "--from", "2^50")
+    coordinator.submit("collatz", "--from", "2^50", "--engine", "bounded")
     join = coordinator.invite("alice")
     first = start_worker(volunteer, join)
     first.await_log("leased: lease")
@@ -107,7 +107,7 @@ def test_a_rebooted_worker_sends_its_spool_and_hands_back_first(machine, volunte
 def test_workers_that_share_a_folder_are_distinct_and_leave_each_other_alone(
     coordinator, volunteer
 ):
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     join = coordinator.invite("alice")
     workers = []
     for _ in range(2):

@@ -10,7 +10,7 @@ from test_failing_devices import failing
 
 def start_busy_worker(coordinator, volunteer, *options):
     """A worker in the middle of a campaign that never ends."""
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     join = coordinator.invite("alice")
     worker = volunteer.start("work", "--join", join, "--log-level", "debug", *options)
     worker.await_log("leased: lease")

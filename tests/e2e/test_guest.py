@@ -17,7 +17,7 @@ from test_failing_devices import DRIVER, failing
 @pytest.fixture
 def work(coordinator):
     """The arguments of a worker for a campaign that never ends."""
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     return ["work", "--join", coordinator.invite("alice"), "--duty", "30"]
 
 
@@ -108,7 +108,7 @@ def test_a_command_that_uses_no_device_takes_none(machine, command):
 
 @pytest.mark.parametrize("locks", ["no-locks", "unseen-locks"])
 def test_workers_share_a_home_without_working_locks(coordinator, volunteer, locks):
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     public = coordinator.invite("--public")
     work = ["work", "--join", public, "--owner", "alice", "--duty", "30"]
     workers = [volunteer.start(*work, env=failing(locks)) for _ in range(2)]

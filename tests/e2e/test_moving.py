@@ -8,7 +8,7 @@ def test_a_worker_follows_a_move_and_keeps_its_spool(coordinator, volunteer):
     def credit():
         return int(volunteer.json("account", "--join", join)["credit"])
 
-    coordinator.submit("collatz", "--from", "2^64")
+    coordinator.submit("collatz", "--from", "2^64", "--engine", "bounded")
     new = f"127.0.0.1:{coordinator.port}"
     with Relay(coordinator.port) as old:
         join = coordinator.invite("ann", "--advertise", f"127.0.0.1:{old.port}")

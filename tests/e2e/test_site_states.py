@@ -8,7 +8,7 @@ from harness import Coordinator, change_ledger, eventually
 
 AUDIT_IS_OUT = "SELECT 1 FROM leases WHERE state = 'active' AND audit IS NOT NULL"
 LEASE_IS_OUT = "SELECT 1 FROM leases WHERE state = 'active'"
-ENDLESS = ("collatz", "--from", "2^60")
+ENDLESS = ("collatz", "--from", "2^60", "--engine", "bounded")
 
 
 @pytest.fixture

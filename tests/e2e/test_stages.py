@@ -3,7 +3,7 @@
 import json
 from urllib.request import urlopen
 
-from harness import check_evidence, delays_of, eventually, query, rows_of
+from harness import check_evidence, delays_of, eventually, published_records, query, rows_of
 from test_census import csv_of, published_classes
 
 FIRST_STAGE = 2**36
@@ -36,30 +36,47 @@ def test_a_far_start_takes_a_census_from_1_unless_its_range_is_short(machine):
     assert first_stage("--engine", "bounded") == ("bounded", str(465 * 10**17), False)
 
 
-def test_a_search_with_no_end_goes_on_in_stages_as_one_campaign(coordinator, new_machine):
+def test_a_search_with_no_end_goes_on_in_stages_as_one_campaign(coordinator):
     machine = coordinator.machine
     coordinator.submit("collatz", "--find", "class")
     worker = machine.start("work", "--join", coordinator.invite("ann", "--trusted"))
     eventually(lambda: int(coordinator.campaign()["verified_to"]) >= FIRST_STAGE, "the first stage")
-    eventually(lambda: coordinator.campaign()["stage"], "the second stage")
-    eventually(lambda: coordinator.campaign()["stage"]["seconds_left"], "a time for it")
-    (campaign,) = machine.json("status")["campaigns"]
-    assert campaign["stage"]["number"] == 2 and campaign["stage"]["to"] == str(64 * FIRST_STAGE)
-    assert campaign["next_candidate"]["n"] == "75128138247"
+
+    def timed_second_stage():
+        (campaign,) = machine.json("status")["campaigns"]
+        stage = campaign["stage"]
+        return stage and stage["number"] == 2 and stage["seconds_left"] and campaign
+
+    campaign = eventually(timed_second_stage)
+    assert campaign["stage"]["to"] == str(64 * FIRST_STAGE)
+    ahead = published_records(64 * FIRST_STAGE, int(campaign["searched_to"]))
+    assert campaign["next_candidate"]["n"] == str(ahead[0][0])
     assert campaign["next_candidate"]["seconds_left"] > 0
     assert "2, a census from 1 to" in machine.run("status").stdout
     with urlopen(f"{coordinator.url}/api/status") as page:
         assert json.load(page)["campaigns"][0]["stage"]["to"] == campaign["stage"]["to"]
     worker.stop()
 
-    listed = csv_of(machine, "records", "--find", "class")
-    assert delays_of(listed) == published_classes(FIRST_STAGE)
-    assert {row["status"] for row in rows_of(listed)} == {"verified"}
+    rows = rows_of(csv_of(machine, "records", "--find", "class"))
+    verified = [int(row["n"]) for row in rows if row["status"] == "verified"]
+    end = int(coordinator.campaign()["verified_to"])
+    assert verified == [n for n, _, _ in published_classes(end)]
     machine.run("verify")
+
+
+def test_a_stage_goes_through_records_evidence_and_import(machine, new_machine):
+    machine.run("submit", "collatz", "--from", "1e6")
+    machine.run("extend", 1, "--to", "1e8")
+    found = csv_of(machine, "search", "--from", "1e6", "--to", "1e8")
+    assert delays_of(found) == published_records(10**8, 10**6)
+    assert query(machine.data, "SELECT id, stage_of FROM campaigns") == [(1, None), (2, 1)]
+    b_file = machine.run("records", "--campaign", 1, "--format", "bfile").stdout
+    assert b_file == "".join(f"{i} {row[0]}\n" for i, row in enumerate(published_records(10**8), 1))
+    assert machine.json("search", "--from", "1e6", "--to", "1.01e8", "--dry-run")["campaign"] == 1
+
     machine.run("export", "evidence", "--campaign", 1)
     checked = check_evidence(machine.folder / "evidence")
     assert checked.returncode == 0, checked.stderr
-
     other = new_machine("other")
     other.run("import", machine.folder / "evidence", "--trusted")
-    assert delays_of(csv_of(other, "records", "--find", "class")) == delays_of(listed)
+    assert delays_of(csv_of(other, "records")) == published_records(10**8)

@@ -128,7 +128,7 @@ def crashed(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("crashed"))
     try:
         machine.run("search", "--to", 100)
-        Coordinator(machine).submit("collatz", "--from", "2^64")
+        Coordinator(machine).submit("collatz", "--from", "2^64", "--engine", "bounded")
     finally:
         machine.close()
     return machine.data
@@ -180,5 +180,5 @@ def test_a_read_only_view_follows_a_coordinator_that_starts_later(machine, new_m
     forbid_writing(watcher, "mount")
     watch = watcher.start("status", "--watch", "--interval", "50ms")
     eventually(lambda: "Campaign 1" in watch.stdout)
-    Coordinator(machine).submit("collatz", "--from", "2^64")
+    Coordinator(machine).submit("collatz", "--from", "2^64", "--engine", "bounded")
     eventually(lambda: "Campaign 2" in watch.stdout)

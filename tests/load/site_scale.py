@@ -103,7 +103,7 @@ def make_project(machine):
     eventually(lambda: machine.json("status")["live_workers"])
     coordinator.submit("radix-sort", "--n", "2^18", "--repeats", 1)
     eventually(lambda: all(c["state"] == "done" for c in machine.json("status")["campaigns"]))
-    running = coordinator.submit("collatz", "--from", "2^60")
+    running = coordinator.submit("collatz", "--from", "2^60", "--engine", "bounded")
     eventually(lambda: coordinator.campaign(running)["last_progress_at"])
     worker.stop()
     for power in range(61, 66):
