@@ -60,8 +60,10 @@ void AddOutlook(Context& context, const RangeSearch& head, const RangeSearch& cu
   const Uint128 goal = head.scope().hi;
   const Uint128 end = OwnEnd(ledger, current);
   const Uint128 at = BlocksSearchedTo(ledger, current);
+  // Until work begins, a GPU's.
+  const double likely_rate = rate > 0 ? rate : 1e14;
   if (!head.question->SeeksRecords() || !IsDelay(head.quantity()) ||
-      (end == goal && static_cast<double>(end - at) < kLeastSecondsToForecast * rate)) {
+      (end == goal && static_cast<double>(end - at) < kLeastSecondsToForecast * likely_rate)) {
     return;
   }
   v1::CollatzProgress& progress = *description.mutable_collatz();
