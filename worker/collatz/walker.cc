@@ -282,7 +282,7 @@ void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
 
 // Its values need every limb.
 void Walker::SelfTest() {
-  const Uint128 base = (Uint128{1} << 94) + 0x9e3779b97f4a7c15 / 3 * 3 + 1;
+  const Uint128 base = (Uint128{1} << 94) + Uint128{0x9e3779b97f4a7c15} / 3 * 3 + 1;
   const uint32_t delay = DelaysOf(base, kDefaultStepBudget)->standard;
   const Census census{
       Steps::kStandard,
