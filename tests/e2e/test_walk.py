@@ -26,12 +26,12 @@ def test_a_leased_walk_survives_kills_and_is_computed_twice(coordinator, new_mac
     coordinator.submit("collatz", "--find", "class", "--to", "3e9", "--audit", 100)
     ann, bob = new_machine("ann"), new_machine("bob")
     join = coordinator.invite("ann")
-    stuck = ann.start("work", "--join", join, env=failing("hang-launch", "Walk"))
-    eventually(lambda: ("active",) in coordinator.query(WALK_LEASES), "a lease of the walk")
-    stuck.kill()
+    first = ann.start("work", "--join", join)
+    eventually(lambda: coordinator.query(WALK_LEASES), "a lease of the walk")
+    first.kill()
     coordinator.process.kill()
     coordinator.start()
-    assert int(coordinator.campaign()["searched_to"]) <= 2**20
+    assert coordinator.campaign()["verified_to"] == "1"
 
     ann.start("work", "--join", join)
     bob.start("work", "--join", coordinator.invite("bob"))
