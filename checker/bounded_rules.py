@@ -5,13 +5,12 @@ Hailstone's docs/algorithm.md defines the terms.
 
 from __future__ import annotations
 
-import hashlib
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from functools import cached_property
 
-from evidence_files import Row, halvings_at, require
+from evidence_files import Refuted, Row, halvings_at, require
 from start_scores import delay_of, height, stairs_of
 
 # Odd steps so far; halvings since the last one (3 stands for any greater odd count, and 2 for any
@@ -42,6 +41,16 @@ def is_sieved_out(plan: Row, n: int) -> bool:
     )
 
 
+def sample_hash(n: int, delay: int) -> int:
+    """The 64 bits by which witnesses are halved (docs/algorithm.md)."""
+    golden, word = 0x9E3779B97F4A7C15, 2**64
+    bits = seed = ((n // word * golden + delay) * golden + n) * golden % word
+    for _ in range(4):
+        swapped = bits % 2**32 << 32 | bits >> 32
+        bits = (swapped * swapped + seed) % word
+    return bits
+
+
 class Rules(ABC):
     """Which starts of a block are alive at each step up to `last_step`, and what share of all."""
 
@@ -60,11 +69,11 @@ class Rules(ABC):
     def keeps(self, n: int) -> bool:
         """Whether n, whose score is as high as the plan asks, outlives every rule."""
 
-    def passes_mod9(self, n: int) -> bool:
+    def passes_sieves(self, n: int) -> bool:
         return not (self.plan["mod9"] and n % 9 in HAVE_SMALLER_ANCESTORS)
 
     def is_alive(self, n: int, last_step: int) -> bool:
-        if not self.passes_mod9(n):
+        if not self.passes_sieves(n):
             return False
         state = self.START
         for step in range(1, last_step + 1):
@@ -80,10 +89,8 @@ class Rules(ABC):
 
     def is_sampled(self, n: int, step: int) -> bool:
         """Each halving asks for one more leading zero bit in a hash of the start and its delay."""
-        if not (halvings := self.halvings(step)):
-            return True
-        digest = hashlib.sha256(f"{n},{delay_of(n, 'shortcut')}".encode()).digest()
-        return int.from_bytes(digest, "big") >> 256 - halvings == 0
+        halvings = self.halvings(step)
+        return halvings == 0 or sample_hash(n, delay_of(n, "shortcut")) >> 64 - halvings == 0
 
     def is_witness(self, n: int, step: int) -> bool:
         return self.is_alive(n, step - self.halvings(step)) and self.is_sampled(n, step)
@@ -117,6 +124,24 @@ class Rules(ABC):
             paths = after
             shares.append(sum(paths.values()))
         return shares
+
+
+class ExhaustiveSieves(Rules):
+    """That engine counts every start that its sieves keep, at step 0."""
+
+    START: State = ()
+
+    def __init__(self, plan: Row) -> None:
+        super().__init__(plan, last_step=0)
+
+    def advance(self, state: State, step: int, is_odd: bool) -> State | None:
+        raise Refuted(f"block {self.plan['block']} has no rules to follow its witnesses by")
+
+    def passes_sieves(self, n: int) -> bool:
+        return not is_sieved_out(self.plan, n)
+
+    def keeps(self, n: int) -> bool:
+        return self.passes_sieves(n)
 
 
 def merge_paths(paths: dict[State, float], step: int) -> None:
@@ -182,4 +207,4 @@ class BoundedRules(Rules):
         return state if state[0] >= self.need[step] else None
 
     def keeps(self, n: int) -> bool:
-        return self.passes_mod9(n)
+        return self.passes_sieves(n)

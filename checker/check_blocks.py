@@ -5,12 +5,20 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from all_cores import map_on_all_cores
-from bounded_rules import Rules
-from check_counts import Count, Tally, Tasks, check_all_counts, check_count, check_exhaustive_count
+from bounded_rules import ExhaustiveSieves, Rules
+from check_counts import (
+    Count,
+    Tally,
+    Tasks,
+    check_all_counts,
+    check_count,
+    check_exhaustive_count,
+    check_exhaustive_sample,
+)
 from check_plans import admit_for_delays, admit_for_paths_or_glides, check_form
 from check_records import Answer, answer_of
 from check_repeats import numbers_repeated
@@ -55,13 +63,27 @@ class Batch:
     spans: list[tuple[Testimony, list[Testimony]]]
 
 
+def check_exhaustive_batch(answer: Answer, batch: Batch) -> list[Tally]:
+    """Its witnesses are held against the count, which only a whole attempt has."""
+    plan, tallies = batch.plan, []
+    sieves = ExhaustiveSieves(plan)
+    paths = KnownPaths(sieves)
+    for span, audit in batch.spans:
+        check_exhaustive_count(plan, span.attempt)
+        if plan["lists_witnesses"]:
+            seen = check_witnesses(paths, answer, replace(span, tasks=span.attempt), audit)
+            mean = check_exhaustive_sample(span.attempt, seen)
+            count = Count(sieves, Tasks(plan, span.tasks), span.attempt["witness_steps"], seen)
+            if not count.is_halved_away():
+                tallies.append(Tally(count.tasks.size, False, seen, mean, (mean, seen)))
+    return tallies
+
+
 def check_batch(answer: Answer, batch: Batch) -> list[Tally]:
     """Gives a tally for each span that has witnesses."""
     plan, rules, tallies = batch.plan, batch.rules, []
     if rules is None:
-        for span, _ in batch.spans:
-            check_exhaustive_count(plan, span.attempt)
-        return []
+        return check_exhaustive_batch(answer, batch)
     paths = KnownPaths(rules)
     for span, audit in batch.spans:
         attempt, step = span.attempt, span.attempt["witness_steps"]

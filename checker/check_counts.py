@@ -173,3 +173,11 @@ def check_exhaustive_count(plan: Row, attempt: Row) -> None:
             return
     due = share * tasks.size
     raise Refuted(f"attempt {attempt['attempt']}: a count of {count}, where {due:.0f} are expected")
+
+
+def check_exhaustive_sample(attempt: Row, seen: int) -> float:
+    """Each halving keeps half of the starts that it counts. Gives how many are expected."""
+    mean = math.ldexp(attempt["count"], -attempt["witness_steps"])
+    too_few = f"attempt {attempt['attempt']}: {seen} witnesses, where {mean:.0f} are expected"
+    require(surprise(0.8 * mean, seen) <= IMPOSSIBLE_SURPRISE, too_few)
+    return mean

@@ -33,7 +33,8 @@ def check_form(campaign: Row, plan: Row) -> None:
     require(has_tasks, f"{name} has an impossible geometry")
     require(0 <= plan["delta_n"] <= MOST_DELTA_N, f"{name} has an impossible deltaN")
     if engine == "exhaustive":
-        require(not plan["lists_witnesses"], f"{name} has no rules to list witnesses by")
+        has_rules = plan["lists_witnesses"] and plan.get("halves_after") != 0
+        require(not has_rules, f"{name} has no rules to list witnesses by")
     else:
         drops_2 = plan["mod9"] and int(plan["lo"]) <= 2
         require(not drops_2, f"{name} lets the mod 9 rule drop the record 2")

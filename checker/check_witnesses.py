@@ -51,7 +51,7 @@ class KnownPaths:
             point = point[parities & 15][parities >> 4 & 15][parities >> 8]
             value = (value >> JUMP) * factor + addend
         is_alive = point.after(JUMPS[value & LOW_BITS][3], rest) is not None
-        return is_alive and rules.passes_mod9(n) and rules.is_sampled(n, step)
+        return is_alive and rules.passes_sieves(n) and rules.is_sampled(n, step)
 
 
 @dataclass

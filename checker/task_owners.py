@@ -68,6 +68,9 @@ def describe_owners(evidence: Evidence, campaign: Row) -> Iterator[str]:
     if once := [run for run in runs if run.untrusted_once]:
         numbers, names = sum(run.numbers for run in once), {run.owner for run in once}
         yield f"{numbers} numbers were computed only once, by the untrusted {listed(names)}"
+    if walkers := campaign.get("walk", {}).get("owners"):
+        names = {str(pair[role]) for pair in walkers for role in ("owner", "second_owner")} - {""}
+        yield f"the ledger says that the walk's tasks were done by {listed(names)}"
 
 
 def print_owners(evidence: Evidence) -> None:

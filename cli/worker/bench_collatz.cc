@@ -68,7 +68,6 @@ collatz::Plan CensusPlanAt(Uint128 at, Uint128 to, bool seeks_classes) {
   collatz::Plan plan = LayOutCensusBlock(census, 1, to);
   while (plan.hi <= at) plan = LayOutCensusBlock(census, plan.hi, to);
   CompleteCensusPlan(census, RecordsAmong(FindExamples(census.steps, to, {}).Below()), plan);
-  plan.lists_witnesses = CanListWitnesses(plan, {});
   CutIntoTasks(plan);
   return plan;
 }
@@ -216,7 +215,8 @@ absl::Status PrintCollatzRuns(const std::string& format, const std::vector<Colla
 
 absl::Status RunBenchCollatz(const BenchCollatzOptions& options) {
   RETURN_IF_ERROR(options.tune.Excludes({&options.tuning}));
-  ASSIGN_OR_RETURN(const std::vector<collatz::Plan> plans, ParseBenchPlans(options));
+  ASSIGN_OR_RETURN(std::vector<collatz::Plan> plans, ParseBenchPlans(options));
+  for (collatz::Plan& plan : plans) plan.lists_witnesses = ListsWitnesses(plan, plan.hi, {});
   ExitWhenStopped();
   ASSIGN_OR_RETURN(const auto devices, opencl::SelectDevices(*options.device));
   std::vector<CollatzRun> runs;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "common/collatz/codec.h"
+#include "common/collatz/delay.h"
 #include "common/limits.h"
 
 namespace hailstone::collatz {
@@ -13,6 +14,25 @@ namespace {
 constexpr uint64_t kMostTrunkForks = 1 << 20;
 // Four times this must fit.
 constexpr Uint128 kBranchLimit = Uint128{1} << 126;
+
+WalkFindings WalkWhere(const WalkBlock& block, const WalkTasks& tasks, const auto& is_wanted) {
+  WalkFindings findings = tasks.first == 0 ? block.trunk : WalkFindings();
+  std::vector<Branch> forks;
+  std::ranges::copy_if(block.TwigsOf(tasks), std::back_inserter(forks), is_wanted);
+  const auto takes = [&](const Branch& fork) {
+    if (!is_wanted(fork)) return false;
+    if (block.plan.offshoots.Holds(fork)) {
+      findings.offshoots.push_back(fork.value);
+      return false;
+    }
+    if (IsSampled(fork.value, fork.delay, tasks.least_halvings))
+      findings.witnesses.push_back(fork.value);
+    return true;
+  };
+  const ForkSum sum = WalkSome(block.band, block.sought, forks, takes, findings.AddsRunners());
+  findings.sum = {findings.sum.count + sum.count, findings.sum.checksum + sum.checksum};
+  return findings;
+}
 
 }  // namespace
 
@@ -83,6 +103,10 @@ std::vector<v1::Progress> ProgressOf(const WalkFindings& findings, uint64_t firs
   };
   for (const Uint128 n : findings.long_runners) with_room().add_long_runners(ToDecimal(n));
   for (const Uint128 n : findings.offshoots) with_room().add_offshoots(ToDecimal(n));
+  if (count + findings.witnesses.size() > pieces.size() * kMaxFindingsPerReport)
+    pieces.emplace_back();
+  for (const Uint128 n : findings.witnesses)
+    pieces.back().mutable_collatz()->add_witnesses(ToDecimal(n));
   for (v1::Progress& piece : pieces) {
     piece.mutable_collatz();
     piece.set_first_task(first_task);
@@ -108,25 +132,37 @@ std::optional<WalkBlock> WalkBlock::Of(WalkPlan plan) {
   };
   block.trunk.sum = WalkSome(block.band, block.sought, block.twigs, is_trunk, found);
   if (taken > kMostTrunkForks) return std::nullopt;
-  std::ranges::stable_sort(block.twigs, {}, [](const Branch& twig) {
-    return static_cast<uint64_t>(twig.value) * 0x9e3779b97f4a7c15;
+  std::ranges::sort(block.twigs, {}, [](const Branch& twig) {
+    return std::pair(static_cast<uint64_t>(twig.value) * 0x9e3779b97f4a7c15, twig);
   });
+  // One branch may lie before another. Its forks would count twice, and be witnesses once.
+  block.twigs.erase(std::ranges::unique(block.twigs).begin(), block.twigs.end());
   return block;
 }
 
-std::span<const Branch> WalkBlock::TwigsOf(uint64_t first_task, uint64_t end_task) const {
-  return std::span(twigs).subspan(first_task, std::min(end_task - first_task, twigs.size()));
+std::span<const Branch> WalkBlock::TwigsOf(const WalkTasks& tasks) const {
+  if (twigs.empty()) return {};
+  return std::span(twigs).subspan(tasks.first, tasks.end - tasks.first);
 }
 
-WalkFindings WalkBlock::WalkOnHost(uint64_t first_task, uint64_t end_task) const {
-  WalkFindings findings = first_task == 0 ? trunk : WalkFindings();
-  const std::span<const Branch> chosen = TwigsOf(first_task, end_task);
-  std::vector<Branch> forks(chosen.begin(), chosen.end());
-  const auto takes = [&](const Branch& fork) { return !plan.offshoots.Holds(fork); };
-  const ForkSum sum = WalkSome(band, sought, forks, takes, findings.AddsRunners());
-  findings.sum = {findings.sum.count + sum.count, findings.sum.checksum + sum.checksum};
-  for (const Branch& offshoot : forks) findings.offshoots.push_back(offshoot.value);
-  return findings;
+WalkFindings WalkBlock::WalkOnHost(const WalkTasks& tasks) const {
+  const auto any = [](const Branch&) { return true; };
+  const uint64_t forks = WalkWhere(*this, {tasks.first, tasks.end}, any).sum.count;
+  return WalkWhere(*this, {tasks.first, tasks.end, tasks.Halvings(forks)}, any);
+}
+
+// The path may wrap around 2^128, but only far from any part of it that the walk takes.
+WalkFindings WalkBlock::WalkToward(const WalkTasks& tasks, Uint128 n) const {
+  const uint32_t whole = DelaysOf(n, kDefaultStepBudget).value_or(Delays{}).In(plan.census.steps);
+  std::vector<Uint128> path(whole + 1);  // By delay.
+  for (int64_t delay = whole; delay > 0;) {
+    path[delay] = n;
+    delay -= n % 2 == 1 ? band.odd_step_delay() : 1;
+    n = n % 2 == 1 ? n + n / 2 + 1 : n / 2;
+  }
+  return WalkWhere(*this, tasks, [&](const Branch& fork) {
+    return fork.delay < path.size() && path[fork.delay] == fork.value;
+  });
 }
 
 }  // namespace hailstone::collatz

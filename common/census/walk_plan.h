@@ -6,10 +6,12 @@
 // reported, and walked in a later block, so no task is far longer than the rest.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "common/census/forks.h"
+#include "common/collatz/sample.h"
 #include "hailstone/v1/worker.pb.h"
 
 namespace hailstone::collatz {
@@ -45,18 +47,32 @@ v1::WalkPlan ToProto(const WalkPlan& plan);
 // It also validates.
 absl::StatusOr<WalkPlan> FromProto(const v1::WalkPlan& message);
 
-// What some tasks come to.
+// Some of a block's tasks. Their witnesses are a sample of their forks, the trunk's aside.
+struct WalkTasks {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  uint32_t least_halvings = kNoSample;
+
+  // Nobody knows beforehand how many forks there are, so the sample goes by the count.
+  uint32_t Halvings(uint64_t forks) const {
+    return std::max(least_halvings, HalvingsFor(static_cast<double>(forks), kWitnessesPerLease));
+  }
+};
+
+// What they come to.
 struct WalkFindings {
   ForkSum sum;
   std::vector<Uint128> long_runners;
   std::vector<Uint128> offshoots;
+  std::vector<Uint128> witnesses;
 
   Found AddsRunners() {
     return [this](const Stair& start) { long_runners.push_back(start.n); };
   }
 };
 
-// The pieces that report these tasks. Findings that are too many for one go ahead.
+// The pieces that report these tasks. Findings that are too many for one go ahead, but never
+// the witnesses.
 std::vector<v1::Progress> ProgressOf(const WalkFindings& findings, uint64_t first_task,
                                      uint64_t end_task);
 
@@ -66,9 +82,11 @@ struct WalkBlock {
   static std::optional<WalkBlock> Of(WalkPlan plan);
 
   uint64_t TaskCount() const { return std::max<size_t>(twigs.size(), 1); }
-  std::span<const Branch> TwigsOf(uint64_t first_task, uint64_t end_task) const;
+  std::span<const Branch> TwigsOf(const WalkTasks& tasks) const;
   // What a device must find.
-  WalkFindings WalkOnHost(uint64_t first_task, uint64_t end_task) const;
+  WalkFindings WalkOnHost(const WalkTasks& tasks) const;
+  // The same along n's own path alone, and with the least halvings. It takes microseconds.
+  WalkFindings WalkToward(const WalkTasks& tasks, Uint128 n) const;
 
   WalkPlan plan;
   Band band;

@@ -152,14 +152,12 @@ void CutIntoTasks(Plan& plan, double least_sliced_numbers) {
     --geometry.task_size;
 }
 
-bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits) {
+bool ListsWitnesses(const Plan& plan, Uint128 search_end, const WitnessLimits& limits) {
+  if (search_end > limits.past) return true;
   if (plan.engine == Engine::kExhaustive) return false;
   const auto rules = RulesOf(plan);
-  const double density = rules->AliveShare(rules->LastStep());
-  const auto numbers = static_cast<double>(plan.hi - plan.lo);
-  // Long blocks are few, so they can afford many more.
-  const bool is_long = numbers >= 0x1p47;
-  return density <= limits.density || density * numbers <= (is_long ? 100 : 1) * limits.per_block;
+  return rules->AliveShare(rules->LastStep()) * static_cast<double>(plan.hi - plan.lo) <=
+         limits.per_block;
 }
 
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block) {

@@ -39,14 +39,14 @@ void CutIntoSlices(Plan& plan);
 // since only whole tasks are reported.
 void CutIntoTasks(Plan& plan, double least_sliced_numbers = kLeastSlicedNumbers);
 
-// A block uses checksums instead of witnesses if even its longest-lived starts are past both of
-// these. At 10^14 numbers a second, the density keeps the reports under 1 MB an hour.
+// All the work of a search that ends past `past` lists witnesses. A shorter one is over in seconds,
+// and its blocks list them only if at most `per_block` starts outlive the rules.
 struct WitnessLimits {
-  double density = 4e-14;
   double per_block = 200;
+  Uint128 past = Uint128{1} << 40;
 };
 
-bool CanListWitnesses(const Plan& plan, const WitnessLimits& limits);
+bool ListsWitnesses(const Plan& plan, Uint128 search_end, const WitnessLimits& limits);
 
 // A block as Knockel's program runs it. That program leaves out A = 0, so block 0 starts at 2^k.
 Plan PlanTask(const v1::TaskSelection& selection, Uint128 block);

@@ -90,9 +90,8 @@ absl::Status ValidatePlan(const Plan& plan) {
   RETURN_IF_ERROR(ValidatePlanRange(plan));
   RETURN_IF_ERROR(CheckBetween("the step budget", plan.step_budget, 1, 10'000'000));
   if (plan.engine != Engine::kExhaustive) return rules->validate(plan);
-  if (plan.lists_witnesses || plan.rule_version != 1) {
-    return absl::InvalidArgumentError("the exhaustive engine has no rules, and no witnesses");
-  }
+  if (plan.rule_version != 1)
+    return absl::InvalidArgumentError("the exhaustive engine has no rules");
   if (plan.geometry.IsSliced()) {
     return absl::InvalidArgumentError("the exhaustive engine's tasks cannot be slices");
   }

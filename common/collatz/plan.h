@@ -98,6 +98,11 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+// The exhaustive engine is the independent check, so its audits compare every start's delay.
+inline bool HasChecksum(const Plan& plan) {
+  return !plan.lists_witnesses || plan.engine == Engine::kExhaustive;
+}
+
 // Refuses, naming the cause, what the kernels cannot run or the rules' proof does not cover.
 absl::Status ValidateGeometry(const Geometry& geometry);
 absl::Status ValidateStaircase(const Staircase& staircase);

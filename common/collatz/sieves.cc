@@ -48,4 +48,8 @@ bool IsSievedOut(const Plan& plan, Uint128 n) {
   return !KeptResidues(plan, static_cast<uint64_t>(n) & ((uint64_t{1} << k) - 1), 1).front();
 }
 
+bool IsCounted(const Plan& plan, const RuleSet& rules, Uint128 n, uint32_t steps) {
+  return plan.engine == Engine::kExhaustive ? !IsSievedOut(plan, n) : rules.IsAlive(n, steps);
+}
+
 }  // namespace hailstone::collatz

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/collatz/plan.h"
+#include "common/collatz/rule_set.h"
 
 namespace hailstone::collatz {
 
@@ -13,5 +13,8 @@ std::vector<bool> KeptResidues(const Plan& plan, uint64_t first, uint64_t count)
 
 // Whether the mod 9 rule or the deltaN rule tells an honest worker to pass over n.
 bool IsSievedOut(const Plan& plan, Uint128 n);
+
+// Whether a lease counts n: it is alive at `steps`, or the exhaustive engine tests it.
+bool IsCounted(const Plan& plan, const RuleSet& rules, Uint128 n, uint32_t steps);
 
 }  // namespace hailstone::collatz

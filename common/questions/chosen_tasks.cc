@@ -38,7 +38,9 @@ class TaskListing final : public Question {
   void CompletePlan(Plan& /*plan*/, const RecordsBelow& /*known*/) const override {}
 
   bool IsAnsweredBy(const Plan& plan, const RecordsBelow& known) const override {
-    return plan == LayOut(plan.lo, known);
+    Plan asked = LayOut(plan.lo, known);
+    asked.lists_witnesses = plan.lists_witnesses;
+    return plan == asked;
   }
 
   std::optional<TaskRange> ChosenTasks() const override {

@@ -27,5 +27,5 @@ typedef struct {
   uint nonce;         // Keys the digests and picks the samples.
   uint sample_bits;   // A kernel takes at most 2^this samples.
   uint first_sample;  // Where it puts them.
-  uint padding;
+  uint halvings;      // They leave the counted starts that are to be reported.
 } BatchArguments;

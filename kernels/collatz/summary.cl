@@ -123,6 +123,12 @@ typedef struct {
   uint padding;
 } Finding;
 
+INLINE uint KindsOf(const BatchArguments* batch, Wide n, uint shortcut_delay, uint delay) {
+  const uint kinds = delay >= batch->min_delay ? HIT : 0;
+  if (batch->halvings > MOST_HALVINGS) return kinds;
+  return kinds | (IsSampled(n, shortcut_delay, batch->halvings) ? WITNESS : 0);
+}
+
 INLINE void SignStage(const BatchArguments* batch, global BatchSummary* summary, uint stage) {
   if (get_global_id(0) == 0) summary->nonces[stage] = batch->nonce;
 }

@@ -90,9 +90,9 @@ INLINE int SamplePlace(uint nonce, uint item, uint busy_items) {
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void Walk(
     global const Turn* turns, global const float* offshoot_sizes, global const ushort* descents,
-    uint odd_step_delay, global const uint4* pool, uint waiting, uint items, uint budget, uint key,
-    uint nonce, global uint4* poured, global uint4* noted, uint note_capacity,
-    global Summary* summary) {
+    uint odd_step_delay, uint halvings, global const uint4* pool, uint waiting, uint items,
+    uint budget, uint key, uint nonce, global uint4* poured, global uint4* noted,
+    uint note_capacity, global Summary* summary) {
   local uint group[TALLIES];
   if (get_local_id(0) < TALLIES) group[get_local_id(0)] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -134,7 +134,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void Walk(
         (float)value.x;
     const Turn bounds = turns[delay];
     const bool too_wide = size >= as_float((127 + TOO_WIDE) << 23);
-    if (size < bounds.quadruple.w || too_wide) {
+    const Wide wide = {upsample(value.y, value.x), upsample(value.w, value.z)};
+    if (size < bounds.quadruple.w || too_wide || IsSampled(wide, delay, halvings)) {
       const uint place = atomic_inc(&summary->noted);
       if (place >= note_capacity) break;
       noted[place] = fork;

@@ -19,25 +19,14 @@ void CutByPolicy(Plan& plan, const Policy& policy) {
   if (policy.task_bits != 0) plan.geometry.task_size = plan.geometry.k - policy.task_bits;
 }
 
-// A newcomer gets only blocks with witnesses, so a public project pays for dense ones: each live
-// start costs the worker's host and the coordinator some microseconds, and the ledger keeps a
-// sample. Below 2^40 all is over in seconds.
-WitnessLimits WitnessLimitsFor(const Context& context, const Plan& plan) {
-  constexpr double kPublicDensity = 1e-6;
-  WitnessLimits limits = context.policy.witness_limits;
-  if (plan.hi > Uint128{1} << 40 && !context.ledger.settings.Load().public_token.empty()) {
-    limits.density = std::max(limits.density, kPublicDensity);
-  }
-  return limits;
-}
-
 // Has the question complete a block that is laid out, and settles what follows from its rules. A
 // revision keeps its tasks.
 std::shared_ptr<const FrozenPlan> Freeze(const Context& context, const RangeSearch& search,
                                          Plan plan, const RecordsBelow& known, bool is_revision) {
   search.question->CompletePlan(plan, known);
   OrFail(ValidatePlan(plan));
-  plan.lists_witnesses = CanListWitnesses(plan, WitnessLimitsFor(context, plan));
+  plan.lists_witnesses =
+      ListsWitnesses(plan, EndOfHead(context.ledger, search.id), context.policy.witness_limits);
   if (!is_revision && !search.question->ChosenTasks()) CutByPolicy(plan, context.policy);
   return std::make_shared<const FrozenPlan>(plan, search.question);
 }

@@ -30,7 +30,7 @@ absl::Status Falsehood(const char* what, const std::string& n, const char* why) 
 absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow& lease,
                                        const v1::Progress& progress) {
   const Plan& plan = frozen.plan;
-  if (plan.lists_witnesses && (progress.count() != 0 || progress.checksum() != 0)) {
+  if (!HasChecksum(plan) && (progress.count() != 0 || progress.checksum() != 0)) {
     return absl::InvalidArgumentError("it reported a checksum where witnesses were asked for");
   }
   const auto start_of = [&](const char* what,
@@ -56,10 +56,9 @@ absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow&
     }
     found.hits.push_back({n, std::nullopt});
   }
-  const uint32_t ordered_steps = std::min(lease.witness_steps, frozen.rules->LastStep());
   for (const std::string& digits : progress.collatz().witnesses()) {
     ASSIGN_OR_RETURN(const Uint128 n, start_of("witness", digits));
-    if (!plan.lists_witnesses || !frozen.rules->IsAlive(n, ordered_steps)) {
+    if (!plan.lists_witnesses || !IsWitness(frozen, n, lease.witness_steps)) {
       return Falsehood("witness", digits, "which is none");
     }
     found.witnesses.push_back(n);
@@ -67,10 +66,6 @@ absl::StatusOr<TrueFindings> Recompute(const FrozenPlan& frozen, const LeaseRow&
   std::ranges::sort(found.witnesses);
   found.witnesses.erase(std::ranges::unique(found.witnesses).begin(), found.witnesses.end());
   std::ranges::copy(HitsAmong(frozen, found.witnesses), std::back_inserter(found.hits));
-  if (lease.witness_steps > ordered_steps) {
-    std::erase_if(found.witnesses,
-                  [&](Uint128 n) { return !IsWitness(frozen, n, lease.witness_steps); });
-  }
   std::ranges::sort(found.hits, {}, &HitRow::n);
   found.hits.erase(std::ranges::unique(found.hits).begin(), found.hits.end());
   return found;
@@ -83,19 +78,21 @@ std::optional<std::string> FindImpossibility(const Ledger& ledger, const FrozenP
   const TaskRange tasks{lease.reported.end, static_cast<int64_t>(progress.end_task())};
   if (tasks.empty()) return std::nullopt;
   if (progress.count() == 0 && progress.checksum() != 0) return "it gave a checksum of no starts";
-  CountedStarts latest{tasks, lease.witness_steps, progress.count() + found.witnesses.size()};
+  CountedStarts latest{tasks, lease.witness_steps, progress.count(), found.witnesses.size()};
   std::optional<std::string> reason = FindImpossibleCount(frozen, latest);
   if (reason && frozen.plan.lists_witnesses) {
     // Some may have gone ahead of their tasks.
-    latest.count += CountedIn(ledger, frozen, lease, tasks).count;
+    latest.witnesses += CountedIn(ledger, frozen, lease, tasks).witnesses;
     reason = FindImpossibleCount(frozen, latest);
   }
   // An exhaustive count is as telling in its parts as in its sum.
-  if (reason || lease.reported.empty() || frozen.plan.engine == Engine::kExhaustive) return reason;
-  const uint64_t earlier = lease.sum.count + ledger.findings.CountWitnesses(lease.origin);
-  return FindImpossibleCount(frozen, {{lease.reported.first, tasks.end},
-                                      lease.witness_steps,
-                                      earlier + progress.count() + found.witnesses.size()});
+  const bool is_told = frozen.plan.engine == Engine::kExhaustive && !frozen.plan.lists_witnesses;
+  if (reason || lease.reported.empty() || is_told) return reason;
+  return FindImpossibleCount(
+      frozen, {{lease.reported.first, tasks.end},
+               lease.witness_steps,
+               lease.sum.count + progress.count(),
+               ledger.findings.CountWitnesses(lease.origin) + found.witnesses.size()});
 }
 
 // Those that no smaller one of them matches.

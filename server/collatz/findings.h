@@ -12,8 +12,8 @@ namespace hailstone::collatz {
 
 Examination ExamineFindings(Context& context, const LeaseRow& lease, const v1::Progress& progress);
 
-// The witnesses that are hits, or unresolved. Every hit is a witness too, so where a plan lists
-// them, none is lost because a device failed to say that it was one.
+// The witnesses that are hits, or unresolved. Until they are halved, every hit is a witness too, so
+// none is lost because a device failed to say that it was one.
 std::vector<HitRow> HitsAmong(const FrozenPlan& frozen, std::span<const Uint128> witnesses);
 
 // Stores true hits, which ascend, with all that follows from them.

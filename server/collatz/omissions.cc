@@ -15,8 +15,7 @@ constexpr int kThoroughSamples = 4096;
 // A true hit that the plan's own rules pass over must not frame the worker who left it out. The
 // bounded rules do that only under a staircase that is too low.
 bool IsOwed(const FrozenPlan& frozen, Uint128 hit) {
-  return !IsSievedOut(frozen.plan, hit) && (frozen.plan.engine == Engine::kExhaustive ||
-                                            frozen.rules->IsAlive(hit, frozen.rules->LastStep()));
+  return IsCounted(frozen.plan, *frozen.rules, hit, frozen.rules->LastStep());
 }
 
 // The first of `hits`, which ascend, that `given` neither has nor makes up for.

@@ -10,6 +10,7 @@
 #include "server/collatz/stages.h"
 #include "server/collatz/submission.h"
 #include "server/collatz/views.h"
+#include "server/collatz/walk_findings.h"
 #include "server/collatz/walk_leases.h"
 #include "server/collatz/walk_pieces.h"
 #include "server/collatz/witnesses.h"
@@ -22,7 +23,6 @@ constexpr int kSpotChecks = 64;
 // The exhaustive engine covers some hundreds of times fewer numbers a second.
 constexpr double kExhaustiveSlowness = 64;
 
-// A walk's leases are judged by their checksums alone.
 bool IsWalk(const Ledger& ledger, BlockId block) { return ledger.coverage.Load(block).is_walk; }
 
 class RangeSearchPlanner final : public Planner {
@@ -41,12 +41,14 @@ class RangeSearchPlanner final : public Planner {
            PlanNextBlock(context, campaign);
   }
 
-  bool CarriesWitnesses(const Ledger& ledger, BlockId block) const override {
+  // A walk covers no numbers, so it would earn a newcomer no approval.
+  bool SuitsNewcomers(const Ledger& ledger, BlockId block) const override {
     return !IsWalk(ledger, block) && ledger.searches.LoadPlan(block).plan.lists_witnesses();
   }
 
-  bool MayCarryWitnesses(const Ledger& ledger, const CampaignRow& campaign) const override {
-    return LoadSearch(ledger, campaign.id).scope().engine != Engine::kExhaustive;
+  bool MaySuitNewcomers(const Context& context, const CampaignRow& campaign) const override {
+    return LoadSearch(context.ledger, campaign.id).scope().engine != Engine::kExhaustive ||
+           EndOfHead(context.ledger, campaign.id) > context.policy.witness_limits.past;
   }
 
   // Only while nobody is on it: one worker is enough for a small search, and the rest of a fleet
@@ -98,10 +100,7 @@ class RangeSearchPlanner final : public Planner {
 
   uint32_t WriteOrder(Context& context, const BlockRow& block, TaskRange tasks,
                       v1::Lease& lease) const override {
-    if (block.is_walk) {
-      *lease.mutable_walk() = context.ledger.walks.LoadPlan(block.id);
-      return 0;
-    }
+    if (block.is_walk) return WriteWalkOrder(context, block, tasks, lease);
     const auto frozen = FrozenPlanOf(context, block.id);
     // Checksums can be compared only if every attempt takes them at the same step.
     const uint32_t steps =
@@ -109,7 +108,8 @@ class RangeSearchPlanner final : public Planner {
             ? ChooseWitnessSteps(*frozen, block.WorkOf(tasks), context.policy.witnesses_per_lease)
             : frozen->rules->LastStep();
     *lease.mutable_collatz()->mutable_plan() = frozen->message;
-    lease.mutable_collatz()->set_witness_steps(std::min(steps, frozen->rules->LastStep()));
+    lease.set_halvings(HalvingsAt(*frozen, steps));
+    lease.mutable_collatz()->set_witness_steps(steps - lease.halvings());
     return steps;
   }
 
@@ -121,7 +121,9 @@ class RangeSearchPlanner final : public Planner {
 
   std::optional<std::string> FindOmission(Context& context, const LeaseRow& finder,
                                           const LeaseRow& suspect) const override {
-    if (IsWalk(context.ledger, suspect.block)) return std::nullopt;
+    if (IsWalk(context.ledger, suspect.block)) {
+      return FindWalkOmission(context.ledger, context.walk_blocks, finder, suspect);
+    }
     return collatz::FindOmission(context.ledger, *FrozenPlanOf(context, finder.block), finder,
                                  suspect);
   }
@@ -134,7 +136,9 @@ class RangeSearchPlanner final : public Planner {
   }
 
   CountEvidence WeighCount(Context& context, const LeaseRow& lease) const override {
-    if (IsWalk(context.ledger, lease.block)) return {};
+    if (IsWalk(context.ledger, lease.block)) {
+      return WeighWalkCount(context.ledger, context.walk_blocks, lease);
+    }
     const auto frozen = FrozenPlanOf(context, lease.block);
     return collatz::WeighCount(*frozen, CountedIn(context.ledger, *frozen, lease, lease.reported));
   }

@@ -1,7 +1,8 @@
 // The exhaustive engine counts every start that its sieves keep, so a sample of the residues gives
-// its count to a few percent. The bounded engine counts the starts that are alive at a step. Each
-// parity being as likely, the rules give their mean; but merged paths live and die together, so
-// only the number of distinct paths follows Poisson's law, and that is the floor used here.
+// its count to a few percent, and the count gives its witnesses. The bounded engine counts the
+// starts that are alive at a step. Each parity being as likely, the rules give their mean; but
+// merged paths live and die together, so only the number of distinct paths follows Poisson's law,
+// and that is the floor used here.
 #include "server/collatz/plausibility.h"
 
 #include <algorithm>
@@ -131,14 +132,44 @@ double SurpriseOf(double expected, double seen) {
   return expected - seen - (seen == 0 ? 0 : seen * std::log(expected / seen));
 }
 
+// For the other engines, either number tells how many starts are alive.
+uint64_t AliveIn(const Plan& plan, const CountedStarts& counted) {
+  return plan.lists_witnesses ? counted.witnesses : counted.count;
+}
+
 bool HasMoreAlive(const FrozenPlan& frozen, Residues residues, const CountedStarts& counted) {
   const Uint128 starts = StartsOf(frozen.plan, residues);
+  const uint64_t given = AliveIn(frozen.plan, counted);
   uint64_t alive = 0;
-  for (Uint128 i = 0; i < starts && alive <= counted.count; ++i) {
+  for (Uint128 i = 0; i < starts && alive <= given; ++i) {
     const Uint128 n = StartAt(frozen.plan, residues, i);
     alive += IsWitness(frozen, n, counted.witness_steps) && frozen.Holds(counted.tasks, n) ? 1 : 0;
   }
-  return alive > counted.count;
+  return alive > given;
+}
+
+std::string InsteadOf(const CountedStarts& counted, bool is_of_witnesses, double expected) {
+  return absl::StrFormat("it gave %d %s for the tasks from %d, where about %.0f are due",
+                         is_of_witnesses ? counted.witnesses : counted.count,
+                         is_of_witnesses ? "witnesses" : "as the count", counted.tasks.first,
+                         expected);
+}
+
+std::optional<std::string> FindImpossibleExhaustiveCount(const FrozenPlan& frozen,
+                                                         const CountedStarts& counted) {
+  const Plan& plan = frozen.plan;
+  const Residues residues = ResiduesOf(plan, counted.tasks);
+  if (const CountEvidence sample = WeighCount(frozen, counted); IsImpossible(sample)) {
+    return InsteadOf(counted, /*is_of_witnesses=*/true, sample.expected);
+  }
+  // To test every start, sieved out or not, loses nothing.
+  if (counted.count == static_cast<uint64_t>(StartsOf(plan, residues))) return std::nullopt;
+  const auto seen = static_cast<double>(counted.count);
+  const Estimate quick = EstimateTestedStarts(plan, residues, kQuickRuns);
+  if (std::abs(seen - quick.value) <= 2 * quick.error) return std::nullopt;
+  const Estimate thorough = EstimateTestedStarts(plan, residues, kThoroughRuns);
+  if (std::abs(seen - thorough.value) <= 7 * thorough.error) return std::nullopt;
+  return InsteadOf(counted, /*is_of_witnesses=*/false, thorough.value);
 }
 
 }  // namespace
@@ -148,59 +179,55 @@ CountedStarts CountedIn(const Ledger& ledger, const FrozenPlan& frozen, const Le
   if (!frozen.plan.lists_witnesses) return {lease.reported, lease.witness_steps, lease.sum.count};
   const auto witnesses = std::ranges::count_if(ledger.findings.WitnessesOf(lease.origin),
                                                [&](Uint128 n) { return frozen.Holds(tasks, n); });
-  return {tasks, lease.witness_steps, static_cast<uint64_t>(witnesses)};
+  return {tasks, lease.witness_steps, lease.sum.count, static_cast<uint64_t>(witnesses)};
 }
 
 std::optional<std::string> FindImpossibleCount(const FrozenPlan& frozen,
                                                const CountedStarts& counted) {
   const Plan& plan = frozen.plan;
+  if (plan.engine == Engine::kExhaustive) return FindImpossibleExhaustiveCount(frozen, counted);
   const Residues residues = ResiduesOf(plan, counted.tasks);
   const Uint128 starts = StartsOf(plan, residues);
   const double numbers = NumbersOf(plan, counted.tasks);
-  const auto seen = static_cast<double>(counted.count);
-  const auto instead_of = [&](double expected) {
-    return absl::StrFormat("it gave %d %s for the tasks from %d, where about %.0f are due",
-                           counted.count, plan.lists_witnesses ? "witnesses" : "as the count",
-                           counted.tasks.first, expected);
-  };
-  if (plan.engine == Engine::kExhaustive) {
-    // To test every start, sieved out or not, loses nothing.
-    if (counted.count == static_cast<uint64_t>(starts)) return std::nullopt;
-    const Estimate quick = EstimateTestedStarts(plan, residues, kQuickRuns);
-    if (std::abs(seen - quick.value) <= 2 * quick.error) return std::nullopt;
-    const Estimate thorough = EstimateTestedStarts(plan, residues, kThoroughRuns);
-    if (std::abs(seen - thorough.value) <= 7 * thorough.error) return std::nullopt;
-    return instead_of(thorough.value);
-  }
-  const CountEvidence evidence = WeighCount(frozen, counted);
+  const auto seen = static_cast<double>(AliveIn(plan, counted));
   const bool too_few =
       starts <= kMostNarrowNumbers
           ? SurpriseOf(numbers * DistinctWitnessShare(frozen, counted.witness_steps), seen) >
                     kImpossibleSurprise &&
                 HasMoreAlive(frozen, residues, counted)
-          : SurpriseOf(kModelMargin * evidence.expected, evidence.seen) > kImpossibleSurprise;
-  // Witnesses are each true, and some may be of later tasks.
-  const bool too_many = !plan.lists_witnesses && counted.count > starts;
-  if (too_few || too_many) {
-    return instead_of(numbers * WitnessShare(frozen, counted.witness_steps));
-  }
-  return std::nullopt;
+          : IsImpossible(WeighCount(frozen, counted));
+  // Witnesses cannot be too many: each is true, and some may be of later tasks.
+  if (!too_few && counted.count <= starts) return std::nullopt;
+  return InsteadOf(counted, plan.lists_witnesses,
+                   numbers * WitnessShare(frozen, counted.witness_steps));
 }
 
 CountEvidence WeighCount(const FrozenPlan& frozen, const CountedStarts& counted) {
   const Plan& plan = frozen.plan;
-  if (plan.engine == Engine::kExhaustive ||
-      StartsOf(plan, ResiduesOf(plan, counted.tasks)) <= kMostNarrowNumbers) {
-    return {};
+  if (plan.engine == Engine::kExhaustive) {
+    return WeighSample(counted.count, plan.lists_witnesses ? counted.witness_steps : kNoSample,
+                       counted.witnesses);
   }
+  if (StartsOf(plan, ResiduesOf(plan, counted.tasks)) <= kMostNarrowNumbers) return {};
   const double numbers = NumbersOf(plan, counted.tasks);
   const double places = std::ldexp(counted.tasks.size(), static_cast<int>(plan.geometry.task_size));
   const double paths = numbers * DistinctWitnessShare(frozen, counted.witness_steps);
   const double left_out = 1 - numbers / static_cast<double>(plan.hi - plan.lo);
   const double scale = 1 / (1 + paths * (kModelVariance + kPlaceVariance * left_out / places));
   const double mean = numbers * WitnessShare(frozen, counted.witness_steps);
-  const auto seen = static_cast<double>(counted.count);
+  const auto seen = static_cast<double>(AliveIn(plan, counted));
   return {scale * paths, scale * seen, SurpriseOf(mean / 2, seen) > kDoubtfulSurprise};
+}
+
+CountEvidence WeighSample(uint64_t count, uint32_t halvings, uint64_t witnesses) {
+  if (halvings == kNoSample) return {};
+  const double mean = std::ldexp(static_cast<double>(count), -static_cast<int>(halvings));
+  const auto seen = static_cast<double>(witnesses);
+  return {mean, seen, SurpriseOf(mean / 2, seen) > kDoubtfulSurprise};
+}
+
+bool IsImpossible(const CountEvidence& evidence) {
+  return SurpriseOf(kModelMargin * evidence.expected, evidence.seen) > kImpossibleSurprise;
 }
 
 bool IsImpossibleTotal(const CountEvidence& total) {

@@ -20,6 +20,10 @@ std::vector<RangeSearch> AllSearches(const Ledger& ledger) {
   return searches;
 }
 
+Uint128 EndOfHead(const Ledger& ledger, CampaignId campaign) {
+  return LoadSearch(ledger, ledger.campaigns.Load(campaign).head).scope().hi;
+}
+
 Uint128 BlocksSearchedTo(const Ledger& ledger, const SearchRow& search) {
   const std::optional<BlockRow> lowest = ledger.coverage.LowestUnsearchedRange(search.id);
   return lowest ? lowest->position : search.planned_to;

@@ -24,6 +24,9 @@ struct RangeSearch : SearchRow {
 RangeSearch LoadSearch(const Ledger& ledger, CampaignId campaign);
 std::vector<RangeSearch> AllSearches(const Ledger& ledger);
 
+// Where the whole search ends, of which the campaign may be a stage.
+Uint128 EndOfHead(const Ledger& ledger, CampaignId campaign);
+
 // Below this, all the tasks that it asks for are reported.
 Uint128 BlocksSearchedTo(const Ledger& ledger, const SearchRow& search);
 // The same, or verified, and a census's walk is done too.

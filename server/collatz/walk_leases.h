@@ -1,5 +1,5 @@
-// The blocks of a census's walk that devices do. They are leased and audited like any block that
-// has checksums. Their tasks cover no numbers, so they earn no credit.
+// The blocks of a census's walk that devices do. They are leased and audited like any other. Their
+// tasks cover no numbers, so they earn no credit.
 #pragma once
 
 #include "common/census/walk_plan.h"
@@ -13,7 +13,9 @@ void AddWalkBlock(Context& context, CampaignId campaign, Uint128 holds, const Wa
 // How many of the block's tasks make a lease for that worker.
 double WalkTasksPerLease(const Context& context, const BlockRow& block, WorkerId worker);
 
-Examination ExamineWalk(Context& context, const LeaseRow& lease, const v1::Progress& progress);
+// A walk has no rules, so the step that this returns is the least number of halvings.
+uint32_t WriteWalkOrder(const Context& context, const BlockRow& block, TaskRange tasks,
+                        v1::Lease& lease);
 
 struct WalkRepeats {
   double forks = 0;  // Roughly, in all the census's walks so far.

@@ -59,6 +59,7 @@ struct Context {
   std::vector<double> owners_scores = {};                    // See server/fleet/contribution.cc.
   int64_t next_ranking_ms = 0;
   ResultCache large_arithmetic{4};  // A walk's tables take up to 20 MB.
+  ResultCache walk_blocks{8};       // Each takes some megabytes.
   ChoreBell chore_bell = {};
   std::optional<Focus> focus = {};
 

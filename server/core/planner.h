@@ -39,8 +39,6 @@ struct Examination {
   std::optional<Objection> objection = {};
   // Stores the findings, if there is no objection. It is quick, and may run on another thread.
   std::function<Suspicions(Context&, const LeaseRow&)> store = {};
-  // What the lease adds up, if that is not the progress as it came.
-  std::optional<v1::Progress> kept = {};
 };
 
 // How many starts a lease should have counted at the least, on average, and how many it did.
@@ -64,9 +62,10 @@ class Planner {
   // Adds a block that `worker` may do. False if there is none now.
   virtual bool OpenBlock(Context& context, const CampaignRow& campaign,
                          const WorkerRow& worker) const = 0;
-  // Whether the block's leases list witnesses, and whether a further block of the campaign might.
-  virtual bool CarriesWitnesses(const Ledger& /*ledger*/, BlockId /*block*/) const { return false; }
-  virtual bool MayCarryWitnesses(const Ledger& /*ledger*/, const CampaignRow& /*campaign*/) const {
+  // Whether the block is a search's and lists witnesses, as an unapproved owner's work must, and
+  // whether a further block of the campaign might be.
+  virtual bool SuitsNewcomers(const Ledger& /*ledger*/, BlockId /*block*/) const { return false; }
+  virtual bool MaySuitNewcomers(const Context& /*context*/, const CampaignRow& /*campaign*/) const {
     return false;
   }
   // Whether `worker` should give up work of a lower priority for this campaign.

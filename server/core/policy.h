@@ -6,6 +6,7 @@
 #include "common/census/curve_choice.h"
 #include "common/census/walk_sizes.h"
 #include "common/collatz/layout.h"
+#include "common/collatz/sample.h"
 
 namespace hailstone {
 
@@ -38,7 +39,7 @@ struct Policy {
   // Of the leases that strangers confirm, a trusted device computes up to this share a third time.
   double recheck_share = 0.1;
 
-  double witnesses_per_lease = 100;
+  double witnesses_per_lease = collatz::kWitnessesPerLease;
   collatz::WitnessLimits witness_limits = {};
 
   int64_t max_workers_per_owner = 1024;

@@ -70,10 +70,15 @@ Evidence CensusEvidence(const Ledger& ledger, const collatz::RangeSearch& search
                      {"reach", ToDecimal(row->census.reach)},
                      {"blocks_searched_to", ToDecimal(collatz::BlocksSearchedTo(ledger, search))}};
   const collatz::WalkRepeats walk = collatz::RepeatsOfWalk(ledger, search.id);
+  Evidence owners = Evidence::array();
+  for (const auto& [owner, second_owner, tasks] : ledger.walks.OwnersOf(search.id)) {
+    owners.push_back({{"owner", owner}, {"second_owner", second_owner}, {"tasks", tasks}});
+  }
   fields["walk"] = {{"forks", walk.forks},
                     {"computed_twice", walk.share_computed_twice},
                     {"untrusted_once", walk.share_untrusted_once},
-                    {"verified_to", ToDecimal(ledger.walks.VerifiedTo(search.id))}};
+                    {"verified_to", ToDecimal(ledger.walks.VerifiedTo(search.id))},
+                    {"owners", std::move(owners)}};
   if (seeks_classes) {
     fields["class_records"] =
         StairsEvidence(AsScored(ledger.censuses.Least(search.id).Below()), search.quantity(), 1,

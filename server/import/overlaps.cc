@@ -19,12 +19,14 @@ std::string DescribeDisagreement(const ExportedSearch& search, CampaignId ours,
                          search.id, ours.value, how);
 }
 
-// Its block with just that plan.
+// Its block with just that plan. Exhaustive work is the same with witnesses or without.
 std::optional<BlockRow> FindBlock(const Ledger& ledger, const collatz::RangeSearch& search,
                                   const collatz::Plan& plan) {
   if (plan.lo < search.scope().lo || plan.lo >= search.planned_to) return std::nullopt;
   const BlockId id = ledger.coverage.LastBlockBelow(search.id, plan.lo + 1).value();
-  if (collatz::LoadPlan(ledger, id) != plan) return std::nullopt;
+  collatz::Plan found = collatz::LoadPlan(ledger, id);
+  if (found.engine == collatz::Engine::kExhaustive) found.lists_witnesses = plan.lists_witnesses;
+  if (found != plan) return std::nullopt;
   return ledger.coverage.Load(id);
 }
 
@@ -93,7 +95,9 @@ class OverlapChecker {
     const std::optional<BlockRow> ours = FindBlock(ours_.ledger, ours_.search, frozen.plan);
     const auto theirs = ours ? FindBlock(theirs_.ledger, theirs_.search, frozen.plan) : ours;
     if (!theirs) return;
-    if (!frozen.plan.lists_witnesses) return CompareSums(*theirs, *ours);
+    if (HasChecksum(frozen.plan)) CompareSums(*theirs, *ours);
+    if (!frozen.plan.lists_witnesses || !collatz::LoadPlan(ours_.ledger, ours->id).lists_witnesses)
+      return;
     for (const Span& span : theirs_.ledger.coverage.Within(theirs->id, theirs->tasks)) {
       for (const Span& shared : ours_.ledger.coverage.Within(ours->id, span.tasks)) {
         if (span.done() && shared.done()) CompareWitnesses(frozen, *span.lease, shared);

@@ -32,7 +32,8 @@ std::span<const ExportedTable> ExportedTable::All() {
        "WHERE campaign IN (CHOSEN) ORDER BY campaign, h.n, lease"},
       {"witnesses.csv", "attempt,n",
        "SELECT w.lease, ltrim(w.n, '0') FROM witnesses w JOIN leases l ON l.id = w.lease "
-       "WHERE l.campaign IN (CHOSEN) ORDER BY w.lease, w.n"},
+       "WHERE l.campaign IN (CHOSEN) AND l.block NOT IN (SELECT block FROM walk_blocks) "
+       "ORDER BY w.lease, w.n"},
   };
   return kTables;
 }

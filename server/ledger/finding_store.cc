@@ -1,5 +1,6 @@
 #include "server/ledger/finding_store.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace hailstone {
@@ -16,7 +17,10 @@ HitRow ReadHit(Cursor& row) {
 }  // namespace
 
 std::vector<Uint128> FindingStore::WitnessesOf(LeaseId origin) const {
-  return db_.Rows("SELECT n FROM witnesses WHERE lease = ? ORDER BY n", {origin}, &Cursor::Wide);
+  std::vector<Uint128> witnesses =
+      db_.Rows("SELECT n FROM witnesses WHERE lease = ?", {origin}, &Cursor::Wide);
+  std::ranges::sort(witnesses);  // A walk's may have too many digits to sort as text.
+  return witnesses;
 }
 
 std::vector<HitRow> FindingStore::HitsOf(LeaseId origin) const {

@@ -13,7 +13,7 @@
 
 namespace hailstone {
 
-// What a lease reports where it lists no witnesses. It adds up over tasks.
+// The count and checksum of a lease that has them. It adds up over tasks.
 struct CountedSum {
   uint64_t count = 0;
   uint64_t checksum = 0;

@@ -48,6 +48,22 @@ LeasedForks WalkStore::ForksOf(CampaignId campaign) const {
   return {.reported = row.Expect().Real(), .confirmed = row.Real(), .spared = row.Real()};
 }
 
+std::vector<WalkOwners> WalkStore::OwnersOf(CampaignId campaign) const {
+  return db_.Rows(
+      "SELECT o.name, coalesce(p.name, ''), sum(coalesce(min(s.end_task, x.next_task) - "
+      "max(s.first_task, x.first_task), s.end_task - s.first_task)) "
+      "FROM blocks b INDEXED BY blocks_of_walks CROSS JOIN spans s ON s.block = b.id "
+      "CROSS JOIN leases l ON l.id = s.lease CROSS JOIN owners o ON o.id = l.owner "
+      "LEFT JOIN audits a ON a.target = l.id AND a.state = 'agreed' AND s.state = 'confirmed' "
+      "LEFT JOIN leases x ON x.audit = a.id AND x.state <> 'void' AND "
+      "max(s.first_task, x.first_task) < min(s.end_task, x.next_task) "
+      "LEFT JOIN owners p ON p.id = x.owner WHERE b.campaign = ? AND is_walk AND NOT superseded "
+      "AND s.state IN ('reported', 'verified', 'confirmed') GROUP BY 1, 2 ORDER BY 1, 2",
+      {campaign}, [](Cursor& row) {
+        return WalkOwners{.owner = row.Text(), .second_owner = row.Text(), .tasks = row.Int()};
+      });
+}
+
 void WalkStore::AddPlan(BlockId block, const v1::WalkPlan& plan) {
   db_.Run("INSERT INTO walk_blocks VALUES (?, ?, ?)",
           {block, plan.task_forks(), Blob{plan.SerializeAsString()}});

@@ -1,6 +1,7 @@
 // The tables `walk_blocks` and `walk_offshoots`: the parts of a census's walk that devices do.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "hailstone/v1/collatz.pb.h"
@@ -13,6 +14,13 @@ struct LeasedForks {
   double reported = 0;
   double confirmed = 0;
   double spared = 0;  // Verified on the word of one untrusted owner.
+};
+
+// How many of a walk's tasks the same owners did.
+struct WalkOwners {
+  std::string owner;
+  std::string second_owner;  // Empty unless they are confirmed.
+  int64_t tasks = 0;
 };
 
 class WalkStore : public TableStore {
@@ -28,6 +36,7 @@ class WalkStore : public TableStore {
   // Whether a stranger's tasks wait for an audit, in one that holds the frontier below `end`.
   bool HasUnauditedWorkOfStranger(CampaignId campaign, Uint128 end) const;
   LeasedForks ForksOf(CampaignId campaign) const;
+  std::vector<WalkOwners> OwnersOf(CampaignId campaign) const;
 
   void AddPlan(BlockId block, const v1::WalkPlan& plan);
   // Whether it is new.

@@ -197,10 +197,8 @@ class ReportIntake {
       throw Refusal(absl::UnavailableError("the report overtook an earlier one: send it again"));
     }
     if (!lease_.active()) {
-      // A late report costs an audit of its own, outside the quota. A walk's checksum may have
-      // begun in an earlier report.
-      if (worker_.unapproved || (block_.is_walk && lease_.uncleared))
-        return Refuse("the lease has ended");
+      // A late report costs an audit of its own, outside the quota.
+      if (worker_.unapproved) return Refuse("the lease has ended");
       Revive();
     }
     if (const std::optional<Objection>& objection = examination->objection) {
@@ -213,9 +211,7 @@ class ReportIntake {
     }
     const int64_t first_task = lease_.reported.end;
     const bool was_uncleared = lease_.uncleared;
-    lease_ =
-        ledger_.leases.Advance(lease_, examination->kept ? *examination->kept : request_.progress(),
-                               context_.NewDeadline());
+    lease_ = ledger_.leases.Advance(lease_, request_.progress(), context_.NewDeadline());
     Credit({first_task, lease_.reported.end});
     MeasurePace();
     if (lease_.remainder().empty() && !lease_.uncleared) {

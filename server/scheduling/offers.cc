@@ -147,28 +147,28 @@ std::optional<Offer> FindForApproved(Context& context, const CampaignRow& campai
 }
 
 // A block has many spans, and its plan is read once.
-auto WitnessTest(const Planner& planner, const Ledger& ledger) {
+auto NewcomersTest(const Planner& planner, const Ledger& ledger) {
   return [&planner, &ledger, answers = std::map<BlockId, bool>()](BlockId block) mutable {
     const auto [entry, fresh] = answers.try_emplace(block);
-    if (fresh) entry->second = planner.CarriesWitnesses(ledger, block);
+    if (fresh) entry->second = planner.SuitsNewcomers(ledger, block);
     return entry->second;
   };
 }
 
-// No audits, and only blocks with witnesses. Tasks that have been out before are left to an
+// No audits, and only searches with witnesses. Tasks that have been out before are left to an
 // approved worker if there is one, or a crowd could hold them in turn for ever.
 std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& campaign,
                                        const WorkerRow& worker, const std::set<std::string>& held) {
   const Ledger& ledger = context.ledger;
   const Planner& planner = campaigns::PlannerOf(context, campaign);
-  if (campaign.state != CampaignState::kRunning || !planner.MayCarryWitnesses(ledger, campaign)) {
+  if (campaign.state != CampaignState::kRunning || !planner.MaySuitNewcomers(context, campaign)) {
     return std::nullopt;
   }
   const bool only_fresh = fleet::HasWorkerFor(context, campaign);
-  auto is_witnessed = WitnessTest(planner, ledger);
+  auto suits_newcomers = NewcomersTest(planner, ledger);
   const auto accepts = [&](const OpenSpan& span) {
     return (span.last_lease.empty() || (!only_fresh && !held.contains(span.last_lease))) &&
-           is_witnessed(span.block);
+           suits_newcomers(span.block);
   };
   while (true) {
     if (const auto span = ledger.coverage.FindOpen(campaign.id, std::nullopt, accepts)) {
@@ -177,7 +177,7 @@ std::optional<Offer> FindForUnapproved(Context& context, const CampaignRow& camp
     const std::vector<BlockId> ahead =
         ledger.coverage.Unsearched(campaign.id, kBlocksAheadForUnapproved);
     if (ahead.size() == kBlocksAheadForUnapproved ||
-        std::ranges::count_if(ahead, std::ref(is_witnessed)) >=
+        std::ranges::count_if(ahead, std::ref(suits_newcomers)) >=
             kWitnessedBlocksAheadForUnapproved ||
         !planner.OpenBlock(context, campaign, worker)) {
       return std::nullopt;
@@ -201,28 +201,29 @@ std::optional<Offer> Find(Context& context, const CampaignRow& campaign, const W
   return OfferOfFirst(context.ledger.audits.DrawnForAnybody(campaign.id, worker.owner));
 }
 
-bool OpenTasksLackWitnesses(const Context& context, const CampaignRow& campaign) {
+bool OpenTasksNeedApproval(const Context& context, const CampaignRow& campaign) {
   const Ledger& ledger = context.ledger;
   const Planner& planner = campaigns::PlannerOf(context, campaign);
-  if (!planner.MayCarryWitnesses(ledger, campaign)) return true;
-  auto is_witnessed = WitnessTest(planner, ledger);
+  if (!planner.MaySuitNewcomers(context, campaign)) return true;
+  auto suits_newcomers = NewcomersTest(planner, ledger);
   bool any_is_open = false;
-  const auto has_witnesses = [&](const OpenSpan& span) {
+  const auto is_suitable = [&](const OpenSpan& span) {
     any_is_open = true;
-    return is_witnessed(span.block);
+    return suits_newcomers(span.block);
   };
-  return !ledger.coverage.FindOpen(campaign.id, std::nullopt, has_witnesses) && any_is_open;
+  return !ledger.coverage.FindOpen(campaign.id, std::nullopt, is_suitable) && any_is_open;
 }
 
 std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign) {
   const Ledger& ledger = context.ledger;
   const int64_t id = campaign.id.value;
-  if (!campaigns::PlannerOf(context, campaign).MayCarryWitnesses(ledger, campaign)) {
+  if (!campaigns::PlannerOf(context, campaign).MaySuitNewcomers(context, campaign)) {
     return absl::StrFormat("campaign %d carries no witnesses, so it is for approved owners", id);
   }
-  if (OpenTasksLackWitnesses(context, campaign)) {
+  if (OpenTasksNeedApproval(context, campaign)) {
     return absl::StrFormat(
-        "the open tasks of campaign %d carry no witnesses, so an approved owner must do them first",
+        "the open tasks of campaign %d carry no witnesses or are its walk, so an approved owner "
+        "must do them first",
         id);
   }
   if (ledger.coverage.FindOpen(campaign.id, std::nullopt, [](const OpenSpan&) { return true; })) {
@@ -236,7 +237,7 @@ bool MayInherit(const Context& context, const CampaignRow& campaign, const Worke
   const Ledger& ledger = context.ledger;
   if (worker.unapproved) {
     return campaign.state == CampaignState::kRunning &&
-           campaigns::PlannerOf(context, campaign).MayCarryWitnesses(ledger, campaign) &&
+           campaigns::PlannerOf(context, campaign).MaySuitNewcomers(context, campaign) &&
            fleet::HasWorkerFor(context, campaign);
   }
   const std::optional<BlockRow> unsearched = ledger.coverage.LowestUnsearched(campaign.id);

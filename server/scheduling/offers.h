@@ -26,7 +26,7 @@ std::optional<Offer> FindDrawn(const Ledger& ledger, const CampaignRow& campaign
                                const WorkerRow& worker);
 
 // Whether only an approved owner can move a running campaign on.
-bool OpenTasksLackWitnesses(const Context& context, const CampaignRow& campaign);
+bool OpenTasksNeedApproval(const Context& context, const CampaignRow& campaign);
 
 // Why Find has nothing of a running campaign for an unapproved worker.
 std::string WhyNoneForUnapproved(const Context& context, const CampaignRow& campaign);

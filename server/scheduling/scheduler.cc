@@ -133,7 +133,7 @@ void Serve(Context& context, const CampaignRow& campaign, const WorkerRow& worke
            const std::set<std::string>& held, v1::AcquireResponse& response) {
   const Planner& planner = campaigns::PlannerOf(context, campaign);
   const bool is_restricted = worker.unapproved && campaign.state == CampaignState::kRunning;
-  const bool has_quota = is_restricted && planner.MayCarryWitnesses(context.ledger, campaign);
+  const bool has_quota = is_restricted && planner.MaySuitNewcomers(context, campaign);
   if (const char* why = has_quota ? quotas::WhyWithheld(context, campaign, worker) : nullptr) {
     response.set_withheld(why);
     response.set_idle(false);

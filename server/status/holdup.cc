@@ -73,8 +73,9 @@ std::string DescribeWorkersLacked(const Context& context, const CampaignRow& cam
     return absl::StrFormat(
         "only unapproved owners are connected, %s: `hailstone approve` one, or run a worker of "
         "your own",
-        offers::OpenTasksLackWitnesses(context, campaign) ? "and its open tasks carry no witnesses"
-                                                          : "who get a quota of work");
+        offers::OpenTasksNeedApproval(context, campaign)
+            ? "and its open tasks carry no witnesses or are its walk"
+            : "who get a quota of work");
   }
   if (readiness == Readiness::kApproved) {
     return "every connected worker has " + context.ledger.leases.LastDecline(campaign.id);

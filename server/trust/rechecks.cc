@@ -1,7 +1,5 @@
 #include "server/trust/rechecks.h"
 
-#include "server/campaigns/campaigns.h"
-
 namespace hailstone::rechecks {
 namespace {
 
@@ -11,12 +9,7 @@ constexpr size_t kMostInLine = 64;
 }  // namespace
 
 void Consider(Context& context, const LeaseRow& confirmed) {
-  // A checksum of a part of the lease could be compared with nothing.
-  const Planner& planner = campaigns::PlannerOf(context, confirmed.campaign);
-  if (context.RandomShare() >= context.policy.recheck_share ||
-      !planner.CarriesWitnesses(context.ledger, confirmed.block)) {
-    return;
-  }
+  if (context.RandomShare() >= context.policy.recheck_share) return;
   std::deque<Recheck>& line = context.rechecks[confirmed.campaign];
   if (line.size() == kMostInLine) line.pop_front();
   line.push_back({confirmed.id, confirmed.reported});
@@ -25,10 +18,11 @@ void Consider(Context& context, const LeaseRow& confirmed) {
 std::optional<Recheck> Next(Context& context, CampaignId campaign) {
   const Ledger& ledger = context.ledger;
   for (std::deque<Recheck>& line = context.rechecks[campaign]; !line.empty(); line.pop_front()) {
-    const LeaseId id = line.front().lease;
     // The call that confirmed it may have been undone.
-    if (ledger.audits.Has(id, AuditState::kAgreed) &&
-        ledger.coverage.Holds(ledger.leases.Load(id), SpanState::kConfirmed)) {
+    if (!ledger.audits.Has(line.front().lease, AuditState::kAgreed)) continue;
+    const LeaseRow lease = ledger.leases.Load(line.front().lease);
+    if (ledger.coverage.Holds(lease, SpanState::kConfirmed) &&
+        !ledger.coverage.Load(lease.block).superseded) {
       return line.front();
     }
   }

@@ -23,6 +23,8 @@ constexpr double kMostSteeredShortfall = 100;
 
 constexpr int64_t kStrikesToConvict = 2;
 
+constexpr char kContradictedByTrusted[] = "a trusted owner contradicts its checksum";
+
 // The lease goes even if an audit agreed with it.
 Ruling Condemn(const LeaseRow& lease, const std::string& reason) {
   return {Convict{lease.standing, reason}, Void{lease.id, reason}};
@@ -150,6 +152,7 @@ Ruling Judge(const TwoAttempts& evidence) {
   // An audit's own sums are heard when all its pieces are in.
   const bool sums_clash = lease.reported == other.reported && lease.sum != other.sum;
   if (!ruling.empty() || !sums_clash || lease.audit || other.active()) return ruling;
+  if (lease.is_recheck) return {Void{other.id, kContradictedByTrusted}};
   return {MoveTasks{other.id, SpanState::kVerified, SpanState::kReported}, StartAudit{other.id}};
 }
 
@@ -183,7 +186,7 @@ Ruling Judge(const OpenAudit& evidence) {
   const CountedSum sum = SumOf(pieces);
   if (sum == target.sum) {
     if (evidence.trusted_owner_disagreed && target.by_stranger && HasStranger(pieces)) {
-      return {Void{target.id, "a trusted owner contradicts its checksum"}};
+      return {Void{target.id, kContradictedByTrusted}};
     }
     return Confirm(evidence);
   }

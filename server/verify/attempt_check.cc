@@ -6,6 +6,7 @@
 #include "server/collatz/findings.h"
 #include "server/collatz/omissions.h"
 #include "server/collatz/plausibility.h"
+#include "server/collatz/walk_findings.h"
 #include "server/collatz/witnesses.h"
 #include "server/verify/search_checks.h"
 
@@ -35,16 +36,14 @@ void CheckWitnesses(const Ledger& ledger, const FrozenPlan& frozen, const LeaseR
   }
 }
 
-// A walk has no `frozen` plan.
-bool IsConfirmedBy(const Ledger& ledger, const FrozenPlan* frozen, const LeaseRow& target,
-                   AuditId audit) {
+bool IsConfirmedBy(const Ledger& ledger, const LeaseRow& target, AuditId audit,
+                   const auto& find_omission) {
   const auto name_of = [&](const LeaseRow& lease) {
     return FoldedName(ledger.owners.Load(lease.owner).name);
   };
   const auto agrees = [&](const LeaseRow& piece) {
     return piece.block == target.block && name_of(piece) != name_of(target) &&
-           (frozen == nullptr || (!FindOmission(ledger, *frozen, piece, target) &&
-                                  !FindOmission(ledger, *frozen, target, piece)));
+           !find_omission(piece, target) && !find_omission(target, piece);
   };
   const std::vector<LeaseRow> pieces = ledger.leases.PiecesOf(audit);
   return AddUpTo(pieces, target) && std::ranges::all_of(pieces, agrees);
@@ -55,17 +54,25 @@ bool IsConfirmedBy(const Ledger& ledger, const FrozenPlan* frozen, const LeaseRo
 void CheckAttempts(const Ledger& ledger, CampaignId campaign, const Complaint& complain) {
   const std::vector<ScoredStart> stairs = StairsOf(ledger, ledger.searches.Load(campaign));
   ResultCache cache;
+  ResultCache walk_blocks(8);
   CountEvidence total;
   for (const LeaseId id : ledger.leases.OfCampaign(campaign)) {
     const LeaseRow lease = ledger.leases.Load(id);
-    const auto check_audits = [&](const FrozenPlan* frozen) {
+    const auto check_audits = [&](const auto& find_omission) {
       for (const AuditId audit : ledger.audits.OfTarget(id, AuditState::kAgreed)) {
-        if (IsConfirmedBy(ledger, frozen, lease, audit)) continue;
+        if (IsConfirmedBy(ledger, lease, audit, find_omission)) continue;
         complain(absl::StrFormat("audit %d does not confirm attempt %d", audit.value, id.value));
       }
     };
     if (const BlockRow block = ledger.coverage.Load(lease.block); block.is_walk) {
-      if (!lease.voided() && !block.superseded) check_audits(nullptr);
+      if (lease.voided() || block.superseded) continue;
+      if (const std::optional<std::string> fault = FindWalkFault(ledger, walk_blocks, lease)) {
+        complain(absl::StrFormat("attempt %d is wrong: %s", id.value, *fault));
+        continue;
+      }
+      check_audits([&](const LeaseRow& finder, const LeaseRow& suspect) {
+        return FindWalkOmission(ledger, walk_blocks, finder, suspect);
+      });
       continue;
     }
     const auto frozen = FrozenPlanOf(ledger, cache, lease.block);
@@ -83,7 +90,9 @@ void CheckAttempts(const Ledger& ledger, CampaignId campaign, const Complaint& c
       total.expected += count.expected;
       total.seen += count.seen;
     }
-    check_audits(frozen.get());
+    check_audits([&](const LeaseRow& finder, const LeaseRow& suspect) {
+      return FindOmission(ledger, *frozen, finder, suspect);
+    });
   }
   if (IsImpossibleTotal(total)) {
     complain(absl::StrFormat("its attempts hold only %.0f%% of the witnesses due",
@@ -95,9 +104,9 @@ bool FitsBlock(const FrozenPlan& frozen, const LeaseRow& attempt) {
   // Checksums that were taken at another step could pass no audit.
   const uint32_t last_step = frozen.rules->LastStep();
   const bool has_its_form =
-      frozen.plan.lists_witnesses
-          ? attempt.witness_steps <= last_step + kMostHalvings && attempt.sum == CountedSum{}
-          : attempt.witness_steps == last_step;
+      (frozen.plan.lists_witnesses ? attempt.witness_steps <= last_step + kMostHalvings
+                                   : attempt.witness_steps == last_step) &&
+      (HasChecksum(frozen.plan) || attempt.sum == CountedSum{});
   return has_its_form && attempt.reported.size() >= 0 &&
          BlockOf(*frozen.question, frozen.plan).tasks.Contains(attempt.reported);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/census/curve_choice.h"
 #include "common/census/tree.h"
 #include "common/census/walk_sizes.h"
 #include "common/collatz/codec.h"
@@ -67,20 +68,28 @@ Runners ByWalk(const Census& census, const std::vector<Stair>& roots, RandomPlan
 }
 
 // Some tasks, which must come to just what the host makes of them.
-WalkFindings WalkOnDevice(Walker& walker, const WalkBlock& block, uint64_t first, uint64_t end) {
+WalkFindings WalkOnDevice(Walker& walker, const WalkBlock& block, const WalkTasks& tasks) {
   Collector collector;
-  walker.Run(block, first, end, collector);
+  walker.Run(block, tasks, collector);
   const v1::Progress& total = collector.total();
   const auto same = [](const auto& reported, const std::vector<Uint128>& expected) {
     std::multiset<Uint128> values;
     for (const std::string& digits : reported) values.insert(*FromDecimal(digits));
     return values == std::multiset(expected.begin(), expected.end());
   };
-  WalkFindings expected = block.WalkOnHost(first, end);
+  WalkFindings expected = block.WalkOnHost(tasks);
   EXPECT_EQ(total.count(), expected.sum.count);
   EXPECT_EQ(total.checksum(), uint64_t{expected.sum.checksum} << 32);
   EXPECT_TRUE(same(total.collatz().long_runners(), expected.long_runners));
   EXPECT_TRUE(same(total.collatz().offshoots(), expected.offshoots));
+  // Each batch has a sample of its own, which holds that of the whole.
+  std::vector<std::string> witnesses(total.collatz().witnesses().begin(),
+                                     total.collatz().witnesses().end());
+  std::erase_if(witnesses, [&](const std::string& digits) {
+    const Stair fork = WithDelay(*FromDecimal(digits), block.plan.census.steps);
+    return !IsSampled(fork.n, fork.delay, tasks.Halvings(total.count()));
+  });
+  EXPECT_TRUE(same(witnesses, expected.witnesses));
   return expected;
 }
 
@@ -116,7 +125,7 @@ Runners ByDevice(const Census& census, const std::vector<Stair>& roots, RandomPl
     const uint64_t middle = random.Between(1, block.TaskCount());
     for (const auto& [first, end] :
          {std::pair<uint64_t, uint64_t>(0, middle), {middle, block.TaskCount()}}) {
-      const WalkFindings found = WalkOnDevice(walker, block, first, end);
+      const WalkFindings found = WalkOnDevice(walker, block, {first, end, /*least_halvings=*/6});
       for (const Uint128 n : found.long_runners) note(WithDelay(n, census.steps));
       for (const Uint128 n : found.offshoots) {
         if (dropped != Dropped::kAnOffshoot)
@@ -256,7 +265,8 @@ TEST(SmallRuns, OfTheWalkAgreeWithTheHost) {
       WalkBlock::Of({band.census(), {bases.begin(), bases.end()}, SoughtBounds(band, {}, {})})
           .value();
   Walker walker(TestDevice(), {.group_size = 8}, Walker::Buffers::kCramped);
-  EXPECT_GT(WalkOnDevice(walker, block, 0, block.TaskCount()).sum.count, 20U);
+  EXPECT_GT(WalkOnDevice(walker, block, {0, block.TaskCount(), /*least_halvings=*/6}).sum.count,
+            20U);
 }
 
 // The comparison with the host's walk can fail too. Each of these gives in how many of 30 cases it
@@ -350,7 +360,8 @@ TEST(CensusWalk, PrunesNothingOfTheTreeAtAnySize) {
     const WalkBlock block =
         WalkBlock::Of({widened.census(), {{wide.n, wide.delay}}, SoughtBounds(widened, {}, {})})
             .value();
-    WalkOnDevice(TestWalker(/*cramped=*/false), block, 0, block.TaskCount());
+    WalkOnDevice(TestWalker(/*cramped=*/false), block,
+                 {0, block.TaskCount(), /*least_halvings=*/6});
   }
   EXPECT_GT(runners, 1000U);
 }
@@ -364,6 +375,54 @@ TEST(CensusWalk, TracesAPathThatOutgrows128Bits) {
   const std::set<Branch> bases = BasesOf(band, {&root, 1});
   EXPECT_GE(bases.size(), 2U);
   for (const Branch& base : bases) EXPECT_EQ(base.delay, NaiveDelays(base.value).standard);
+}
+
+WalkBlock BlockOfWalk(Uint128 reach, Steps steps, double grain) {
+  const Band band(
+      ChooseCensus({.steps = steps, .curve = {}, .reach = reach}, true, {.ceiling_height = 5}));
+  const std::set<Branch> bases = KnownBases(band, {});
+  const WalkPlan plan{band.census(), {bases.begin(), bases.end()}, SoughtBounds(band, {}, {})};
+  return CutWalk(plan, WalkSizes(band), grain, [](const Stair&) {}).block.value();
+}
+
+TEST(WalkChecks, APathShowsJustTheTasksThatOweAFinding) {
+  for (const Steps steps : {Steps::kStandard, Steps::kShortcut}) {
+    const WalkBlock block = BlockOfWalk(1 << 23, steps, 2000);
+    const uint64_t middle = block.TaskCount() / 2;
+    const std::array<WalkTasks, 2> halves = {{{0, middle, 0}, {middle, block.TaskCount(), 0}}};
+    for (const auto kind :
+         {&WalkFindings::long_runners, &WalkFindings::offshoots, &WalkFindings::witnesses}) {
+      size_t tried = 0;
+      for (const int half : {0, 1}) {
+        const WalkFindings whole = block.WalkOnHost(halves[half]);
+        for (const Uint128 n :
+             std::span(whole.*kind).first(std::min<size_t>((whole.*kind).size(), 200))) {
+          EXPECT_THAT(block.WalkToward(halves[half], n).*kind, testing::Contains(n));
+          EXPECT_THAT(block.WalkToward(halves[1 - half], n).*kind,
+                      testing::Not(testing::Contains(n)));
+          ++tried;
+        }
+      }
+      EXPECT_GT(tried, 0U);
+    }
+  }
+}
+
+TEST(WalkChecks, ABranchBeforeAnotherMakesNoTaskTwice) {
+  const WalkBlock block = BlockOfWalk(1 << 23, Steps::kStandard, kLeastWalkGrain);
+  WalkPlan nested = block.plan;
+  nested.branches.push_back(block.twigs.at(7));
+  EXPECT_EQ(WalkBlock::Of(nested).value().twigs, block.twigs);
+}
+
+TEST(WalkChecks, TasksOfAnySizeHaveFiftyToAHundredWitnesses) {
+  const WalkBlock block = BlockOfWalk(1 << 28, Steps::kStandard, kLeastWalkGrain);
+  for (const uint64_t tasks :
+       {block.TaskCount() / 64, block.TaskCount() / 8, block.TaskCount() - 1}) {
+    const WalkFindings found =
+        WalkOnDevice(TestWalker(/*cramped=*/false), block, {1, 1 + tasks, 0});
+    EXPECT_NEAR(static_cast<double>(found.witnesses.size()), 80, 50) << found.sum.count;
+  }
 }
 
 }  // namespace

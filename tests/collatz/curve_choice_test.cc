@@ -54,18 +54,6 @@ TEST(CurveChoice, PassesUnderThePublishedRecordsAndPlansValidBlocks) {
   }
 }
 
-TEST(CurveChoice, MostOfALongCensusHasWitnesses) {
-  const Uint128 end = 10'000'000'000'000'000;
-  for (const bool seeks_classes : {false, true}) {
-    const Census census = ChooseCensus({.curve = {}, .reach = end}, seeks_classes);
-    for (const Uint128 lo : {end / 2, end / 4, end / 1024}) {
-      Plan plan = LayOutCensusBlock(census, lo, end);
-      CompleteCensusPlan(census, AsStairs(PublishedStarts(DelayIn(census.steps))), plan);
-      EXPECT_EQ(CanListWitnesses(plan, {}), lo >= end / 4) << Describe(plan);
-    }
-  }
-}
-
 TEST(CurveChoice, OneStepHigherIsTooHigh) {
   const Uint128 end = Uint128{1} << 50;
   for (const bool seeks_classes : {false, true}) {

@@ -2,6 +2,7 @@
 // random windows, on everything that they report.
 #include "common/collatz/layout.h"
 #include "common/collatz/published.h"
+#include "common/collatz/sample.h"
 #include "tests/collatz/random_plans.h"
 #include "tests/collatz/recorder.h"
 #include "tests/support/test_device.h"
@@ -12,13 +13,16 @@ namespace hailstone::collatz {
 namespace {
 
 // In up to four leases of random lengths.
-Answer RunInPieces(Runner& runner, const Plan& plan, uint32_t witness_steps, RandomPlans& random) {
+Answer RunInPieces(Runner& runner, const Plan& plan, uint32_t witness_steps, RandomPlans& random,
+                   uint32_t halvings = 0) {
   Recorder recorder(plan);
   recorder.rests = random.OneIn(4);
   const auto tasks = static_cast<uint32_t>(plan.geometry.TaskCount());
   for (uint32_t first = 0, leases = 1; first < tasks; ++leases) {
     const uint32_t end = leases == 4 ? tasks : random.Between(first + 1, tasks);
-    Must(runner.Run(LeaseOf(plan, witness_steps, first, end), recorder));
+    v1::Lease lease = LeaseOf(plan, witness_steps, first, end);
+    lease.set_halvings(halvings);
+    Must(runner.Run(lease, recorder));
     EXPECT_EQ(recorder.next_task, end);
     first = end;
   }
@@ -29,12 +33,20 @@ void CompareWithOracle(Runner& runner, Engine engine, int first_seed, int cases,
   size_t hits = 0;
   for (int seed = first_seed; seed < first_seed + CaseCount(cases); ++seed) {
     RandomPlans random(seed);
-    const Plan plan = random.Next(engine, bits);
+    Plan plan = random.Next(engine, bits);
+    if (engine == Engine::kExhaustive) plan.lists_witnesses = seed % 2 == 0;
     const uint32_t steps = random.OneIn(3) ? kMaxRuleSteps : random.Between(0, 300);
+    const uint32_t halvings = seed % 3 == 0 ? 0 : seed % 7;
     SCOPED_TRACE(testing::Message()
                  << "seed " << seed << ", S " << steps << ", " << Describe(plan));
-    const Answer expected = NaiveAnswer(plan, steps);
-    ExpectSameAnswer(RunInPieces(runner, plan, steps, random), expected);
+    Answer expected = NaiveAnswer(plan, steps);
+    std::erase_if(expected.witnesses, [&](const std::string& digits) {
+      const Uint128 n = *FromDecimal(digits);
+      return expected.unresolved.contains(digits)
+                 ? halvings > 0
+                 : !IsSampled(n, NaiveDelays(n).shortcut, halvings);
+    });
+    ExpectSameAnswer(RunInPieces(runner, plan, steps, random, halvings), expected);
     if (testing::Test::HasFailure()) return;
     hits += expected.hits.size();
   }

@@ -150,9 +150,8 @@ Answer NaiveAnswer(const Plan& plan, uint32_t witness_steps, bool alive_only) {
     }
     if (!counted) continue;
     if (!resolved) answer.unresolved.insert(ToDecimal(n));
-    if (plan.lists_witnesses) {
-      answer.witnesses.insert(ToDecimal(n));
-    } else {
+    if (plan.lists_witnesses) answer.witnesses.insert(ToDecimal(n));
+    if (HasChecksum(plan)) {
       answer.count += 1;
       answer.checksum += resolved ? static_cast<uint64_t>(n) * (delay + 1) : 0;
     }

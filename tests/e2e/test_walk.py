@@ -43,7 +43,14 @@ def test_a_leased_walk_survives_kills_and_is_computed_twice(coordinator, new_mac
     assert walks and all(walk["end_task"] is not None for walk in walks)
     machine.run("verify")
     machine.run("export", "evidence")
-    assert "100.0% of the backward walk" in check_evidence(machine.folder / "evidence").stdout
+    verdict = check_evidence(machine.folder / "evidence").stdout
+    assert "100.0% of the backward walk" in verdict and "done by 'ann', 'bob'" in verdict
+    (campaign,) = json.loads((machine.folder / "evidence/manifest.json").read_text())["campaigns"]
+    pairs = campaign["walk"]["owners"]
+    assert all({pair["owner"], pair["second_owner"]} == {"ann", "bob"} for pair in pairs)
+    tasks = "SELECT sum(end_task) FROM blocks WHERE is_walk AND NOT superseded"
+    assert [(sum(pair["tasks"] for pair in pairs),)] == coordinator.query(tasks)
+    new_machine("importer").run("import", machine.folder / "evidence")
 
 
 def test_verify_repeats_a_whole_walk_and_finds_a_forged_record(machine):

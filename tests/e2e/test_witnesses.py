@@ -1,6 +1,5 @@
 """Halved and thinned witnesses, and the checker's quick ways with many of them."""
 
-import hashlib
 import json
 import random
 import shutil
@@ -39,11 +38,18 @@ def shortcut_path(n):
         n = (3 * n + 1) // 2 if n % 2 else n // 2
 
 
+def hash_of(n, delay):
+    g = 0x9E3779B97F4A7C15
+    x = s = (((n >> 64) * g + delay) * g + n) * g % 2**64
+    for _ in range(4):
+        x = ((x % 2**32 * 2**32 + x // 2**32) ** 2 + s) % 2**64
+    return x
+
+
 def test_the_program_and_the_checker_halve_as_the_manual_says(copied, new_machine):
     ((lease,),) = query(copied.data, "SELECT max(id) FROM leases WHERE campaign = 1")
     starts = [n for (n,) in query(copied.data, "SELECT n FROM witnesses WHERE lease = ?", lease)]
-    texts = {n: f"{int(n)},{len(list(shortcut_path(int(n))))}" for n in starts}
-    gone = [n for n in starts if hashlib.sha256(texts[n].encode()).digest()[0] >= 128]
+    gone = [n for n in starts if hash_of(int(n), len(list(shortcut_path(int(n))))) >= 2**63]
     assert 5 < len(gone) < len(starts) - 5
     change_ledger(
         copied.data, f"UPDATE leases SET witness_steps = witness_steps + 1 WHERE id = {lease}"
@@ -62,6 +68,46 @@ def test_the_program_and_the_checker_halve_as_the_manual_says(copied, new_machin
     # So few are left in that block, seven eighths of the campaign, that they count for nothing.
     assert "12.4% of the work has witnesses" in check_evidence(folder).stdout
     new_machine("importer").run("import", folder)
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        ("--from", 2**41, "--to", 2**41 + 2**24, "--engine", "exhaustive"),
+        ("--from", 2**41, "--to", 2**41 + 2**24, "--min-delay", 900),
+        ("--from", 2**40, "--to", 2**40 + 2**34, "--engine", "bounded"),
+        ("--block", 1, "--tasks", "0..1", "--k", 40, "--task-size", 16),
+    ],
+)
+def test_all_work_past_two_to_the_forty_has_witnesses(search, machine, new_machine):
+    machine.run("search", *search)
+    assert 40 < machine.json("verify")["witnesses"] < 5000
+    folder = exported(machine)
+    assert "100.0% of the work has witnesses" in check_evidence(folder).stdout
+    new_machine("importer").run("import", folder)
+
+    shutil.rmtree(folder)
+    change_ledger(
+        machine.data,
+        "DELETE FROM witnesses;"
+        "UPDATE leases SET findings = (SELECT count(*) FROM hits WHERE lease = leases.id)",
+    )
+    assert "witnesses" in machine.refuses("verify", status=1)
+    assert "0 witnesses, where" in check_evidence(exported(machine)).stderr
+
+
+def test_exhaustive_checksums_are_compared_with_witnesses_on_one_side_only(machine, new_machine):
+    other = new_machine("other")
+    for each in (machine, other):
+        each.run("search", "--engine", "exhaustive", "--from", 2**41, "--to", 2**41 + 2**22)
+    change_ledger(
+        machine.data,
+        "DELETE FROM witnesses; UPDATE leases SET witness_steps = 0, checksum = checksum + 1, "
+        "findings = (SELECT count(*) FROM hits WHERE lease = leases.id)",
+    )
+    folder = exported(machine)
+    tamper(folder / "plans.jsonl", lambda rows: [row.update(lists_witnesses=False) for row in rows])
+    assert "checksums differ" in other.refuses("import", folder, status=1)
 
 
 def test_a_thinned_ledger_holds_with_fewer_witnesses(copied, new_machine):

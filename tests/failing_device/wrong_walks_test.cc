@@ -25,10 +25,11 @@ absl::Status WalkWith(const DriverFault& fault) {
   static const WalkBlock kBlock = WalkOfSize(1 << 23);
   Walker walker(TestDevice(), DefaultTuning(TestDevice().info()));
   Collector collector;
-  walker.Run(kEarlier, 0, 1, collector);
+  walker.Run(kEarlier, {0, 1}, collector);
   SetDriverFault(fault);
-  absl::Status ran =
-      opencl::Catching([&] { walker.Run(kBlock, 0, kBlock.TaskCount(), collector); });
+  absl::Status ran = opencl::Catching([&] {
+    walker.Run(kBlock, {0, kBlock.TaskCount(), /*least_halvings=*/10}, collector);
+  });
   SetDriverFault({});
   return ran;
 }

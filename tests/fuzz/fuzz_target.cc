@@ -32,7 +32,7 @@ class ReportTarget {
 
   explicit ReportTarget(Kind kind)
       : rig_({.task_bits = 4,
-              .witness_limits = {.density = kind == kWitnesses ? 1.0 : 0.0, .per_block = 0},
+              .witness_limits = {.per_block = kind == kWitnesses ? 1e30 : 0},
               .requests_per_second_per_owner = 1e18}) {
     if (kind == kBenchmark) {
       LeaseBenchmark();

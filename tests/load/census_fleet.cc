@@ -5,7 +5,8 @@
 // time that they really do, on one core each, and a card waits for its call's answer.
 //
 // Nothing less than those cards could do the work. So they report the counts that are expected, and
-// the known starts that they would find, and the coordinator asks for no witnesses.
+// the known roots, and the coordinator asks for no witnesses. The known starts that a walk would
+// find are put in the ledger directly.
 
 #include <cstdio>
 #include <ctime>
@@ -14,6 +15,7 @@
 #include "common/census/walk_plan.h"
 #include "common/collatz/codec.h"
 #include "common/collatz/plan_cost.h"
+#include "server/core/context.h"
 #include "tests/model/model_device.h"
 #include "tests/model/rig.h"
 
@@ -32,6 +34,16 @@ class Yardstick {
     return lease.has_walk() ? Walk(lease) : Search(lease);
   }
 
+  std::vector<Stair> KnownStartsOf(const v1::WalkPlan& walk) const {
+    const WalkPlan plan = Must(FromProto(walk));
+    std::vector<Stair> starts = known_;
+    std::erase_if(starts, [&](const Stair& start) {
+      return start.n >=
+             plan.sought_below[std::min<size_t>(start.delay, plan.sought_below.size() - 1)];
+    });
+    return starts;
+  }
+
  private:
   struct Block {
     Plan plan;
@@ -39,16 +51,9 @@ class Yardstick {
     std::vector<Uint128> roots = {};
   };
 
-  v1::Progress Walk(const v1::Lease& lease) const {
-    const WalkPlan plan = Must(FromProto(lease.walk()));
-    const auto task_forks = static_cast<uint64_t>(plan.task_forks);
-    WalkFindings findings{{task_forks * TasksOf(lease).size(), 0}, {}, {}};
-    for (const Stair& start : lease.first_task() == 0 ? known_ : std::vector<Stair>()) {
-      if (start.n <
-          plan.sought_below[std::min<size_t>(start.delay, plan.sought_below.size() - 1)]) {
-        findings.long_runners.push_back(start.n);
-      }
-    }
+  static v1::Progress Walk(const v1::Lease& lease) {
+    WalkFindings findings;
+    findings.sum.count = static_cast<uint64_t>(lease.walk().task_forks()) * TasksOf(lease).size();
     v1::Progress progress = ProgressOf(findings, lease.first_task(), lease.end_task()).back();
     progress.mutable_timings()->set_working_seconds(static_cast<double>(findings.sum.count) /
                                                     kYardstickForksPerSecond);
@@ -151,6 +156,13 @@ class Fleet {
     const v1::AcquireResponse response = rig_.Ask(card.member);
     now = AwaitWriter(now, began);
     if (!response.has_lease()) return now + response.retry_after_ms() / 1000.0;
+    if (response.lease().has_walk() && response.lease().first_task() == 0) {
+      Must(rig_->Change([&](Context& context) {
+        const LeaseRow lease = context.ledger.leases.Find(response.lease().id()).value();
+        context.ledger.censuses.AddStarts(lease.campaign,
+                                          yardstick_.KnownStartsOf(response.lease().walk()));
+      }));
+    }
     card.report = ReportOf(response.lease(), 0, yardstick_.Compute(response.lease()));
     const double seconds = card.report->progress().timings().working_seconds();
     const double counted = std::min(seconds, std::fdim(end_, now));
@@ -168,8 +180,8 @@ class Fleet {
   using Turn = std::pair<double, int>;
 
   // The coordinator's clock stands still, so all calls come at one instant.
-  Rig rig_{
-      {.witness_limits = {.density = 0, .per_block = 0}, .requests_per_second_per_owner = 1e9}};
+  Rig rig_{{.witness_limits = {.per_block = 0, .past = kStartLimit},
+            .requests_per_second_per_owner = 1e9}};
   Yardstick yardstick_;
   std::vector<Card> cards_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;

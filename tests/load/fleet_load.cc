@@ -38,8 +38,9 @@ double LeaseNumbers() { return Policy().witnesses_per_lease * NumbersPerWitness(
 void Serve(const DataFolder& folder, int fleet_size, FILE* joins, int quit) {
   CoordinatorOptions options;
   options.ledger = folder.Ledger();
-  options.policy = {
-      .first_lease_numbers = LeaseNumbers(), .task_bits = 22, .witness_limits = {.density = 1}};
+  options.policy = {.first_lease_numbers = LeaseNumbers(),
+                    .task_bits = 22,
+                    .witness_limits = {.per_block = 1e30}};
   const auto coordinator = Must(Coordinator::Open(options));
   v1::SubmitRequest request;
   *request.mutable_job()->mutable_collatz() =

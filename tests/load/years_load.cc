@@ -51,12 +51,13 @@ Scenario ScaledDown(double days) {
   const double rate = 2 * usual.witnesses_per_lease * NumbersPerWitness(kScaledFrom) /
                       (static_cast<double>(usual.longest_lease_ms) / 1000);
   const double numbers = kGpus * rate * days * kSecondsPerDay / 2;
-  return {{.first_lease_numbers = rate * 60, .task_bits = 22, .witness_limits = {.density = 1}},
-          RangeJob(kScaledFrom, kScaledFrom + static_cast<Uint128>(numbers)),
-          rate,
-          [device = ModelDevice(SurveyOnDevice)](const v1::Lease& lease) mutable {
-            return device.Compute(lease, TasksOf(lease));
-          }};
+  return {
+      {.first_lease_numbers = rate * 60, .task_bits = 22, .witness_limits = {.per_block = 1e30}},
+      RangeJob(kScaledFrom, kScaledFrom + static_cast<Uint128>(numbers)),
+      rate,
+      [device = ModelDevice(SurveyOnDevice)](const v1::Lease& lease) mutable {
+        return device.Compute(lease, TasksOf(lease));
+      }};
 }
 
 struct Gpu {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/collatz/codec.h"
+#include "common/collatz/sieves.h"
 #include "tests/support/status_checks.h"
 
 namespace hailstone {
@@ -12,7 +13,8 @@ std::vector<Uint128> TryEveryStart(const collatz::Plan& plan, uint32_t steps) {
   const auto rules = collatz::RulesOf(plan);
   std::vector<Uint128> alive;
   for (Uint128 n = plan.lo; n < plan.hi; ++n) {
-    if (plan.engine == collatz::Engine::kExhaustive || rules->IsAlive(n, steps)) alive.push_back(n);
+    const bool tests_all = plan.engine == collatz::Engine::kExhaustive && !plan.lists_witnesses;
+    if (tests_all || IsCounted(plan, *rules, n, steps)) alive.push_back(n);
   }
   return alive;
 }
@@ -98,14 +100,15 @@ v1::Progress ModelDevice::Compute(const v1::Lease& lease, TaskRange tasks, Condu
                  (conduct == Conduct::kSkipsATenth && random() % 10 == 0);
     }
     if (skipping || start->last_alive_step < lease.collatz().witness_steps()) continue;
+    const bool is_witness =
+        plan.lists_witnesses && collatz::IsSampled(start->n, start->delays, lease.halvings());
     if (IsHit(plan, start->n, start->delays)) {
       hits[start->n] = start->delays;
-    } else if (std::exchange(drops_one, false)) {
+    } else if ((is_witness || HasChecksum(plan)) && std::exchange(drops_one, false)) {
       continue;
     }
-    if (plan.lists_witnesses) {
-      progress.mutable_collatz()->add_witnesses(ToDecimal(start->n));
-    } else {
+    if (is_witness) progress.mutable_collatz()->add_witnesses(ToDecimal(start->n));
+    if (HasChecksum(plan)) {
       progress.set_count(progress.count() + 1);
       progress.set_checksum(progress.checksum() + static_cast<uint64_t>(start->n * start->n));
     }
@@ -120,8 +123,9 @@ v1::Progress ModelDevice::Walk(const v1::Lease& lease, TaskRange tasks) {
     walk_ = collatz::WalkBlock::Of(Must(collatz::FromProto(lease.walk())));
     walk_plan_ = std::move(plan);
   }
-  return ProgressOf(walk_.value().WalkOnHost(tasks.first, tasks.end), tasks.first, tasks.end)
-      .back();
+  const collatz::WalkTasks asked{static_cast<uint64_t>(tasks.first),
+                                 static_cast<uint64_t>(tasks.end), lease.halvings()};
+  return ProgressOf(walk_.value().WalkOnHost(asked), asked.first, asked.end).back();
 }
 
 const ModelDevice::Block& ModelDevice::Surveyed(const v1::CollatzPlan& message) {

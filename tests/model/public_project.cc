@@ -10,7 +10,7 @@ PublicProject::PublicProject(uint64_t seed, double first_tasks)
             .lease_target_ms = static_cast<int64_t>(1000 * kLeaseSeconds),
             .first_lease_numbers = first_tasks * kTaskNumbers,
             .task_bits = kTaskBits,
-            .witness_limits = {.density = 1},
+            .witness_limits = {.per_block = 1e30},
             .requests_per_second_per_owner = 1e6},  // Many owners enrol at one instant.
            seed),
       ledger_(OpenLedger(rig_.ledger(), AccessMode::kRead)) {

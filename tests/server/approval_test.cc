@@ -404,40 +404,5 @@ TEST_F(UnwitnessedTest, RecordsSayIfAnEarlierSearchHadWorkSpared) {
   EXPECT_TRUE(rig_.Answer(2).at(0).untrusted_once());
 }
 
-// How many blocks past 2^40 the job opens at once. Each must have witnesses.
-int64_t CountWitnessedBlocks(Uint128 from, v1::Find find, v1::Engine engine) {
-  Rig rig;
-  rig.PublicToken();
-  v1::CollatzJob job = RangeJob(from, Uint128{1} << 66);
-  job.set_find(find);
-  job.set_engine(engine);
-  rig.Submit(job);
-  int64_t past = 0;
-  Must(rig->Change([&](Context& context) {
-    const CampaignRow campaign = context.ledger.campaigns.Load({1});
-    const Planner& planner = *context.planners.at(campaign.family);
-    for (BlockId id{1}; planner.OpenBlock(context, campaign, {}); ++id.value) {
-      const Uint128 lo = context.ledger.coverage.Load(id).position;
-      if (lo < Uint128{1} << 40) continue;
-      ++past;
-      EXPECT_TRUE(planner.CarriesWitnesses(context.ledger, id))
-          << v1::Engine_Name(engine) << " at " << ToDecimal(lo);
-    }
-  }));
-  return past;
-}
-
-TEST(PublicWitnessesTest, EveryBlockPastTwoToTheFortyHasThem) {
-  EXPECT_GE(CountWitnessedBlocks(1, v1::FIND_DELAY, v1::ENGINE_CENSUS), 20);
-  EXPECT_GE(CountWitnessedBlocks(1, v1::FIND_CLASS, v1::ENGINE_CENSUS), 20);
-  // The others plan only an octave ahead.
-  for (int bits = 40; bits < 66; bits += 5) {
-    const Uint128 from = Uint128{1} << bits;
-    EXPECT_GE(CountWitnessedBlocks(from, v1::FIND_DELAY, v1::ENGINE_BOUNDED), 1);
-    EXPECT_GE(CountWitnessedBlocks(from, v1::FIND_PATH, v1::ENGINE_PATH), 1);
-    EXPECT_GE(CountWitnessedBlocks(from, v1::FIND_GLIDE, v1::ENGINE_GLIDE), 1);
-  }
-}
-
 }  // namespace
 }  // namespace hailstone

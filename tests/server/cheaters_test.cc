@@ -30,7 +30,7 @@ class Study {
         rig_({.longest_lease_ms = 0,  // The study counts leases of one length.
               .first_lease_numbers = LeaseNumbers(),
               .task_bits = 17,
-              .witness_limits = {.density = 1}},
+              .witness_limits = {.per_block = 1e30}},
              seed) {
     rig_.Submit(
         RangeJob(kStudyFrom, kStudyFrom + static_cast<Uint128>(kStudyLeases * LeaseNumbers())),

@@ -41,7 +41,7 @@ class Siege {
   Siege(const Attack& attack, uint64_t seed)
       : rig_({.first_lease_numbers = kTasksPerSecond * (kSiegeBlock >> kSiegeTaskBits),
               .task_bits = kSiegeTaskBits,
-              .witness_limits = {.density = 1}},
+              .witness_limits = {.per_block = 1e30}},
              seed) {
     rig_.ForgetPublishedStarts();
     v1::SettingsChange settings;

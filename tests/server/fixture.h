@@ -15,7 +15,7 @@ inline Policy SmallPolicy(bool witnessed = true) {
           .lease_target_ms = 20'000,
           .first_lease_numbers = kBlockNumbers / 4,
           .task_bits = 6,
-          .witness_limits = {.density = witnessed ? 1.0 : 0.0, .per_block = 0}};
+          .witness_limits = {.per_block = witnessed ? 1e30 : 0}};
 }
 
 class CoordinatorFixture : public testing::Test {

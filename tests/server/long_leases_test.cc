@@ -14,7 +14,7 @@ class LongLeasesTest : public CoordinatorFixture {
                             .longest_lease_ms = 16'010,
                             .first_lease_numbers = 1,
                             .task_bits = 11,
-                            .witness_limits = {.density = 1}}) {}
+                            .witness_limits = {.per_block = 1e30}}) {}
 
   v1::ReportResponse ReportAtPace(const Member& member, const v1::Lease& lease, TaskRange tasks,
                                   uint32_t sequence = 0, double seconds_per_task = 2) {

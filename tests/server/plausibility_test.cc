@@ -27,6 +27,7 @@ FrozenPlan BlockAt(Uint128 lo, Uint128 limit, Engine engine,
   const Staircase below = Below(PublishedRecords(Steps::kStandard), lo);
   Plan plan = LayOutBlock(lo, limit, engine);
   question->CompletePlan(plan, {AsScored(below.stairs), below.frontier, below.frontier < lo});
+  plan.lists_witnesses = ListsWitnesses(plan, limit, {});
   CutIntoTasks(plan);
   return {plan, question};
 }
@@ -41,10 +42,14 @@ CountedStarts CountOnDevice(const FrozenPlan& frozen, TaskRange tasks, double wa
   lease.set_first_task(tasks.first);
   lease.set_end_task(tasks.end);
   *lease.mutable_collatz()->mutable_plan() = frozen.message;
-  lease.mutable_collatz()->set_witness_steps(ChooseWitnessSteps(frozen, numbers, wanted));
+  const uint32_t steps =
+      plan.lists_witnesses ? ChooseWitnessSteps(frozen, numbers, wanted) : frozen.rules->LastStep();
+  lease.set_halvings(HalvingsAt(frozen, steps));
+  lease.mutable_collatz()->set_witness_steps(steps - lease.halvings());
   Collector collector;
   Must(runner->Run(lease, collector));
-  return {tasks, lease.collatz().witness_steps(), collector.total().count()};
+  return {tasks, steps, collector.total().count(),
+          static_cast<uint64_t>(collector.total().collatz().witnesses_size())};
 }
 
 TaskRange AllTasks(const FrozenPlan& frozen) {
@@ -161,6 +166,21 @@ TEST(PlausibilityTest, AnExhaustiveCountIsExactIfSmallAndGoodToATenthIfNot) {
     for (const uint64_t count : {uint64_t{0}, honest.count * 9 / 10, honest.count * 11 / 10}) {
       EXPECT_NE(FindImpossibleCount(large, {honest.tasks, 0, count}), std::nullopt) << count;
     }
+  }
+}
+
+TEST(PlausibilityTest, DenseAndExhaustiveWorkHasASampleThatItCannotLeaveOut) {
+  const Uint128 lo = Uint128{3} << 39;
+  for (const FrozenPlan& frozen : {BlockAt(lo, lo + (1 << 24), Engine::kExhaustive),
+                                   BlockAt(lo, lo + (1 << 24), Engine::kExhaustive, 900),
+                                   BlockAt(lo, lo + (1 << 28), Engine::kBounded, 1100)}) {
+    CountedStarts counted = CountOnDevice(frozen, AllTasks(frozen));
+    EXPECT_GT(HalvingsAt(frozen, counted.witness_steps), 0);
+    EXPECT_THAT(counted.witnesses, testing::AllOf(testing::Ge(40), testing::Le(1200)));
+    EXPECT_EQ(FindImpossibleCount(frozen, counted), std::nullopt);
+    counted.witnesses = 0;
+    EXPECT_THAT(FindImpossibleCount(frozen, counted),
+                testing::Optional(testing::HasSubstr("0 witnesses")));
   }
 }
 

@@ -98,14 +98,6 @@ TEST_F(QuestionsTest, AboveAGapAListingIsExactAndRecordsAreCandidates) {
   EXPECT_EQ(ExpectRightAnswer(RangeJob(kBlockFrom, kBlockTo)), 3);
 }
 
-TEST_F(QuestionsTest, WitnessesAreAskedForWhereverTheyCanBeRare) {
-  for (const int bits : {40, 47, 53, 64}) {
-    const uint64_t id = Ask(RangeJob(Uint128{1} << bits, Uint128{2} << bits)).id();
-    EXPECT_EQ(rig_.Take(worker_).collatz().plan().lists_witnesses(), bits > 40) << bits;
-    rig_.Control(id, v1::ControlRequest::ACTION_CANCEL);
-  }
-}
-
 TEST_F(QuestionsTest, AShortQuestionDoesNotWaitOnALongOpenBlock) {
   const Uint128 from = Uint128{1} << 64;
   Ask(RangeJob(from, from + (Uint128{1} << 52)));

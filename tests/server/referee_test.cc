@@ -143,6 +143,13 @@ TEST(RefereeTest, AnOmissionCondemnsItsOwnSideAndUnequalSumsOnlyCallForAnAudit) 
   EXPECT_THAT(All<StartAudit>(Judge(comparison)), IsEmpty());
 }
 
+TEST(RefereeTest, AThirdComputationWithAnotherChecksumVoidsWhatStrangersConfirmed) {
+  TwoAttempts comparison{Attempt(3, 3, {0, 8}, {5, 1}), Attempt(2, 2, {0, 8}, {5, 2})};
+  comparison.lease.is_recheck = true;
+  EXPECT_THAT(Ids(Judge(comparison), &Void::lease), ElementsAre(2));
+  EXPECT_THAT(All<Convict>(Judge(comparison)), IsEmpty());
+}
+
 TEST(RefereeTest, AnAuditAgreesOnceItsPiecesAddUp) {
   OpenAudit audit{{7}, Attempt(1, 1, {0, 8}, {5, 50}), {Attempt(2, 2, {0, 3}, {2, 20})}};
   EXPECT_THAT(Judge(audit), IsEmpty());

@@ -70,7 +70,7 @@ Policy PolicyFor(const Scenario& scenario) {
           .task_bits = 5,
           .least_sliced_numbers = scenario.is_sliced ? 0 : collatz::kLeastSlicedNumbers,
           .probation_leases = 2,
-          .witness_limits = {.density = scenario.witnessed ? 1.0 : 0.0, .per_block = 0}};
+          .witness_limits = {.per_block = scenario.witnessed ? 1e30 : 0}};
 }
 
 // One owner's way to the coordinator.

@@ -280,7 +280,7 @@ class DifferentStepsTest : public CoordinatorFixture {
       : CoordinatorFixture({.first_lease_numbers = 1 << 24,
                             .task_bits = 8,
                             .witnesses_per_lease = 2,
-                            .witness_limits = {.density = 1}}) {
+                            .witness_limits = {.per_block = 1e30}}) {
     rig_.Submit(RangeJob(Uint128{1} << 50, (Uint128{1} << 50) + (1 << 24)));
     whole_ = rig_.Take(fast_);
     sparse_ = Device().Compute(whole_, TasksOf(whole_));

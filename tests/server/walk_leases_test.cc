@@ -4,11 +4,15 @@
 namespace hailstone {
 namespace {
 
+using testing::Contains;
+using testing::HasSubstr;
+
 Policy LeasedWalkPolicy() {
   Policy policy = CensusPolicy({.ceiling_height = 5});
   policy.least_leased_forks = 0;
   policy.first_lease_forks = 1e6;
   policy.least_walk_grain = 5000;
+  policy.witness_limits.past = 0;
   return policy;
 }
 
@@ -108,7 +112,7 @@ TEST_F(WalkLeasesTest, AWalkThatAShareSparesCountsAsComputedOnce) {
   rig_.Alter("UPDATE standings SET confirmed_leases = 0");  // No audits stand behind so many.
 }
 
-TEST_F(WalkLeasesTest, StrangersConfirmEachOthersWalkAndOutvoteOneWhoWithholds) {
+TEST_F(WalkLeasesTest, StrangersConfirmEachOthersWalkAndConvictOneWhoWithholds) {
   const std::vector<Member> honest = {rig_.Enrol("sam"), rig_.Enrol("tom"), rig_.Enrol("una")};
   const Member eve = rig_.Enrol("eve");
   rig_.Alter("UPDATE owners SET unapproved = 0");
@@ -121,7 +125,8 @@ TEST_F(WalkLeasesTest, StrangersConfirmEachOthersWalkAndOutvoteOneWhoWithholds) 
   Finish(honest);
   ExpectAnswer(job_);
   EXPECT_EQ(RedoneBlocks(), 0);
-  EXPECT_EQ(rig_.CountRows("owners WHERE unapproved AND name = 'eve'"), 1);
+  EXPECT_THAT(rig_.Events("conviction"), Contains(HasSubstr("left out the long runner")));
+  EXPECT_TRUE(IsQuarantined(eve));
   EXPECT_EQ(rig_.CountRows("owners WHERE unapproved OR quarantined"), 1);
 }
 
@@ -150,7 +155,11 @@ TEST_F(WalkLeasesTest, WhoeverLeavesOutAnyPartIsConvictedAndChangesNoAnswer) {
   const std::vector<std::function<void(v1::Progress&)>> cheats = {
       [](v1::Progress& progress) { progress.mutable_collatz()->clear_long_runners(); },
       [](v1::Progress& progress) { progress.mutable_collatz()->clear_offshoots(); },
-      [](v1::Progress& progress) { progress.set_count(progress.count() / 2); },
+      [](v1::Progress& progress) { progress.set_count(progress.count() - 1); },
+      [](v1::Progress& progress) {
+        progress.mutable_collatz()->mutable_witnesses()->DeleteSubrange(
+            0, std::min(progress.collatz().witnesses_size(), 1));
+      },
       [](v1::Progress& progress) { progress.set_count(0); },
       [](v1::Progress& progress) { progress.mutable_collatz()->add_long_runners("100000"); },
       [](v1::Progress& progress) { progress.mutable_collatz()->add_offshoots("2"); }};
@@ -167,7 +176,113 @@ TEST_F(WalkLeasesTest, WhoeverLeavesOutAnyPartIsConvictedAndChangesNoAnswer) {
   EXPECT_EQ(RedoneBlocks(), 0);
 }
 
-TEST_F(WalkLeasesTest, ALeaseThatEndsWithFindingsAheadOfItsTasksIsDoneAgain) {
+// A lease with enough forks for a whole sample.
+class LongWalkLeaseTest : public WalkLeasesTest {
+ protected:
+  LongWalkLeaseTest() {
+    rig_.Submit(job_);
+    for (lease_ = TakeWalk(eve_); !IsLong(); lease_ = TakeWalk(eve_))
+      Report(eve_, lease_, 0, TasksOf(lease_));
+  }
+
+  bool IsLong() {
+    progress_ = Device().Compute(lease_, TasksOf(lease_));
+    return std::cmp_greater(progress_.count(), 10 * TasksOf(lease_).size() + 2000) &&
+           progress_.collatz().witnesses_size() > 40;
+  }
+
+  std::string Refusal() { return rig_.Send(eve_, ReportOf(lease_, 0, progress_)).reason(); }
+
+  Member eve_ = rig_.Join("eve");
+  v1::Lease lease_;
+  v1::Progress progress_;
+};
+
+TEST_F(LongWalkLeaseTest, ItsCountNeedsItsWitnesses) {
+  progress_.mutable_collatz()->clear_witnesses();
+  EXPECT_THAT(Refusal(), HasSubstr("witnesses of its walk"));
+}
+
+TEST_F(LongWalkLeaseTest, CopiesOfOneWitnessCountOnce) {
+  auto& witnesses = *progress_.mutable_collatz()->mutable_witnesses();
+  std::fill(witnesses.begin() + 1, witnesses.end(), witnesses[0]);
+  EXPECT_THAT(Refusal(), HasSubstr("witnesses of its walk"));
+}
+
+TEST_F(LongWalkLeaseTest, ItCannotCountFarMoreThanItWalked) {
+  progress_.set_count(64 * progress_.count());
+  EXPECT_THAT(Refusal(), HasSubstr("witnesses of its walk"));
+}
+
+TEST_F(LongWalkLeaseTest, AForkOfOtherTasksIsNoWitness) {
+  const TaskRange tasks = TasksOf(lease_);
+  const TaskRange first{tasks.first, tasks.first + tasks.size() / 2};
+  Report(eve_, lease_, 0, first);
+  progress_ = Device().Compute(lease_, {first.end, tasks.end});
+  progress_.mutable_collatz()->add_witnesses(
+      Device().Compute(lease_, first).collatz().witnesses(0));
+  EXPECT_THAT(rig_.Send(eve_, ReportOf(lease_, 1, progress_)).reason(),
+              HasSubstr("which is none of its tasks'"));
+}
+
+TEST_F(LongWalkLeaseTest, WhoeverWalksOnlyAPartIsConvictedByOneAudit) {
+  const TaskRange tasks = TasksOf(lease_);
+  progress_ = Device().Compute(lease_, {tasks.first, tasks.first + tasks.size() / 2});
+  progress_.set_end_task(tasks.end);
+  ASSERT_EQ(Refusal(), "");
+  Finish({rig_.Join("bob")});
+  EXPECT_THAT(rig_.Events("conviction"), Contains(HasSubstr("it left out the")));
+  EXPECT_TRUE(IsQuarantined(eve_));
+}
+
+TEST_F(LongWalkLeaseTest, HoweverItIsCutIntoReportsOrLapsesNobodyIsConvicted) {
+  const TaskRange tasks = TasksOf(lease_);
+  uint32_t sequence = 0;
+  for (int64_t task = tasks.first; task < tasks.end; ++sequence) {
+    const int64_t end = task + std::max<int64_t>((tasks.end - task) / 3, 1);
+    EXPECT_EQ(Report(eve_, lease_, sequence, {task, end}).reason(), "");
+    if (sequence == 2) rig_.Wait(31);
+    task = end;
+  }
+  Finish({eve_, rig_.Join("bob")});
+  ExpectAnswer(job_);
+  EXPECT_THAT(rig_.Events("conviction"), testing::IsEmpty());
+}
+
+TEST_F(LongWalkLeaseTest, VerifyHoldsItsWitnessesAgainstIt) {
+  ASSERT_EQ(Refusal(), "");
+  const std::string where = " WHERE public_id = '" + lease_.id() + "'";
+  rig_.Alter("UPDATE leases SET count = count * 64" + where);
+  EXPECT_THAT(rig_.Problems(), Contains(HasSubstr("witnesses of its walk")));
+  rig_.Alter("UPDATE leases SET count = count / 64" + where);
+  rig_.Alter("INSERT INTO witnesses SELECT id, '5' FROM leases" + where);
+  EXPECT_THAT(rig_.Problems(), Contains(HasSubstr("false witness 5")));
+  rig_.Alter("DELETE FROM witnesses WHERE n = '5'");
+}
+
+class RecheckedWalkTest : public CensusFixture {
+ protected:
+  static Policy RechecksAll() {
+    Policy policy = LeasedWalkPolicy();
+    policy.recheck_share = 1;
+    return policy;
+  }
+  RecheckedWalkTest() : CensusFixture(RechecksAll()) {}
+};
+
+TEST_F(RecheckedWalkTest, ATrustedDeviceWalksWhatStrangersConfirmAThirdTime) {
+  const std::vector<Member> members = {rig_.Enrol("sam"), rig_.Enrol("tom"),
+                                       rig_.Join("tess", /*trusted=*/true)};
+  rig_.Alter("UPDATE owners SET unapproved = 0, recent_work = 1e6 * (name <> 'tess')");
+  rig_.Submit(CensusJob(v1::FIND_CLASS));
+  Finish(members);
+  ExpectAnswer(CensusJob(v1::FIND_CLASS));
+  EXPECT_GT(rig_.CountRows("leases l JOIN blocks b ON b.id = l.block WHERE is_walk AND is_recheck"),
+            0);
+  EXPECT_THAT(rig_.Events("conviction"), testing::IsEmpty());
+}
+
+TEST_F(WalkLeasesTest, FindingsAheadOfTheirTasksDoNoHarmIfTheLeaseEndsFirst) {
   const std::vector<Member> members = {rig_.Join("ann"), rig_.Join("bob")};
   rig_.Submit(job_, /*audit_percent=*/100);
   v1::Lease lease;

@@ -1,4 +1,4 @@
-// Witnesses past the rules' last step, and the thinning of a stored ledger.
+// Witnesses where too many starts are counted to list, and the thinning of a stored ledger.
 #include "server/ledger/ledger.h"
 #include "server/thin/thinning.h"
 #include "tests/server/fixture.h"
@@ -36,8 +36,9 @@ class DenseWitnessesTest : public CoordinatorFixture {
 TEST_F(DenseWitnessesTest, TheLedgerKeepsASampleAndEveryHit) {
   const v1::Lease lease = DoOne(ann_);
   const v1::CollatzFindings given = Device().Compute(lease, TasksOf(lease)).collatz();
-  ASSERT_GT(given.witnesses_size(), 1000);
-  EXPECT_THAT(rig_.CountRows("witnesses"), AllOf(Ge(60), Le(given.witnesses_size() / 2)));
+  ASSERT_GT(lease.halvings(), 0);
+  EXPECT_THAT(given.witnesses_size(), AllOf(Ge(60), Le(1100)));
+  EXPECT_EQ(rig_.CountRows("witnesses"), given.witnesses_size());
   EXPECT_EQ(rig_.CountRows("hits"), given.hits_size());
   DoAll({ann_, bob_});
   EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kDenseTo));
@@ -57,11 +58,96 @@ TEST_F(DenseWitnessesTest, AnAuditFindsThatOneOfTheSampleWasLeftOut) {
   EXPECT_FALSE(IsQuarantined(ann_));
 }
 
+TEST_F(DenseWitnessesTest, ALiveStartThatIsNotOfTheSampleIsAFalsehood) {
+  const v1::Lease lease = rig_.Take(ann_);
+  v1::Lease unhalved = lease;
+  unhalved.clear_halvings();
+  rig_.Send(ann_, ReportOf(lease, 0, Device().Compute(unhalved, TasksOf(lease))));
+  EXPECT_THAT(rig_.Events("conviction"), Contains(HasSubstr("which is none")));
+}
+
 TEST_F(DenseWitnessesTest, VerifyRefusesALiveStartThatIsNotOfTheSample) {
   DoOne(ann_);
   rig_.Alter("UPDATE leases SET witness_steps = witness_steps + 1");
   EXPECT_THAT(rig_.Problems(), Contains(HasSubstr("false witness")));
   rig_.Alter("UPDATE leases SET witness_steps = witness_steps - 1");
+}
+
+class ExhaustiveWitnessesTest : public CoordinatorFixture {
+ protected:
+  static constexpr Uint128 kFrom = Uint128{1} << 41;
+  static constexpr Uint128 kTo = kFrom + 300'000;
+
+  ExhaustiveWitnessesTest() : CoordinatorFixture({.task_bits = 3}) {
+    v1::CollatzJob job = RangeJob(kFrom, kTo);
+    job.set_engine(v1::ENGINE_EXHAUSTIVE);
+    rig_.Submit(job);
+  }
+
+  Member sam_ = rig_.Enrol("sam");
+};
+
+TEST_F(ExhaustiveWitnessesTest, ANewcomerDoesItAndTheAuditComparesChecksumsToo) {
+  DoOne(sam_);
+  EXPECT_THAT(rig_.CountRows("witnesses"), AllOf(Ge(40), Le(300)));
+  DoAll({rig_.Join("tess", /*trusted=*/true)});
+  EXPECT_EQ(rig_.Campaign().collatz().verified_to(), ToDecimal(kTo));
+  EXPECT_EQ(rig_.CountRows("leases WHERE checksum = 0"), 0);
+}
+
+TEST_F(ExhaustiveWitnessesTest, ARightCountWithoutItsWitnessesConvictsAtOnce) {
+  const v1::Lease lease = rig_.Take(sam_);
+  v1::Progress progress = Device().Compute(lease, TasksOf(lease));
+  progress.mutable_collatz()->clear_witnesses();
+  rig_.Send(sam_, ReportOf(lease, 0, progress));
+  EXPECT_THAT(rig_.Events("conviction"), Contains(HasSubstr("0 witnesses")));
+}
+
+// How many blocks the job opens at once. Each must suit a newcomer.
+int64_t CountWitnessedBlocks(v1::CollatzJob job, v1::Find find, v1::Engine engine) {
+  Rig rig;
+  job.set_find(find);
+  job.set_engine(engine);
+  rig.Submit(job);
+  int64_t opened = 0;
+  Must(rig->Change([&](Context& context) {
+    const CampaignRow campaign = context.ledger.campaigns.Load({1});
+    const Planner& planner = *context.planners.at(campaign.family);
+    EXPECT_TRUE(planner.MaySuitNewcomers(context, campaign));
+    const int64_t most = engine == v1::ENGINE_CENSUS ? 1000 : 3;
+    for (BlockId id{1}; opened < most && planner.OpenBlock(context, campaign, {}); ++id.value) {
+      const Uint128 lo = context.ledger.coverage.Load(id).position;
+      ++opened;
+      EXPECT_TRUE(planner.SuitsNewcomers(context.ledger, id))
+          << v1::Engine_Name(engine) << " at " << ToDecimal(lo);
+    }
+  }));
+  return opened;
+}
+
+TEST(WitnessesTest, EveryBlockOfASearchPastTwoToTheFortyHasThem) {
+  const v1::CollatzJob census = RangeJob(1, Uint128{1} << 66);
+  EXPECT_GE(CountWitnessedBlocks(census, v1::FIND_DELAY, v1::ENGINE_CENSUS), 40);
+  EXPECT_GE(CountWitnessedBlocks(census, v1::FIND_CLASS, v1::ENGINE_CENSUS), 40);
+  for (int bits = 40; bits < 96; bits += 11) {
+    v1::CollatzJob job = RangeJob(Uint128{1} << bits, Uint128{2} << bits);
+    EXPECT_GE(CountWitnessedBlocks(job, v1::FIND_DELAY, v1::ENGINE_BOUNDED), 1);
+    EXPECT_GE(CountWitnessedBlocks(job, v1::FIND_DELAY, v1::ENGINE_EXHAUSTIVE), 1);
+    EXPECT_GE(CountWitnessedBlocks(job, v1::FIND_PATH, v1::ENGINE_PATH), 1);
+    EXPECT_GE(CountWitnessedBlocks(job, v1::FIND_GLIDE, v1::ENGINE_GLIDE), 1);
+    job.set_to(ToDecimal((Uint128{1} << bits) + 100'000));
+    job.set_min_delay(300);
+    EXPECT_GE(CountWitnessedBlocks(job, v1::FIND_DELAY, v1::ENGINE_BOUNDED), 1);
+  }
+}
+
+TEST_F(DenseWitnessesTest, TheLedgerGivesThoseOfAnyLengthInOrder) {
+  DoOne(ann_);
+  Ledger ledger(rig_.ledger(), AccessMode::kWrite);
+  const std::vector<Uint128> wide = {Uint128{1} << 99, Uint128{1} << 100};
+  ledger.findings.AddWitnesses(ledger.leases.Load({1}), wide);
+  EXPECT_TRUE(std::ranges::is_sorted(ledger.findings.WitnessesOf({1})));
+  ledger.findings.RemoveWitnesses(ledger.leases.Load({1}), wide);
 }
 
 class ThinningTest : public DenseWitnessesTest {};

@@ -54,8 +54,7 @@ void CheckAnswerArrived(uint32_t nonce, const BatchSummary& summary,
   }
 }
 
-SumsChecker::SumsChecker(const Order& order, std::span<const Finding> findings)
-    : plan_(order.plan) {
+SumsChecker::SumsChecker(const Order& order, std::span<const Finding> findings) : order_(order) {
   kinds_.reserve(findings.size());
   for (const Finding& finding : findings) kinds_.emplace_back(finding.n.value(), finding.kinds);
   std::ranges::sort(kinds_);
@@ -68,10 +67,10 @@ void SumsChecker::Check(const SumsSample& sample, uint32_t length, Uint128 strid
   for (uint32_t i = 0; i < length; ++i, n += stride) {
     const uint32_t kinds = ReportedKinds(n);
     if (kinds == Finding::kDeferred) continue;
-    const std::optional<Delays> delays = DelaysOf(n, plan_.step_budget);
-    if (!delays || kinds != KindsOf(plan_, *delays)) return ConfirmPath(false, n);
+    const std::optional<Delays> delays = DelaysOf(n, order_.plan.step_budget);
+    if (!delays || kinds != KindsOf(order_, n, *delays)) return ConfirmPath(false, n);
     ++count;
-    checksum += ChecksumOf(plan_, n, *delays);
+    checksum += ChecksumOf(order_.plan, n, *delays);
   }
   if (count != sample.count || checksum != sample.checksum) {
     throw opencl::WrongResult("the device miscomputed the paths from " +
@@ -102,10 +101,11 @@ void ConfirmCount(const char* what, uint64_t counted, uint64_t expected) {
                                          what, " where there are ", expected));
 }
 
-uint32_t KindsOf(const Plan& plan, const Delays& delays) {
-  if (IsDescent(plan.engine)) return Finding::kWitness;
-  return (plan.lists_witnesses ? Finding::kWitness : 0) |
-         (delays.In(plan.steps) >= plan.min_delay ? Finding::kHit : 0);
+uint32_t KindsOf(const Order& order, Uint128 n, const Delays& delays) {
+  const Plan& plan = order.plan;
+  const bool is_hit = !IsDescent(plan.engine) && delays.In(plan.steps) >= plan.min_delay;
+  return (is_hit ? Finding::kHit : 0) |
+         (IsSampled(n, delays.shortcut, order.DeviceHalvings()) ? Finding::kWitness : 0);
 }
 
 uint64_t ChecksumOf(const Plan& plan, Uint128 n, const Delays& delays) {

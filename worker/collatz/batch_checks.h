@@ -59,7 +59,7 @@ class SumsChecker {
  private:
   uint32_t ReportedKinds(Uint128 n) const;
 
-  const Plan& plan_;
+  const Order& order_;
   std::vector<std::pair<Uint128, uint32_t>> kinds_;  // By start.
 };
 
@@ -84,7 +84,7 @@ void ConfirmResidue(bool right, uint64_t b);
 void ConfirmCount(const char* what, uint64_t counted, uint64_t expected);
 
 // For a counted start that is not deferred: its kinds of finding, and its part in the checksum.
-uint32_t KindsOf(const Plan& plan, const Delays& delays);
+uint32_t KindsOf(const Order& order, Uint128 n, const Delays& delays);
 uint64_t ChecksumOf(const Plan& plan, Uint128 n, const Delays& delays);
 
 }  // namespace hailstone::collatz

@@ -43,7 +43,7 @@ struct BatchArguments {
   uint32_t nonce;
   uint32_t sample_bits;
   uint32_t first_sample;
-  uint32_t padding;
+  uint32_t halvings;
 };
 static_assert(sizeof(BatchArguments) == 104);
 

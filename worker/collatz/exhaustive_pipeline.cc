@@ -99,7 +99,7 @@ class ExhaustivePipeline : public Pipeline {
       if (!rules_hold) part.hi = std::min(batch.hi, first_with_a);
       if (part.lo >= part.hi) continue;
       if (has_both) --part.sample_bits;
-      BatchArguments arguments = ArgumentsOf(*plan_, part, limits_);
+      BatchArguments arguments = ArgumentsOf(*order_, part, limits_);
       arguments.windows = WindowCount(part.lo, part.hi, arguments.k);
       arguments.first_b = (batch.task << plan_->geometry.task_size) + batch.first_item;
       arguments.first_sample = parts.size() << part.sample_bits;

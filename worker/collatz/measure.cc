@@ -48,8 +48,14 @@ Measurement Measure(Searcher& searcher, const Plan& plan, double seconds) {
   counted.lists_witnesses = false;  // Or it would have no checksum.
   Collector first_task;
   searcher.Run(Order(counted, kDigestSteps), 0, 1, first_task);
+  Order order(plan, kMaxRuleSteps);
+  if (plan.lists_witnesses) {
+    order.halvings = HalvingsFor(
+        order.rules->AliveShare(order.last_step()) * static_cast<double>(plan.hi - plan.lo),
+        kWitnessesPerLease);
+  }
   Collector timed(seconds);
-  searcher.Run(Order(plan, kMaxRuleSteps), 0, plan.geometry.TaskCount(), timed);
+  searcher.Run(order, 0, plan.geometry.TaskCount(), timed);
 
   const double share = static_cast<double>(timed.total().end_task()) /
                        static_cast<double>(plan.geometry.TaskCount());

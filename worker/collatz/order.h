@@ -7,14 +7,9 @@
 #include "common/collatz/census_rules.h"
 #include "common/collatz/plan.h"
 #include "common/collatz/rules.h"
+#include "common/collatz/sample.h"
 
 namespace hailstone::collatz {
-
-// Whether the device reports every start that is alive. It knows no peaks or glides, so for those
-// the host picks out the hits.
-inline bool ReportsLiveStarts(const Plan& plan) {
-  return plan.lists_witnesses || IsDescent(plan.engine);
-}
 
 // A valid plan, with the rules that the kernels are to apply.
 class Order {
@@ -28,10 +23,13 @@ class Order {
   // The kernels apply the rules up to this step, and run what is alive then down to 1.
   uint32_t last_step() const { return last_step_; }
   bool has_ceiling() const { return HasCeiling(plan.engine); }
+  // The device reports the counted starts that these leave, and the host makes the rest.
+  uint32_t DeviceHalvings() const;
 
   Plan plan;
   RuleTables tables;
   std::shared_ptr<const RuleSet> rules;
+  uint32_t halvings = plan.lists_witnesses ? 0 : kNoSample;
 
  private:
   uint32_t last_step_ = 0;

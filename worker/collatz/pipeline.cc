@@ -12,7 +12,8 @@ opencl::ProgramSpec ProgramOf(std::initializer_list<std::string> stages, uint32_
   return spec;
 }
 
-BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimits& limits) {
+BatchArguments ArgumentsOf(const Order& order, const Batch& batch, const BatchLimits& limits) {
+  const Plan& plan = order.plan;
   // 2^-k mod 9 has period 6.
   static constexpr std::array<uint32_t, 6> kInverses = {1, 5, 7, 8, 4, 2};
   const uint32_t k = plan.geometry.k;
@@ -37,7 +38,7 @@ BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimi
           .nonce = batch.nonce,
           .sample_bits = batch.sample_bits,
           .first_sample = 0,
-          .padding = 0};
+          .halvings = order.DeviceHalvings()};
 }
 
 }  // namespace hailstone::collatz

@@ -90,6 +90,6 @@ std::unique_ptr<Pipeline> MakeExhaustivePipeline(opencl::Device& device, opencl:
 opencl::ProgramSpec ProgramOf(std::initializer_list<std::string> stages, uint32_t group_size);
 
 // All but what the exhaustive engine alone needs: `first_b` and `windows`.
-BatchArguments ArgumentsOf(const Plan& plan, const Batch& batch, const BatchLimits& limits);
+BatchArguments ArgumentsOf(const Order& order, const Batch& batch, const BatchLimits& limits);
 
 }  // namespace hailstone::collatz

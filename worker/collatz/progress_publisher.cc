@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/collatz/sieves.h"
 #include "common/limits.h"
 #include "worker/collatz/batch_checks.h"
 
@@ -22,18 +23,19 @@ void ProgressPublisher::Add(const BatchSummary& summary, std::span<const Finding
     // The host's arithmetic decides what is a hit, so a witness cannot hide one.
     const Delays delays{finding.steps + finding.odd_steps, finding.steps};
     ConfirmPath(DelaysOf(n, plan.step_budget) == delays, n);
-    if (finding.kinds != KindsOf(plan, delays)) {
-      throw opencl::WrongResult("the device misjudged whether " + ToDecimal(n) + " is a hit");
+    if (finding.kinds != KindsOf(order_, n, delays)) {
+      throw opencl::WrongResult("the device misjudged whether " + ToDecimal(n) +
+                                " is a hit or a witness");
     }
     if (IsHit(plan, n, delays)) AddHit(n, delays);
-    if (ReportsLiveStarts(plan)) {
-      ConfirmPath(order_.rules->IsAlive(n, order_.last_step()), n);
-      if (plan.lists_witnesses) witnesses_.push_back(n);
+    if ((finding.kinds & Finding::kWitness) != 0) {
+      ConfirmPath(IsCounted(plan, *order_.rules, n, order_.last_step()), n);
+      if (IsSampled(n, delays.shortcut, order_.halvings)) witnesses_.push_back(n);
       ++witness_count;
       witness_checksum += ChecksumOf(plan, n, delays);
     }
   }
-  if (ReportsLiveStarts(plan) &&
+  if (order_.DeviceHalvings() == 0 &&
       (witness_count != summary.count() || witness_checksum != summary.checksum())) {
     throw opencl::WrongResult("the device's witnesses do not match its count and checksum");
   }
@@ -46,7 +48,7 @@ void ProgressPublisher::Add(const BatchSummary& summary, std::span<const Finding
 void ProgressPublisher::Publish(uint64_t end_task, const v1::StageTimings& timings) {
   v1::Progress piece = TakePiece();
   piece.set_end_task(end_task);
-  if (!order_.plan.lists_witnesses) {
+  if (HasChecksum(order_.plan)) {
     piece.set_count(count_);
     piece.set_checksum(checksum_);
   }
@@ -61,8 +63,8 @@ void ProgressPublisher::FinishOnHost(Uint128 n) {
   const Plan& plan = order_.plan;
   if (plan.engine != Engine::kExhaustive && !order_.rules->IsAlive(n, order_.last_step())) return;
   ++count_;
-  if (plan.lists_witnesses) witnesses_.push_back(n);
   const std::optional<Delays> delays = DelaysOf(n, plan.step_budget);
+  if (IsSampled(n, delays, order_.halvings)) witnesses_.push_back(n);
   if (!delays) {
     unresolved_.push_back(n);
     return;

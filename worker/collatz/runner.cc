@@ -64,6 +64,7 @@ class CollatzRunner : public Runner {
       // Leases of one block mostly follow each other, and its rules take milliseconds to make.
       if (!order_ || order_->plan != plan) order_.emplace(plan, 0);
       order_->SetWitnessSteps(lease.collatz().witness_steps());
+      if (plan.lists_witnesses) order_->halvings = lease.halvings();
       searcher().Run(*order_, lease.first_task(), lease.end_task(), control);
     });
   }
@@ -90,7 +91,7 @@ class CollatzRunner : public Runner {
     return opencl::Catching([&] {
       if (!tests_walk_) walker().SelfTest();
       tests_walk_ = true;
-      walker().Run(*walk_, lease.first_task(), lease.end_task(), control);
+      walker().Run(*walk_, {lease.first_task(), lease.end_task(), lease.halvings()}, control);
     });
   }
 

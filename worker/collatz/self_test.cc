@@ -14,6 +14,7 @@ namespace {
 
 // Late enough for every pass to take part, and early enough to leave starts to count.
 constexpr uint32_t kWitnessSteps = 200;
+constexpr uint32_t kHalvings = 3;
 
 // The later steps' rules would only take time to prepare.
 Order ShortOrder(const Plan& plan) {
@@ -30,6 +31,7 @@ struct Totals {
   uint64_t count = 0;
   uint64_t checksum = 0;
   int hits = 0;
+  int witnesses = 0;
 
   bool operator==(const Totals&) const = default;
 };
@@ -47,6 +49,7 @@ Totals PlainTotals(const Order& order, uint64_t task) {
       ++totals.count;
       totals.checksum += static_cast<uint64_t>(n) * (delays.standard + 1);
       totals.hits += IsHit(plan, n, delays) ? 1 : 0;
+      totals.witnesses += IsSampled(n, delays.shortcut, order.halvings) ? 1 : 0;
     }
   }
   return totals;
@@ -65,11 +68,13 @@ Check CheckTask(Plan plan, Uint128 middle, uint64_t task) {
   plan.delta_n = 0;
   plan.min_delay = DelaysOf(middle, plan.step_budget)->standard;
   plan.min_score = ScoreOf(QuantityOf(plan), middle).value();
-  const Order order = ShortOrder(plan);
+  Order order = ShortOrder(plan);
+  order.halvings = kHalvings;
   const auto expected = std::async(std::launch::async, PlainTotals, order, task).share();
   return [=](Searcher& searcher) {
     const v1::Progress answer = AnswerTo(searcher, order, task);
-    const Totals found{answer.count(), answer.checksum(), answer.collatz().hits_size()};
+    const Totals found{answer.count(), answer.checksum(), answer.collatz().hits_size(),
+                       answer.collatz().witnesses_size()};
     if (found.hits == 0 || found != expected.get()) {
       throw opencl::WrongResult("the device gave a wrong answer for the starts near " +
                                 ToDecimal(middle));
@@ -139,7 +144,6 @@ Plan PlanAround(Uint128 middle, uint64_t radius, Engine engine) {
 
 Plan PlanFromPublished(Uint128 lo, Uint128 limit, Engine engine) {
   Plan plan = UncutPlanFromPublished(lo, limit, engine);
-  plan.lists_witnesses = IsDescent(engine) && CanListWitnesses(plan, {});
   CutIntoTasks(plan);
   return plan;
 }

@@ -60,10 +60,9 @@ void ConfirmWalk(bool right, const char* what) {
 // Some twigs, walked to their ends. The pool is the top of a stack whose bottom is on the host.
 class Walker::Batch {
  public:
-  Batch(Walker& walker, const WalkBlock& block, std::span<const Branch> twigs,
-        WalkFindings& findings)
-      : walker_(walker), block_(block), findings_(findings), key_(NextNonce()) {
-    for (const Branch& twig : twigs) {
+  Batch(Walker& walker, const WalkBlock& block, const WalkTasks& tasks, WalkFindings& findings)
+      : walker_(walker), block_(block), tasks_(tasks), findings_(findings), key_(NextNonce()) {
+    for (const Branch& twig : block.TwigsOf(tasks)) {
       on_host_.push_back(Pack(twig));
       owed_digest_ += DigestOfFork(key_, on_host_.back());
     }
@@ -81,8 +80,9 @@ class Walker::Batch {
     queue.Clear(walker_.summary_);
     queue.Launch(walker_.kernel_, {items, walker_.group_size_}, walker_.turns_,
                  walker_.offshoot_sizes_, walker_.descents_, block_.band.odd_step_delay(),
-                 walker_.pool_, waiting_, items, spreads ? kTurnsToSpread : kTurnsPerLaunch, key_,
-                 nonce, walker_.poured_, walker_.noted_, walker_.note_capacity_, walker_.summary_);
+                 halvings_, walker_.pool_, waiting_, items,
+                 spreads ? kTurnsToSpread : kTurnsPerLaunch, key_, nonce, walker_.poured_,
+                 walker_.noted_, walker_.note_capacity_, walker_.summary_);
     queue.StartRead(walker_.noted_, walker_.host_notes_.span());
     queue.StartRead(walker_.summary_, walker_.host_summary_.span()).Wait();
     const WalkSummary& summary = walker_.host_summary_.span().front();
@@ -106,6 +106,7 @@ class Walker::Batch {
     for (const WalkSample& sample : std::span(summary.samples).first(samples)) {
       ConfirmWalk(sample.nonce == nonce && Repeats(sample, spreads), "differs from the host's");
     }
+    Halve();
     return samples;
   }
 
@@ -137,7 +138,7 @@ class Walker::Batch {
 
   bool IsNoted(const Branch& fork) const {
     return SizeOf(fork.value) < block_.sought.Nearby(fork.delay) ||
-           block_.plan.offshoots.Holds(fork);
+           block_.plan.offshoots.Holds(fork) || IsSampled(fork.value, fork.delay, halvings_);
   }
 
   void TakeNotes(const WalkSummary& summary) {
@@ -159,9 +160,22 @@ class Walker::Batch {
         findings_.offshoots.push_back(fork.value);
       } else {
         block_.sought.NoteAround(fork, found);
+        sampled_.push_back(fork);
       }
     }
     ConfirmWalk(digest == summary.tallies.noted_digest, "lost some of what it found");
+  }
+
+  void Halve() {
+    halvings_ = tasks_.Halvings(findings_.sum.count);
+    std::erase_if(sampled_, [&](const Branch& fork) {
+      return !IsSampled(fork.value, fork.delay, halvings_);
+    });
+    if (!done()) return;
+    for (const Branch& fork : sampled_) {
+      ConfirmPath(HasItsDelay({fork.value, fork.delay}), fork.value);
+      findings_.witnesses.push_back(fork.value);
+    }
   }
 
   bool HasItsDelay(const Stair& start) const {
@@ -193,9 +207,12 @@ class Walker::Batch {
 
   Walker& walker_;
   const WalkBlock& block_;
+  const WalkTasks tasks_;
   WalkFindings& findings_;
   const uint32_t key_;
   std::vector<DeviceFork> on_host_;
+  uint32_t halvings_ = tasks_.Halvings(0);  // For the forks so far.
+  std::vector<Branch> sampled_;
   uint32_t waiting_ = 0;  // In the pool.
   bool watches_copy_ = false;
   uint32_t owed_digest_ = 0;  // Of the forks that have been put on the stack, and not taken.
@@ -246,18 +263,17 @@ void Walker::WriteTables(const WalkBlock& block) {
   WriteChecked(queue_, descents_, block.band.descents());
 }
 
-void Walker::Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task,
-                 RunControl& control) {
+void Walker::Run(const WalkBlock& block, const WalkTasks& tasks, RunControl& control) {
   opencl::Stopwatch working;
   opencl::Stopwatch since_question;
   WriteTables(block);
-  for (uint64_t task = first_task; task < end_task;) {
+  for (uint64_t task = tasks.first; task < tasks.end;) {
     // The batches that are left are made equal.
-    const auto left = static_cast<double>(end_task - task);
+    const auto left = static_cast<double>(tasks.end - task);
     const double batches = std::round(left * block.plan.task_forks / forks_per_batch_);
     const uint64_t end = task + static_cast<uint64_t>(std::ceil(left / std::max(batches, 1.0)));
     WalkFindings findings = task == 0 ? block.trunk : WalkFindings();
-    for (Batch batch(*this, block, block.TwigsOf(task, end), findings); !batch.done();) {
+    for (Batch batch(*this, block, {task, end, tasks.least_halvings}, findings); !batch.done();) {
       if (since_question.Seconds() >= kSecondsBetweenQuestions) {
         if (!control.KeepGoing()) return;
         since_question.Lap();
@@ -291,15 +307,20 @@ void Walker::SelfTest() {
       Uint128{1} << 95};
   const WalkBlock block =
       WalkBlock::Of({census, {{base, delay}}, Sought(Band(census)).bounds()}).value();
-  const WalkFindings expected = block.WalkOnHost(0, block.TaskCount());
+  const WalkTasks tasks{0, block.TaskCount(), /*least_halvings=*/4};
+  const WalkFindings expected = block.WalkOnHost(tasks);
 
   Collector collector;
   const uint64_t walked = forks_walked_;
-  Run(block, 0, block.TaskCount(), collector);
+  Run(block, tasks, collector);
   forks_walked_ = walked;
   const v1::Progress& found = collector.total();
+  const auto is_listed = [&](Uint128 n) {
+    return std::ranges::count(found.collatz().witnesses(), ToDecimal(n)) == 1;
+  };
   ConfirmWalk(found.count() > 0 && found.count() == expected.sum.count &&
                   found.checksum() >> 32 == expected.sum.checksum &&
+                  std::ranges::all_of(expected.witnesses, is_listed) &&
                   std::cmp_equal(found.collatz().long_runners_size(), expected.long_runners.size()),
               "gave a wrong answer from a known start");
 }

@@ -23,8 +23,8 @@ class Walker {
 
   Walker(opencl::Device& device, const Tuning& tuning, Buffers buffers = Buffers::kUsual);
 
-  // Publishes the tasks [first_task, end_task), until `control` says stop.
-  void Run(const WalkBlock& block, uint64_t first_task, uint64_t end_task, RunControl& control);
+  // Publishes the tasks, until `control` says stop.
+  void Run(const WalkBlock& block, const WalkTasks& tasks, RunControl& control);
 
   // Walks a short block, and compares all that it finds with the host's walk.
   void SelfTest();

@@ -30,7 +30,7 @@ bool WalkWhole(Walker& walker, WalkPlan plan, const std::function<bool()>& goes_
                           "the walk's values are too large for a device");
     }
     WalkCollector collector(goes_on);
-    walker.Run(*cut.block, 0, cut.block->TaskCount(), collector);
+    walker.Run(*cut.block, {0, cut.block->TaskCount()}, collector);
     const v1::CollatzFindings& findings = collector.total().collatz();
     for (const std::string& runner : findings.long_runners()) found(FromDecimal(runner).value());
     if (collector.total().end_task() < cut.block->TaskCount()) return false;

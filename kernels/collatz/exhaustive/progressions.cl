@@ -68,12 +68,6 @@ INLINE void StepProgression(SteppedProgression* stepped, uint steps) {
   }
 }
 
-INLINE Wide ValueAt(const SteppedProgression* stepped, uint index) {
-  Wide offset = stepped->stride;
-  MultiplyAdd(&offset, index, 0);
-  return Add(stepped->value, offset);
-}
-
 // The first m odd numbers add up to m², so a sieve can tell what a residue's progressions sum to.
 INLINE uint DigestOfProgression(const BatchArguments* batch, uint residue, uint index) {
   return Scramble(batch->nonce, residue) * (2 * index + 1);

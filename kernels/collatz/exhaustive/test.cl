@@ -1,7 +1,10 @@
 // Runs every start of every kept residue down to 1: a table look-up and a multiplication for each
 // K2 steps.
 
-// One loop serves all the starts, so that a work-item never waits for a neighbour's longer path.
+// A work-item whose path has ended waits for the rest of so many jumps. Then those that wait take
+// their next starts together, and none waits for the whole of a neighbour's longer path.
+#define JUMPS_IN_STEP 8
+
 INLINE void TestProgression(const BatchArguments* batch, const Progression* progression,
                             uint shared_steps, global const Jump* jumps, global const uint* tails,
                             Sums* sums, global BatchSummary* summary, global Finding* findings) {
@@ -12,12 +15,14 @@ INLINE void TestProgression(const BatchArguments* batch, const Progression* prog
   uint odd_steps = stepped.odd_steps;
   uint overflow = 0;
   for (uint index = 0; index < progression->length;) {
-    if (x.high != 0 || x.low >> K2 != 0) {
-      const Jump jump = jumps[x.low & ((1 << K2) - 1)];
-      x = ShiftRight(x, K2);
-      overflow = MultiplyAdd(&x, jump.factor, jump.value);
-      steps += K2;
-      odd_steps += OddStepsOf(jump);
+    for (uint turn = 0; turn < JUMPS_IN_STEP; ++turn) {
+      if (overflow == 0 && (x.high != 0 || x.low >> K2 != 0)) {
+        const Jump jump = jumps[x.low & ((1 << K2) - 1)];
+        x = ShiftRight(x, K2);
+        overflow = MultiplyAdd(&x, jump.factor, jump.value);
+        steps += K2;
+        odd_steps += OddStepsOf(jump);
+      }
     }
     const bool arrived = x.high == 0 && x.low >> K2 == 0;
     if (arrived || overflow != 0 || steps > batch->step_budget) {
@@ -26,14 +31,13 @@ INLINE void TestProgression(const BatchArguments* batch, const Progression* prog
       odd_steps += tail >> 16;
       const uint delay = steps + batch->odd_weight * odd_steps;
       const Wide n = StartAt(batch, progression, index++);
-      const bool deferred = overflow != 0 || steps > batch->step_budget;
-      if (!deferred) {
+      uint kinds = DEFERRED;
+      if (overflow == 0 && steps <= batch->step_budget) {
         sums->count += 1;
         sums->checksum += n.low * (delay + 1);
+        kinds = KindsOf(batch, n, steps, delay);
       }
-      if (deferred || delay >= batch->min_delay) {
-        AddFinding(batch, summary, findings, n, deferred ? DEFERRED : HIT, steps, odd_steps);
-      }
+      if (kinds != 0) AddFinding(batch, summary, findings, n, kinds, steps, odd_steps);
       stepped.value = Add(stepped.value, stepped.stride);
       x = stepped.value;
       steps = shared_steps;

@@ -54,10 +54,9 @@ INLINE Ending EndingOf(Wide x, uint step_budget, global const Rules* rules, uint
   return ending;
 }
 
-// `alive_kinds` is WITNESS if every start that is alive is to be reported.
 KERNEL void Finish(BatchArguments batch, global const JoinBatch* join, global const Wide* survivors,
                    global const uint* jump_table, global const Hurdle* course,
-                   global const Rules* rules, uint alive_kinds, global BatchSummary* summary,
+                   global const Rules* rules, global BatchSummary* summary,
                    global Finding* findings) {
   local Jumps jumps;
   local Totals totals;
@@ -83,7 +82,7 @@ KERNEL void Finish(BatchArguments batch, global const JoinBatch* join, global co
         const uint delay = ending.steps_to_one + batch.odd_weight * ending.odd_steps_to_one;
         sums.count = 1;
         sums.checksum = n.low * (delay + 1);
-        kinds = alive_kinds | (delay >= batch.min_delay ? HIT : 0);
+        kinds = KindsOf(&batch, n, ending.steps_to_one, delay);
         AddSums(&batch, &totals, sums);
       }
       if (kinds != 0) {

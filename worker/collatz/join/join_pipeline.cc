@@ -113,7 +113,7 @@ class JoinPipeline : public Pipeline {
     *issued.join = layout.join;
     join_.queue.StartWrite(buffers_.join, {issued.join, 1});
 
-    const BatchArguments arguments = ArgumentsOf(order_->plan, batch, limits_);
+    const BatchArguments arguments = ArgumentsOf(*order_, batch, limits_);
     Launches launches;
     SortRows(batch, arguments, layout, output, launches.sieve);
     MakeColumns(arguments, layout, output, launches.lookup);
@@ -136,7 +136,7 @@ class JoinPipeline : public Pipeline {
   uint32_t Check(const Batch& batch, const BatchSummary& summary,
                  std::span<const Finding> findings) const override {
     const IssuedBatch& issued = IssuedAs(batch);
-    const LaunchedBatch launch{batch, ArgumentsOf(order_->plan, batch, limits_)};
+    const LaunchedBatch launch{batch, ArgumentsOf(*order_, batch, limits_)};
     // The residues' digest is the sum of their offsets.
     const Tally residues{static_cast<uint32_t>(batch.items),
                          static_cast<uint32_t>(batch.items * (batch.items - 1) / 2)};
@@ -243,10 +243,9 @@ class JoinPipeline : public Pipeline {
         buffers_.join, buffers_.buckets, buffers_.rows, buffers_.bits, buffers_.ranks,
         buffers_.columns, buffers_.sketches, buffers_.values, join_.jumps, join_.hurdles,
         join_.powers, output.summary, buffers_.survivors));
-    const uint32_t alive_kinds = ReportsLiveStarts(order_->plan) ? Finding::kWitness : 0;
     launches.push_back(join_.queue.Launch(join_.kernels->finish, AtMost(limits_.survivor_capacity),
                                           arguments, buffers_.join, buffers_.survivors, join_.jumps,
-                                          join_.hurdles, join_.rules, alive_kinds, output.summary,
+                                          join_.hurdles, join_.rules, output.summary,
                                           output.findings));
   }
 
