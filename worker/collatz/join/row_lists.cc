@@ -74,6 +74,8 @@ void RowLists::SortHeads(JoinDevice& join, const Geometry& geometry) {
   };
   std::vector<opencl::Event> scans;
   join.queue.Clear(buckets);
+  // New memory may still hold an earlier list, which would hide a launch that skips work.
+  join.queue.Clear(sorted);
   run(SortPass::kCount);
   join.Scan(buckets, buckets.size(), scans);
   run(SortPass::kPlace);
